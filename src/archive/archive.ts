@@ -1,0 +1,98 @@
+import type Database from 'better-sqlite3';
+import { codeOf, Failure, messageOf } from '../model/errors.ts';
+
+/** The archive cannot be read or written. It ends the job: no list is removed without its copy. */
+export class ArchiveFailure extends Failure {
+  readonly code: string;
+
+  constructor(file: string, cause: unknown) {
+    const code = codeOf(cause);
+    const advice = /CORRUPT|NOTADB/.test(code)
+      ? `The archive ${file} is damaged (${messageOf(cause)}). It is left as it is, and no list is removed until you put a backup in its place or move it away.`
+      : `Cannot use the archive ${file}: ${messageOf(cause)}. No list was removed without its copy.`;
+    super(advice);
+    this.code = code;
+  }
+}
+
+export const isLocked = (error: unknown): boolean => codeOf(error).startsWith('SQLITE_BUSY');
+
+/** An open archive. The other modules of this folder hold its statements. */
+export class Archive {
+  readonly file: string;
+  /** Projects are stored relative to it, so that an archive still fits after a move to another home. */
+  readonly home: string;
+  /** False for the empty stand-in that a command gets when it only looks and there is no archive yet. */
+  readonly exists: boolean;
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+
+  constructor(db: Database.Database, file: string, home: string, exists: boolean) {
+    this.#db = db;
+    this.file = file;
+    this.home = home;
+    this.exists = exists;
+  }
+
+  /** Every statement goes through here. */
+  call<T>(sql: string, use: (statement: Database.Statement) => T): T {
+    try {
+      let statement = this.#statements.get(sql);
+      if (!statement) {
+        statement = this.#db.prepare(sql);
+        this.#statements.set(sql, statement);
+      }
+      return use(statement);
+    } catch (error) {
+      throw error instanceof Failure ? error : new ArchiveFailure(this.file, error);
+    }
+  }
+
+  /** Returns the id of the row that it inserted, if it did. */
+  run(sql: string, ...values: unknown[]): number {
+    return Number(this.call(sql, (statement) => statement.run(...values)).lastInsertRowid);
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.call(sql, (statement) => statement.get(...values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.call(sql, (statement) => statement.all(...values) as Row[]);
+  }
+
+  column<Value>(sql: string, ...values: unknown[]): Value[] {
+    return this.call(sql, (statement) => statement.pluck().all(...values) as Value[]);
+  }
+
+  /** Runs `work` under the write lock. When this returns, all of it is on the disk; when it throws, none. */
+  write<T>(work: () => T): T {
+    return this.#db.inTransaction ? work() : this.#transaction(work, 'COMMIT');
+  }
+
+  /** Runs `work` as `write` does, and then takes it back. No byte of it reaches the disk. */
+  rehearse<T>(work: () => T): T {
+    this.#db.exec('PRAGMA cache_spill = OFF');
+    return this.#db.inTransaction ? work() : this.#transaction(work, 'ROLLBACK');
+  }
+
+  #transaction<T>(work: () => T, end: string): T {
+    this.run('BEGIN IMMEDIATE');
+    try {
+      const result = work();
+      this.run(end);
+      return result;
+    } finally {
+      if (this.#db.inTransaction) this.#db.exec('ROLLBACK');
+    }
+  }
+
+  /** From now on, a write fails at once while another process holds the lock. */
+  neverWait(): void {
+    this.#db.exec('PRAGMA busy_timeout = 0');
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

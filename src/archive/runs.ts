@@ -1,0 +1,32 @@
+import type { Run, RunEvent } from '../model/run.ts';
+import type { Archive } from './archive.ts';
+
+export function recordRun(archive: Archive, { job, at, copied, events }: Run): void {
+  archive.write(() => {
+    const id = archive.run('INSERT INTO runs (job, at, copied) VALUES (?, ?, ?)', job, at, copied);
+    for (const { subject, action, reason } of events) {
+      archive.run('INSERT INTO events VALUES (?, ?, ?, ?)', id, subject, action, reason);
+    }
+  });
+}
+
+export function pruneRuns(archive: Archive, before: number): void {
+  archive.write(() => {
+    archive.run('DELETE FROM events WHERE run_id IN (SELECT id FROM runs WHERE at < ?)', before);
+    archive.run('DELETE FROM runs WHERE at < ?', before);
+  });
+}
+
+function select(archive: Archive, where: string, ...values: unknown[]): Run[] {
+  const runs = archive.all<Run & { id: number }>(`SELECT id, job, at, copied FROM runs ${where}`, ...values);
+  return runs.map(({ id, ...run }) => ({
+    ...run,
+    events: archive.all<RunEvent>('SELECT subject, action, reason FROM events WHERE run_id = ?', id),
+  }));
+}
+
+export const runsSince = (archive: Archive, since: number): Run[] =>
+  select(archive, 'WHERE at >= ? ORDER BY id', since);
+
+export const lastPass = (archive: Archive): Run | undefined =>
+  select(archive, "WHERE job = 'pass' ORDER BY id DESC LIMIT 1")[0];

@@ -1,0 +1,92 @@
+/** "TKPR", in the file's header. */
+export const APPLICATION_ID = 0x544b5052;
+
+/**
+ * Step N takes an archive from version N to N + 1. A released step never changes: add another, and a fixture for it.
+ * docs/archive.md describes the tables.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE lists (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    title TEXT,
+    projects TEXT NOT NULL DEFAULT '[]',
+    sessions TEXT NOT NULL DEFAULT '[]',
+    high_id INTEGER NOT NULL DEFAULT 0,
+    active_at REAL NOT NULL,
+    dir_id TEXT,
+    stamp TEXT,
+    read_tick REAL NOT NULL DEFAULT 0,
+    arrived_at REAL,
+    left_at REAL,
+    left_by TEXT,
+    purge_noticed_at REAL,
+    UNIQUE (name, generation)
+  );
+  CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    list_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    version_id INTEGER,
+    gone TEXT,
+    gone_at REAL,
+    UNIQUE (list_id, name)
+  );
+  CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    file_id INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    mtime REAL NOT NULL,
+    mode INTEGER NOT NULL,
+    content BLOB NOT NULL
+  );
+  CREATE INDEX versions_by_file ON versions (file_id);
+  CREATE TABLE tasks (
+    file_id INTEGER PRIMARY KEY,
+    list_id INTEGER NOT NULL,
+    version_id INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    changed_at REAL NOT NULL,
+    subject TEXT NOT NULL,
+    folded TEXT NOT NULL
+  );
+  CREATE INDEX tasks_by_list ON tasks (list_id, number, status);
+  CREATE TABLE tombstones (hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
+  CREATE TABLE pins (name TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE refreshes (
+    name TEXT PRIMARY KEY,
+    set_to REAL NOT NULL,
+    found REAL NOT NULL,
+    touched_at REAL NOT NULL
+  ) WITHOUT ROWID;
+  CREATE TABLE bindings (
+    session TEXT PRIMARY KEY,
+    list TEXT NOT NULL,
+    project TEXT,
+    seen_at REAL NOT NULL
+  ) WITHOUT ROWID;
+  CREATE TABLE transcripts (
+    path_hash TEXT PRIMARY KEY,
+    list TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    mtime REAL NOT NULL,
+    inode REAL NOT NULL,
+    read_to INTEGER NOT NULL,
+    ranges TEXT NOT NULL
+  );
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    job TEXT NOT NULL,
+    at REAL NOT NULL,
+    copied INTEGER NOT NULL
+  );
+  CREATE TABLE events (run_id INTEGER NOT NULL, subject TEXT NOT NULL, action TEXT NOT NULL, reason TEXT NOT NULL);
+  CREATE INDEX events_by_run ON events (run_id);
+  CREATE TABLE flags (name TEXT PRIMARY KEY) WITHOUT ROWID;
+  `,
+];

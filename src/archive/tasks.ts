@@ -1,0 +1,88 @@
+import type { FileCopy } from '../model/list.ts';
+import { byId, fold, type Gone, parseTask, type ShownTask, type Source, type Status } from '../model/task.ts';
+import type { Archive } from './archive.ts';
+import type { Went } from './versions.ts';
+
+export function goneOf(went: Went | null): Gone | undefined {
+  if (went === 'wiping') return 'deleted';
+  return went === 'wiped' || went === 'deleted' ? went : undefined;
+}
+
+interface TaskRow {
+  list_id: number;
+  name: string;
+  content: Buffer;
+  source: Source;
+  gone: Went | null;
+  changed_at: number;
+}
+
+const TASKS = `SELECT tasks.list_id, files.name, content, versions.source, gone, changed_at FROM tasks
+  CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id`;
+
+function toShown(row: TaskRow): ShownTask {
+  const task = parseTask(row.name, row.content) as ShownTask;
+  task.changedAt = row.changed_at;
+  task.gone = goneOf(row.gone);
+  task.recovered = row.source === 'transcript' || undefined;
+  return task;
+}
+
+/** A generation's tasks, each at its newest version that parses. */
+export const tasksOf = (archive: Archive, generationId: number): ShownTask[] =>
+  archive.all<TaskRow>(`${TASKS} WHERE tasks.list_id = ?`, generationId).map(toShown).sort(byId);
+
+export interface TaskQuery {
+  text?: string | undefined;
+  status?: Status | undefined;
+  since?: number | undefined;
+}
+
+/** The tasks that match, newest first, as handles for `taskAt`. */
+export function findTasks(archive: Archive, { text, status, since }: TaskQuery): { handle: number; list: number }[] {
+  return archive.all(
+    `SELECT file_id AS handle, list_id AS list FROM tasks
+     WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)
+     ORDER BY changed_at DESC, list_id, number`,
+    { text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity },
+  );
+}
+
+export function taskAt(archive: Archive, handle: number): ShownTask | undefined {
+  const row = archive.get<TaskRow>(`${TASKS} WHERE tasks.file_id = ?`, handle);
+  return row && toShown(row);
+}
+
+export interface Version extends FileCopy {
+  source: Source;
+  gone: Went | null;
+  goneAt: number | null;
+}
+
+const VERSIONS = 'SELECT name, content, mtime, mode, source, gone, gone_at AS goneAt FROM files';
+
+/** Every version of every file of a generation, oldest first. */
+export const historyOf = (archive: Archive, generationId: number): Version[] =>
+  archive.all(
+    `${VERSIONS} JOIN versions ON file_id = files.id WHERE list_id = ? ORDER BY mtime, versions.id`,
+    generationId,
+  );
+
+export const lastVersions = (archive: Archive, generationId: number): Version[] =>
+  archive.all(`${VERSIONS} JOIN versions ON versions.id = version_id WHERE list_id = ? ORDER BY name`, generationId);
+
+/** Each file's last version; but for a task, its newest that parses. */
+export const bestVersions = (archive: Archive, generationId: number): Version[] =>
+  archive.all(
+    `${VERSIONS} LEFT JOIN tasks ON tasks.file_id = files.id
+     JOIN versions ON versions.id = coalesce(tasks.version_id, files.version_id)
+     WHERE files.list_id = ? ORDER BY name`,
+    generationId,
+  );
+
+/** The id and subject of every task. `shared` marks those captured from a list that several sessions may have used. */
+export const taskKeys = (archive: Archive): { id: number; subject: string; list: string; shared: number }[] =>
+  archive.all(
+    `SELECT number AS id, subject, lists.name AS list, kind != 'session' AND versions.source = 'disk' AS shared
+     FROM tasks CROSS JOIN lists ON list_id = lists.id CROSS JOIN versions ON versions.id = version_id`,
+  );

@@ -1,0 +1,19 @@
+import { asText, isRecord } from '../model/collections.ts';
+import { parseJson } from '../model/json.ts';
+import { projectOf } from './layout.ts';
+
+export interface HookInput {
+  session: string;
+  project: string | undefined;
+  listId: string | undefined;
+}
+
+/** What a hook is told on stdin and in its environment. Undefined where it names no session. */
+export function readHookInput(stdin: Uint8Array, env: NodeJS.ProcessEnv): HookInput | undefined {
+  const input = parseJson(stdin);
+  const fields = isRecord(input) ? input : {};
+  const session = asText(fields.session_id) ?? env.CLAUDE_CODE_SESSION_ID;
+  // `cwd` follows the shell's `cd`, and the project does not.
+  const folder = env.CLAUDE_PROJECT_DIR ?? asText(fields.cwd);
+  return session ? { session, project: folder && projectOf(folder), listId: env.CLAUDE_CODE_TASK_LIST_ID } : undefined;
+}

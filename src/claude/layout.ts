@@ -1,0 +1,60 @@
+import { unique } from '../model/collections.ts';
+import { unless } from '../model/errors.ts';
+import { decode } from '../model/json.ts';
+import { teamListOf } from '../model/list.ts';
+import { sha256 } from '../system/digest.ts';
+import { readSmall, statIfPresent } from '../system/files.ts';
+import type { System } from '../system/system.ts';
+
+/** One Claude directory, on one machine. */
+export interface Claude {
+  sys: System;
+  claudeDir: string;
+}
+
+export const tasksDir = ({ claudeDir }: Claude): string => `${claudeDir}/tasks`;
+export const listDir = ({ claudeDir }: Claude, name: string): string => `${claudeDir}/tasks/${name}`;
+
+export const WATERMARK = '.highwatermark';
+const POINTER = '.session-list';
+export const LOCK_FILE = '.lock';
+export const LIST_LOCK = '.lock.lock';
+
+/** Claude Code takes over a lock that has not been touched for this long. */
+export const LOCK_STALE_MS = 10_000;
+
+/** The list that a value of CLAUDE_CODE_TASK_LIST_ID names. */
+export function listNameFor(listId: string | undefined): string | undefined {
+  return listId?.trim().replace(/[^A-Za-z0-9_-]/g, '-') || undefined;
+}
+
+/** Whether a name can be a directory directly inside `tasks/`. Claude Code never starts one with a dot. */
+export const isListName = (name: string): boolean => /^[^./\0][^/\0]*$/.test(name);
+
+/** The project that a session started in `cwd` belongs to: for `claude --worktree`, the repository. */
+export const projectOf = (cwd: string): string => cwd.replace(/\/\.claude\/worktrees\/.*/, '');
+
+const purgeMarkers = ({ claudeDir }: Claude) => `${claudeDir}/state/deleted-transcripts`;
+
+export const hasPurged = (claude: Claude): boolean => statIfPresent(claude.sys.fs, purgeMarkers(claude)) !== undefined;
+
+/** When `claude purge` removed a session's transcript, if it did. */
+export function purgedAt(claude: Claude, sessionId: string): number | undefined {
+  return statIfPresent(claude.sys.fs, `${purgeMarkers(claude)}/${sha256(`${sessionId}.jsonl`)}`)?.mtimeMs;
+}
+
+/** The list that a list stands in for, after `/clear` in a team session. */
+export function pointerIn(claude: Claude, name: string): string | undefined {
+  const bytes = unless(['EACCES', 'EINVAL'], () => readSmall(claude.sys.fs, `${listDir(claude, name)}/${POINTER}`));
+  const target = bytes && decode(bytes).trim();
+  return target && isListName(target) ? target : undefined;
+}
+
+/** The lists that a session may be using, the likeliest first. `listId` is its CLAUDE_CODE_TASK_LIST_ID. */
+export function listsOfSession(claude: Claude, sessionId: string, listId?: string): string[] {
+  const named = listNameFor(listId);
+  if (named) return [named];
+  const team = teamListOf(sessionId);
+  const present = [sessionId, team].filter((name) => statIfPresent(claude.sys.fs, listDir(claude, name)));
+  return unique([pointerIn(claude, team) ?? present[0] ?? sessionId], present).filter(isListName);
+}

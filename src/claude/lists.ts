@@ -1,0 +1,189 @@
+import type { Stats } from 'node:fs';
+import { greatest } from '../model/collections.ts';
+import { ABSENT, codeOf, Failure, messageOf } from '../model/errors.ts';
+import { decode } from '../model/json.ts';
+import type { FileCopy, Snapshot } from '../model/list.ts';
+import { taskIdOf } from '../model/task.ts';
+import { type Moment, SECOND } from '../model/time.ts';
+import { lstatIfPresent, MIB, namesIn, readUnlinked, refusal } from '../system/files.ts';
+import { type Files, moment, type System } from '../system/system.ts';
+import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir, WATERMARK } from './layout.ts';
+
+const MAX_LIST_FILES = 100_000;
+const MAX_LIST_BYTES = 256 * MIB;
+
+/** The coarsest timestamps of a file system in use. */
+export const MTIME_GRAIN = 2 * SECOND;
+
+/** How long an empty file may be one that Claude Code is about to write. */
+export const SETTLE_MS = SECOND;
+
+export interface Entry {
+  name: string;
+  size: number;
+  mtime: number;
+  ctime: number;
+  mode: number;
+}
+
+/** What a list holds, short of its bytes. */
+export interface Scan extends Moment {
+  path: string;
+  dirId: string;
+  dirMtime: number;
+  /** The files worth keeping. */
+  entries: Entry[];
+  /** Lock files and temporary files, which are not. */
+  litter: string[];
+  /** Folders, lock folders included, parents first. */
+  folders: string[];
+  locks: Entry[];
+  newestFile: number;
+  problem: string | undefined;
+  /** Something went while it was being listed. */
+  shifted: boolean;
+}
+
+export function listNames(claude: Claude): string[] {
+  try {
+    return namesIn(claude.sys.fs, tasksDir(claude)).filter(isListName);
+  } catch (error) {
+    throw new Failure(`Cannot read ${tasksDir(claude)}: ${messageOf(error)}`);
+  }
+}
+
+/** Inodes are reused at once, so the birth time is part of a directory's identity. */
+export const dirIdOf = (stats: Stats): string => `${stats.ino}:${stats.birthtimeMs}`;
+
+const isLockFolder = (name: string) => /^(?:\.lock|\.highwatermark|[^/]*\.json)\.lock$/.test(name);
+const isTemporary = (name: string) => /^[^/]+\.tmp\.\d+\.[0-9a-f]+$/.test(name);
+const isLitter = (name: string, size: number) => (name === LOCK_FILE && size === 0) || isTemporary(name);
+
+/** Whether a name is one that comes and goes as Claude Code writes, and never holds anything to keep. */
+export const isTransient = (name: string): boolean => isLockFolder(name) || isTemporary(name);
+
+function scanFolder(fs: Files, scan: Scan, prefix: string): void {
+  const names = fs.readdirSync(`${scan.path}/${prefix}`);
+  if (names.length + scan.entries.length + scan.folders.length > MAX_LIST_FILES) {
+    throw new Error(`${scan.path} holds more than the limit of 100,000 files`);
+  }
+  for (const base of names) {
+    const name = prefix + base;
+    const stats = lstatIfPresent(fs, `${scan.path}/${name}`);
+    if (!stats) {
+      if (name.includes('\uFFFD')) scan.problem ??= `${scan.path}/${name} has a name that is not UTF-8`;
+      else scan.shifted = true;
+      continue;
+    }
+    const entry = { name, size: stats.size, mtime: stats.mtimeMs, ctime: stats.ctimeMs, mode: stats.mode & 0o777 };
+    scan.newestFile = Math.max(scan.newestFile, entry.mtime);
+    if (stats.isDirectory()) {
+      scan.folders.push(name);
+      if (isLockFolder(name)) scan.locks.push(entry);
+      else scanFolder(fs, scan, `${name}/`);
+      continue;
+    }
+    const reason = refusal(stats);
+    if (reason) scan.problem ??= `${scan.path}/${name} ${reason}`;
+    else if (isLitter(name, entry.size)) scan.litter.push(name);
+    else scan.entries.push(entry);
+  }
+}
+
+/** Lists a directory whose `lstat` is `stats`. What cannot be read is named in `problem`; nothing is thrown. */
+export function scanList(sys: System, path: string, stats: Stats): Scan {
+  const { at, tick } = moment(sys);
+  const scan: Scan = {
+    at,
+    tick,
+    path,
+    dirId: dirIdOf(stats),
+    dirMtime: stats.mtimeMs,
+    entries: [],
+    litter: [],
+    folders: [],
+    locks: [],
+    newestFile: 0,
+    problem: undefined,
+    shifted: false,
+  };
+  try {
+    if (!stats.isSymbolicLink()) scanFolder(sys.fs, scan, '');
+    if (bytesIn(scan) > MAX_LIST_BYTES) throw new Error(`${path} holds more than the limit of 256 MiB`);
+  } catch (error) {
+    scan.entries = [];
+    noteFailure(scan, error);
+  }
+  return scan;
+}
+
+/** Scans what is at `path` now. Undefined unless that is a real directory. */
+export function scanAt(sys: System, path: string): Scan | undefined {
+  const stats = lstatIfPresent(sys.fs, path);
+  return stats?.isDirectory() ? scanList(sys, path, stats) : undefined;
+}
+
+function noteFailure(scan: Scan, error: unknown): void {
+  if ((ABSENT as readonly string[]).includes(codeOf(error))) scan.shifted = true;
+  else scan.problem ??= messageOf(error);
+}
+
+export const bytesIn = (scan: Scan): number => scan.entries.reduce((total, entry) => total + entry.size, 0);
+
+export const isBusy = (scan: Scan): boolean =>
+  scan.locks.some((lock) => Math.abs(scan.at - lock.mtime) < LOCK_STALE_MS);
+
+export const holdsTasks = (scan: Scan): boolean => scan.entries.some((entry) => taskIdOf(entry.name));
+
+/** Differs between two scans where the directory is another, or a file that is worth keeping has changed. */
+export function stampOf(scan: Scan): string {
+  let stamp = scan.dirId;
+  for (const { name, size, mtime, ctime } of scan.entries) stamp += `/${name}/${size}/${mtime}/${ctime}`;
+  return stamp;
+}
+
+/** Reads one file of a scan. A failure is noted on the scan. */
+export function readEntry(fs: Files, scan: Scan, entry: Entry): Buffer | undefined {
+  try {
+    return readUnlinked(fs, `${scan.path}/${entry.name}`);
+  } catch (error) {
+    noteFailure(scan, error);
+    return undefined;
+  }
+}
+
+/** The highest id that these files show to have been issued, by Claude Code's own reckoning. */
+export function highestId(files: readonly Pick<FileCopy, 'name' | 'content'>[]): number {
+  return greatest(files, ({ name, content }) => {
+    const number = name === WATERMARK ? /^\s*(\d+)/.exec(decode(content)) : /^(\d+)[^/]*\.json$/.exec(name);
+    return Number.isSafeInteger(Number(number?.[1])) ? Number(number?.[1]) : 0;
+  });
+}
+
+/**
+ * Reads the files of a scan. With `settle`, a file that is fresh and empty is left out, since Claude Code creates
+ * a file before it writes it.
+ */
+export function readList(fs: Files, name: string, scan: Scan, settle = false): Snapshot {
+  const files: FileCopy[] = [];
+  let fresh = false;
+  for (const entry of scan.entries) {
+    const content = readEntry(fs, scan, entry);
+    const age = Math.abs(scan.at - entry.mtime);
+    fresh ||= age < MTIME_GRAIN || content?.length !== entry.size;
+    if (!content || (settle && content.length === 0 && (age < SETTLE_MS || entry.size > 0))) continue;
+    files.push({ name: entry.name, content, mtime: entry.mtime, mode: entry.mode });
+  }
+  const partial = scan.shifted || scan.problem !== undefined || files.length < scan.entries.length;
+  return {
+    at: scan.at,
+    tick: scan.tick,
+    name,
+    dirId: scan.dirId,
+    files,
+    highId: highestId(files),
+    activeAt: scan.newestFile || scan.dirMtime,
+    stamp: fresh || partial ? undefined : stampOf(scan),
+    partial,
+  };
+}

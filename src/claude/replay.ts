@@ -1,0 +1,158 @@
+import { asText, isRecord } from '../model/collections.ts';
+import { idsIn, STATUSES, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
+import type { TaskEvent } from './task-rows.ts';
+
+export interface Replayed {
+  task: Task;
+  /** When it last changed, edges aside. */
+  at: number;
+  /** When it was first seen. */
+  since: number;
+  deleted: boolean;
+  /** Every subject that it has had. */
+  subjects: Set<string>;
+  /** Seen only in snapshots: another session, or something else, created it. */
+  glimpsed: boolean;
+}
+
+/** The tasks of one life of a list, by id. */
+export type Life = Map<string, Replayed>;
+
+type Input = Record<string, unknown>;
+const isId = (id: unknown): id is string => typeof id === 'string' && taskIdOf(taskFileName(id)) !== undefined;
+const firstText = (input: Input, ...keys: string[]) =>
+  keys.map((key) => asText(input[key])).find((text) => text !== undefined);
+
+/** A call's input as Claude Code repairs it. */
+function repaired(raw: Input) {
+  const input = isRecord(raw.task) ? { ...raw, ...raw.task } : raw;
+  return {
+    input,
+    subject: firstText(input, 'subject', 'title', 'name'),
+    description: firstText(input, 'description', 'content'),
+    activeForm: firstText(input, 'activeForm', 'active_form'),
+    metadata: isRecord(input.metadata) ? input.metadata : undefined,
+  };
+}
+
+/** Rebuilds a task list from its events, oldest first. Only what a result confirms is applied. */
+export class Replay {
+  /** A list that was removed starts again from id 1, so one name can have had several lives. */
+  readonly lives: Life[] = [new Map()];
+  /** Ids were issued or updated that these events did not create: the list was shared. */
+  shared = false;
+
+  get #life(): Life {
+    return this.lives.at(-1) as Life;
+  }
+
+  #present(id: string): Task | undefined {
+    const known = this.#life.get(id);
+    return known?.deleted ? undefined : known?.task;
+  }
+
+  #set(task: Task, at: number, glimpsed: boolean): void {
+    const known = this.#life.get(task.id) ?? {
+      task,
+      at,
+      since: at,
+      deleted: false,
+      subjects: new Set<string>(),
+      glimpsed,
+    };
+    if (!glimpsed || task.status !== known.task.status) known.at = at;
+    this.#life.set(task.id, Object.assign(known, { task, subjects: known.subjects.add(task.subject) }));
+  }
+
+  #create({ input, text, data, at }: TaskEvent): void {
+    const [, id, told] = /^Task #(\d+) created successfully: ?(.*)$/s.exec(text) ?? [];
+    if (!isId(id) || told === undefined) return;
+    const result = isRecord(data) && isRecord(data.task) ? data.task : {};
+    const { activeForm, metadata, ...given } = repaired(input);
+    const subject = asText(result.subject) ?? (given.subject?.trim() === told.trim() ? given.subject : told);
+    const description = asText(result.description) ?? given.description ?? subject;
+    const known = this.#life.get(id);
+    if (known?.glimpsed && known.subjects.has(subject)) this.#life.delete(id);
+    else if (known) this.lives.push(new Map());
+    this.shared ||= id !== '1' && this.#life.size === 0;
+    this.#set(
+      { id, subject, description, activeForm, status: 'pending', blocks: [], blockedBy: [], metadata },
+      at,
+      false,
+    );
+  }
+
+  #link(blocker: Task | undefined, blocked: Task | undefined): void {
+    if (!blocker || !blocked) return;
+    if (!blocker.blocks.includes(blocked.id)) blocker.blocks.push(blocked.id);
+    if (!blocked.blockedBy.includes(blocker.id)) blocked.blockedBy.push(blocker.id);
+  }
+
+  #delete(known: Replayed, at: number): void {
+    Object.assign(known, { deleted: true, at });
+    for (const other of [...known.task.blocks, ...known.task.blockedBy].flatMap((id) => this.#present(id) ?? [])) {
+      other.blocks = other.blocks.filter((id) => id !== known.task.id);
+      other.blockedBy = other.blockedBy.filter((id) => id !== known.task.id);
+    }
+  }
+
+  #update({ input: raw, text, at }: TaskEvent): void {
+    const [, id, named = ''] = /^Updated task #(\d+) ?(.*)/.exec(text) ?? [];
+    if (!isId(id)) return;
+    const known = this.#life.get(id);
+    this.shared ||= !known;
+    if (!known) return;
+    const fields = new Set(named.trim().split(/,\s*/));
+    if (fields.has('deleted')) {
+      this.#delete(known, at);
+      return;
+    }
+    const { input, metadata, ...given } = repaired(raw);
+    const task = { ...known.task };
+    const values = { ...given, owner: asText(input.owner), status: STATUSES.find((status) => status === input.status) };
+    for (const field of ['subject', 'description', 'activeForm', 'owner', 'status'] as const) {
+      const value = values[field];
+      if (fields.has(field) && value !== undefined) task[field] = value;
+    }
+    if (fields.has('metadata') && metadata) {
+      const merged = Object.entries({ ...task.metadata, ...metadata });
+      task.metadata = Object.fromEntries(merged.filter(([key]) => metadata[key] !== null));
+    }
+    this.#set(task, at, false);
+    if (fields.has('blocks')) for (const other of idsIn(input.addBlocks)) this.#link(task, this.#present(other));
+    if (fields.has('blockedBy')) for (const other of idsIn(input.addBlockedBy)) this.#link(this.#present(other), task);
+  }
+
+  /** Takes in what a snapshot shows of tasks. `only` names the fields that it can be trusted for. */
+  #observe(items: unknown, at: number, only?: string[]): void {
+    for (const item of Array.isArray(items) ? items.filter(isRecord) : []) {
+      if (!isId(item.id)) continue;
+      const known = this.#life.get(item.id);
+      // A snapshot can be read before a delete and logged after it.
+      if (known?.deleted) continue;
+      const trusted = Object.entries(item).filter(([field]) => only?.includes(field));
+      const task = toTask(item.id, only ? { ...known?.task, ...Object.fromEntries(trusted) } : item);
+      if (task) this.#set(task, at, true);
+    }
+  }
+
+  apply(event: TaskEvent): void {
+    const { type, data, at } = event;
+    const result = isRecord(data) ? data : {};
+    if (type === 'TaskCreate') this.#create(event);
+    else if (type === 'TaskUpdate') this.#update(event);
+    else if (type === 'task_reminder') this.#observe(data, at);
+    else if (type === 'TaskList') this.#observe(result.tasks, at, ['subject', 'status', 'owner']);
+    else if (type === 'TaskGet')
+      this.#observe([result.task], at, ['subject', 'status', 'description', 'blocks', 'blockedBy']);
+  }
+}
+
+/** The items of an agent's last todo list that had any. */
+export function lastTodos(events: readonly TaskEvent[]): { items: unknown[]; at: number } | undefined {
+  for (const { type, input, data, at } of events.toReversed()) {
+    const items = type === 'TodoWrite' ? input.todos : type === 'todo_reminder' && data;
+    if (Array.isArray(items) && items.length > 0) return { items, at };
+  }
+  return undefined;
+}

@@ -1,0 +1,72 @@
+import type { Archive } from '../archive/archive.ts';
+import { archiveFile, openArchive } from '../archive/open.ts';
+import { loadConfig } from '../config/load.ts';
+import { absolute, type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
+import type { Config } from '../config/schema.ts';
+import type { Context } from '../jobs/context.ts';
+import { once } from '../model/collections.ts';
+import { Failure } from '../model/errors.ts';
+import { place } from '../report/words.ts';
+import type { Installation } from '../service/launch.ts';
+import { statIfPresent } from '../system/files.ts';
+import { realSystem as sys } from '../system/system.ts';
+import { Terminal } from './terminal.ts';
+
+/** What one run of the command line gives its command: the paths, the terminal and a context for jobs. */
+export class Cli extends Terminal {
+  flags: PathFlags = {};
+  readonly #paths = once(() => resolvePaths(sys.fs, this.flags, process.env));
+  #archive: Archive | undefined;
+
+  get paths(): Paths {
+    return this.#paths();
+  }
+
+  get installation(): Installation {
+    const script = sys.fs.realpathSync(process.argv[1] as string);
+    return { fs: sys.fs, node: process.execPath, script, paths: this.paths, env: process.env };
+  }
+
+  path(given: string): string {
+    return absolute(given, this.paths.home);
+  }
+
+  #open(write: boolean): Archive {
+    this.close();
+    this.#archive = openArchive({ file: archiveFile(this.paths.dataDir), home: this.paths.home, write });
+    return this.#archive;
+  }
+
+  /** A context for jobs. Without `write` it creates nothing, and `forWriting` must come before a change. */
+  async context(options: { write?: boolean; config?: Config } = {}): Promise<Context> {
+    const { paths, progress } = this;
+    if (statIfPresent(sys.fs, paths.claudeDir)?.isDirectory() === false) {
+      throw new Failure(`The Claude directory ${paths.claudeDir} is not a directory.`, 'usage');
+    }
+    const config = options.config ?? (await loadConfig(sys.fs, paths)).config;
+    return { sys, claudeDir: paths.claudeDir, paths, config, archive: this.#open(options.write ?? false), progress };
+  }
+
+  /** Opens the archive for writing, and makes the first signal to stop wait for the batch in hand. */
+  forWriting(ctx: Context): void {
+    ctx.archive = this.#open(true);
+    if (ctx.signal) return;
+    const stopping = new AbortController();
+    for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
+    ctx.signal = stopping.signal;
+  }
+
+  /** Says so, kindly, where Claude Code has never run here and there is no archive either. */
+  nothingYet({ claudeDir, archive }: Context): boolean {
+    if (archive.exists || statIfPresent(sys.fs, claudeDir)) return false;
+    this.say([
+      `There is no Claude directory at ${place(this.screen, claudeDir)} yet, so there is nothing to keep. Run Claude Code first, or name its directory with --claude-dir.`,
+    ]);
+    return !this.json;
+  }
+
+  close(): void {
+    this.#archive?.close();
+    this.#archive = undefined;
+  }
+}

@@ -1,0 +1,26 @@
+import { noticePurges } from '../../jobs/ageing.ts';
+import { capture } from '../../jobs/capture.ts';
+import { chooseLists } from '../../jobs/catalog.ts';
+import { finishInterrupted } from '../../jobs/leftovers.ts';
+import { capturedLines } from '../../report/imports.ts';
+import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (command, cli) => {
+  examples(withSelectors(command.description('copy lists into the archive now, and remove nothing')), 'archive');
+  command.action(async (patterns: string[], flags: SelectorFlags) => {
+    const ctx = await cli.context();
+    if (cli.nothingYet(ctx)) return;
+    const all = patterns.length + Object.keys(flags).length === 0;
+    const names = all ? undefined : chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
+    cli.forWriting(ctx);
+    const leftovers = await finishInterrupted(ctx);
+    const captured = await capture(ctx, { names });
+    noticePurges(ctx);
+    cli.result(
+      () => ({ ...captured, archive: ctx.archive.file }),
+      (screen) => capturedLines(screen, captured, ctx.archive.file),
+    );
+    cli.problems([...leftovers, ...captured.problems]);
+  });
+};

@@ -1,0 +1,38 @@
+import { loadConfig } from '../../config/load.ts';
+import { writeExample } from '../../config/write.ts';
+import { policyOf } from '../../jobs/policy.ts';
+import { configLines, configValues } from '../../report/config.ts';
+import { templatePath } from '../../service/launch.ts';
+import { realSystem as sys } from '../../system/system.ts';
+import { examples } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (parent, cli) => {
+  examples(parent.description('write a config file, or show the values in force'), 'config init', 'config show');
+
+  examples(
+    parent.command('init').description('write a commented config file that changes nothing yet'),
+    'config init',
+  ).action(() => {
+    const file = cli.paths.configFile;
+    writeExample(sys.fs, file, templatePath(cli.installation, 'config'));
+    cli.result(
+      () => ({ file }),
+      () => [`Wrote ${file}. Every key in it is commented out.`],
+    );
+  });
+
+  examples(
+    parent.command('show', { isDefault: true }).description('show each value, with its source'),
+    'config show',
+  ).action(async () => {
+    const { paths, flags } = cli;
+    const { config, given } = await loadConfig(sys.fs, paths);
+    const { period } = policyOf({ sys, claudeDir: paths.claudeDir, paths, config });
+    const values = configValues({ paths, flags, env: process.env, config, given, period });
+    cli.result(
+      () => values,
+      (screen) => configLines(screen, values),
+    );
+  });
+};

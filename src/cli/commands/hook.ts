@@ -1,0 +1,10 @@
+import { examples } from '../options.ts';
+import type { Define } from '../program.ts';
+import { runHook } from '../run-hook.ts';
+
+export const define: Define = (command, cli) => {
+  examples(command.description("the plugin's entry point; it always exits 0 and prints nothing"), 'hook < event.json')
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(() => runHook(cli.flags));
+};

@@ -1,0 +1,28 @@
+import { catalog, newestFirst } from '../../jobs/catalog.ts';
+import { policyOrHold } from '../../jobs/policy.ts';
+import { expiringBy } from '../../jobs/status.ts';
+import { entryJson, listLines } from '../../report/lists.ts';
+import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (command, cli) => {
+  withSelectors(command.description('list the task lists, on disk and archived'));
+  command.option('--expiring <duration>', 'only those that expire within this time, unfinished work first', duration);
+  examples(command, 'list --project .', 'list --expiring 7d --state open');
+  command.action(async (patterns: string[], flags: SelectorFlags & { expiring?: number }) => {
+    const ctx = await cli.context();
+    if (cli.nothingYet(ctx)) return;
+    const { policy, invalid } = policyOrHold(ctx);
+    const { lists, fates, problems } = catalog(ctx, selectionOf(cli, patterns, flags), policy);
+    const entries =
+      flags.expiring === undefined
+        ? newestFirst(lists, fates)
+        : expiringBy(lists, fates, ctx.sys.now() + flags.expiring);
+    cli.result(
+      () => ({ lists: entries.map(entryJson), problems }),
+      (screen) => listLines(screen, entries),
+    );
+    cli.problems(problems);
+    if (invalid) throw invalid;
+  });
+};

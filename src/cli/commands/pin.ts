@@ -1,0 +1,21 @@
+import { chooseLists } from '../../jobs/catalog.ts';
+import { pin } from '../../jobs/pin.ts';
+import { pinnedLines } from '../../report/lists.ts';
+import { examples, requireSelector, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (command, cli) => {
+  examples(withSelectors(command.description("keep lists on disk, against Claude Code's sweep too")), 'pin my-list');
+  command.action(async (patterns: string[], flags: SelectorFlags) => {
+    requireSelector(patterns, flags);
+    const ctx = await cli.context();
+    const names = chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
+    cli.forWriting(ctx);
+    const pinned = await pin(ctx, names);
+    cli.result(
+      () => pinned,
+      () => pinnedLines(pinned),
+    );
+    cli.problems(pinned.problems);
+  });
+};

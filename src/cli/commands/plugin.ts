@@ -1,0 +1,34 @@
+import { refuseFor } from '../../model/errors.ts';
+import { pluginInstalledLines } from '../../report/service.ts';
+import { Plugin } from '../../service/plugin.ts';
+import { examples } from '../options.ts';
+import type { Define } from '../program.ts';
+import { define as defineHook } from './hook.ts';
+
+export const define: Define = (parent, cli) => {
+  examples(
+    parent.description('add a Claude Code plugin that captures tasks, with or without the daemon'),
+    'plugin install',
+  );
+
+  examples(
+    parent.command('install').description('install it, through "claude plugin"; safe to run again'),
+    'plugin install',
+  ).action(async () => {
+    const plugin = new Plugin(cli.installation);
+    refuseFor(plugin.obstacle());
+    await cli.context({ write: true });
+    plugin.install();
+    cli.result(() => ({ installed: true, dir: plugin.dir }), pluginInstalledLines);
+  });
+
+  examples(parent.command('uninstall').description('remove it; the archive stays'), 'plugin uninstall').action(() => {
+    const removed = new Plugin(cli.installation).uninstall();
+    cli.result(
+      () => ({ removed }),
+      () => [removed ? 'The plugin is removed. The archive is kept.' : 'The plugin was not installed.'],
+    );
+  });
+
+  defineHook(parent.command('hook', { hidden: true }), cli);
+};

@@ -1,0 +1,46 @@
+import type { Context } from '../../jobs/context.ts';
+import { type RebuildOptions, rebuild } from '../../jobs/rebuild.ts';
+import { previewRecovery, recover } from '../../jobs/recover.ts';
+import { count } from '../../model/reasons.ts';
+import { recoveryLines } from '../../report/imports.ts';
+import type { Cli } from '../cli.ts';
+import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
+import { examples, newListName } from '../options.ts';
+import type { Define } from '../program.ts';
+
+/** Recovery only adds to the archive, so where nobody is to be asked there is no need to rehearse it. */
+export async function recoveryProposal(
+  cli: Cli,
+  ctx: Context,
+  { yes, dryRun }: ConfirmFlags,
+  options?: RebuildOptions,
+): Promise<Proposal> {
+  const rebuilt = await rebuild(ctx, options);
+  const preview = yes && !dryRun ? undefined : previewRecovery(ctx, rebuilt);
+  let result = preview;
+  return {
+    plan: (screen) => (preview ? recoveryLines(screen, preview, false) : []),
+    nothingToDo: preview?.tasks === 0 ? 'Nothing to recover.' : undefined,
+    question: `Add ${count(preview?.tasks ?? 0, 'task')} to the archive?`,
+    async apply() {
+      cli.forWriting(ctx);
+      const done = await recover(ctx, rebuilt);
+      result = done;
+      return (screen) => recoveryLines(screen, done, true).slice(0, preview ? 1 : undefined);
+    },
+    json: () => ({ ...result }),
+    problems: () => rebuilt.problems,
+  };
+}
+
+export const define: Define = (command, cli) => {
+  withConfirmation(command.description('rebuild wiped tasks from transcripts, into the archive'))
+    .argument('[sessions...]', 'session ids or unique prefixes (default: all)')
+    .option('--as <name>', 'the named list that those sessions shared', newListName);
+  examples(command, 'recover', 'recover 7abc13e9 cb148ebb --as my-list');
+  command.action(async (sessions: string[], flags: ConfirmFlags & { as?: string }) => {
+    const ctx = await cli.context();
+    if (!cli.nothingYet(ctx))
+      await propose(cli, flags, await recoveryProposal(cli, ctx, flags, { sessions, as: flags.as }));
+  });
+};

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { review } from '../../jobs/review.ts';
+import type { Report } from '../../model/results.ts';
+import { DAY } from '../../model/time.ts';
+import { toJson } from '../../report/clean.ts';
+import { reportPage } from '../../report/html/page.ts';
+import { reportMarkdown } from '../../report/markdown.ts';
+import { reportJson, reportLines } from '../../report/review.ts';
+import { render, type Screen } from '../../report/screen.ts';
+import { choice, examples, pastMoment } from '../options.ts';
+import { formatFor, outputPath } from '../output.ts';
+import type { Define } from '../program.ts';
+
+const WRITERS = {
+  text: (screen: Screen, report: Report) => render(screen, reportLines(screen, report)),
+  json: (_screen: Screen, report: Report) => `${toJson(reportJson(report), 2)}\n`,
+  markdown: reportMarkdown,
+  html: reportPage,
+};
+const FORMATS = Object.keys(WRITERS) as (keyof typeof WRITERS)[];
+
+export const define: Define = (command, cli) => {
+  command
+    .description('report what was finished, saved, removed and is about to expire')
+    .addOption(choice('--format <format>', 'how to write it (default: by the ending of --to, or text)', FORMATS))
+    .option('--since <when>', 'the start of the period: 7d, monday, 2026-12-24 (default: 30d)', pastMoment)
+    .option('--to <file>', 'write it to a file');
+  examples(command, 'report --since 7d', 'report --to report.html');
+  command.action(async (flags: { format?: keyof typeof WRITERS; since?: number; to?: string }) => {
+    const ctx = await cli.context();
+    const format = formatFor(cli, flags, FORMATS, 'text');
+    const to = outputPath(cli, flags.to);
+    const report = review(ctx, flags.since ?? ctx.sys.now() - 30 * DAY, format === 'html');
+    const screen =
+      to === undefined && format === 'text' ? cli.screen : { ...cli.screen, width: Infinity, color: false };
+    const text = WRITERS[format](screen, report);
+    if (to === undefined) return cli.write(text);
+    ctx.sys.fs.mkdirSync(path.dirname(to), { recursive: true });
+    ctx.sys.fs.writeFileSync(to, text, { mode: 0o600 });
+    cli.result(
+      () => ({ format, to }),
+      () => [`Wrote ${to}.`],
+    );
+  });
+};

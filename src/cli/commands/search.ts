@@ -1,0 +1,33 @@
+import type { TaskQuery } from '../../archive/tasks.ts';
+import { search } from '../../jobs/search.ts';
+import { STATUSES } from '../../model/task.ts';
+import { matchLines, taskJson } from '../../report/tasks.ts';
+import { choice, examples, pastMoment, type SelectorFlags, selectionOf, wholeNumber, withFilters } from '../options.ts';
+import type { Define } from '../program.ts';
+
+/** A terminal gets one screenful unless it asks for more. A pipe gets every match. */
+const TERMINAL_LIMIT = 50;
+
+export const define: Define = (command, cli) => {
+  withFilters(command.description('find tasks in the archive, newest first'))
+    .argument('[text]', 'text in the subject or description, in any letter case')
+    .argument('[lists...]', 'only in these lists: names, globs or unique prefixes')
+    .addOption(choice('--status <status>', 'only tasks with this status', STATUSES))
+    .option('--since <when>', 'only tasks changed since: 7d, yesterday, monday, 2026-12-24', pastMoment)
+    .option('--limit <count>', `at most this many (default: all, but ${TERMINAL_LIMIT} on a terminal)`, wholeNumber);
+  examples(command, 'search "rate limit"', 'search --status completed --since 7d --project .');
+  command.action(
+    async (text: string | undefined, patterns: string[], flags: SelectorFlags & TaskQuery & { limit?: number }) => {
+      const ctx = await cli.context();
+      const limit = flags.limit ?? (process.stdout.isTTY && !cli.json ? TERMINAL_LIMIT : undefined);
+      const { matches, total } = search(ctx, { ...flags, text }, selectionOf(cli, patterns, flags), limit);
+      const none = ctx.archive.exists
+        ? 'No task in the archive matches.'
+        : 'There is no archive yet. "taskkeeper setup" makes one.';
+      cli.result(
+        () => ({ matches: matches.map((match) => ({ ...match, task: taskJson(match.task) })), total }),
+        (screen) => (total > 0 ? matchLines(screen, matches, total) : [none]),
+      );
+    },
+  );
+};

@@ -1,0 +1,59 @@
+import { DEFAULTS } from '../../config/defaults.ts';
+import { captureHealth } from '../../jobs/health.ts';
+import { keptFromSweep } from '../../jobs/refresh.ts';
+import { installedLines, uninstalledLines } from '../../report/service.ts';
+import { captureWords } from '../../report/status.ts';
+import { PLATFORMS, type Platform, Service } from '../../service/service.ts';
+import { installService } from '../install-service.ts';
+import { choice, examples } from '../options.ts';
+import type { Define } from '../program.ts';
+import { EXIT } from '../terminal.ts';
+
+interface Flags {
+  platform?: Platform;
+}
+
+export const define: Define = (parent, cli) => {
+  examples(parent.description('run the daemon as a systemd or launchd user service'), 'service install');
+  const subcommand = (name: string, description: string, action: (service: Service) => Promise<void> | void) =>
+    examples(parent.command(name).description(description), `service ${name}`)
+      .addOption(choice('--platform <platform>', "the service manager (default: this system's)", PLATFORMS))
+      .action((flags: Flags) => action(new Service(cli.installation, flags.platform)));
+
+  subcommand('install', 'install and start it; safe to run again', async (service) => {
+    const pid = await installService(cli, await cli.context(), service);
+    cli.result(
+      () => ({ name: service.name, file: service.file, pid }),
+      (screen) => installedLines(screen, service, pid),
+    );
+  });
+
+  subcommand('uninstall', 'stop and remove it; the archive stays', async (service) => {
+    const removed = service.uninstall();
+    const ctx = await cli.context().catch(() => cli.context({ config: DEFAULTS }));
+    const result = { removed, archive: ctx.archive.file, exposed: keptFromSweep(ctx) };
+    cli.result(
+      () => result,
+      (screen) => uninstalledLines(screen, result),
+    );
+  });
+
+  subcommand('status', 'say whether it is installed and running; exit 1 if not', async (service) => {
+    const { name, file, installed } = service;
+    const pid = service.pid();
+    const health = captureHealth(await cli.context({ config: DEFAULTS }));
+    const state = installed
+      ? `installed as ${file}, and ${pid ? `running (pid ${pid})` : 'not running'}`
+      : 'not installed';
+    cli.result(
+      () => ({ name, file, installed, running: pid !== undefined, pid, capture: health.state }),
+      (screen) => [`${name} is ${state}.`, captureWords(screen, health).join(' ')],
+    );
+    if (!pid) process.exitCode = EXIT.failed;
+  });
+
+  subcommand('print', 'print the unit or plist that install would write', (service) => {
+    if (cli.json) cli.printJson({ file: service.file, text: service.text() });
+    else cli.write(service.text());
+  });
+};

@@ -1,0 +1,140 @@
+import { Option } from 'commander';
+import { transcriptPaths } from '../../claude/transcripts.ts';
+import { setValue } from '../../config/write.ts';
+import { capture } from '../../jobs/capture.ts';
+import type { Context } from '../../jobs/context.ts';
+import { captureHealth } from '../../jobs/health.ts';
+import { finishInterrupted } from '../../jobs/leftovers.ts';
+import { policyOf } from '../../jobs/policy.ts';
+import { survey } from '../../jobs/status.ts';
+import { Failure, problemWith } from '../../model/errors.ts';
+import { count } from '../../model/reasons.ts';
+import { capturedLines } from '../../report/imports.ts';
+import { heading } from '../../report/screen.ts';
+import { installedLines, pluginInstalledLines } from '../../report/service.ts';
+import { foundLines, setupDoneLines } from '../../report/setup.ts';
+import { Plugin } from '../../service/plugin.ts';
+import { Service } from '../../service/service.ts';
+import type { Cli } from '../cli.ts';
+import type { Proposal } from '../confirm.ts';
+import { installService } from '../install-service.ts';
+import { examples } from '../options.ts';
+import type { Define } from '../program.ts';
+import { EXIT } from '../terminal.ts';
+import { migrationProposal } from './migrate.ts';
+import { recoveryProposal } from './recover.ts';
+
+type Step = Omit<Proposal, 'json'>;
+const STEPS = ['archive', 'recover', 'migrate', 'service', 'plugin'] as const;
+
+function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[number], () => Step | Promise<Step>> {
+  return {
+    archive: () => ({
+      plan: () => ['Copies every list into the archive. It removes nothing.'],
+      nothingToDo: undefined,
+      question: 'Archive now?',
+      async apply() {
+        cli.forWriting(ctx);
+        cli.problems(await finishInterrupted(ctx));
+        const captured = await capture(ctx);
+        cli.problems(captured.problems);
+        return (screen) => capturedLines(screen, captured, ctx.archive.file);
+      },
+    }),
+    recover: () => recoveryProposal(cli, ctx, { yes }),
+    migrate: () => migrationProposal(cli, ctx),
+    service() {
+      const service = new Service(cli.installation);
+      const working = service.installed && captureHealth(ctx).state === 'working';
+      const { days } = policyOf(ctx).period;
+      return {
+        plan: () => [
+          `Runs a daemon that copies each task as it is written. It also archives and removes the lists that expire (${count(days, 'idle day')}), starting now.`,
+        ],
+        nothingToDo: working ? 'It is installed and running.' : service.obstacle(),
+        question: `Install the ${service.platform} user service?`,
+        async apply() {
+          const pid = await installService(cli, ctx, service);
+          return (screen) => installedLines(screen, service, pid);
+        },
+      };
+    },
+    plugin() {
+      const plugin = new Plugin(cli.installation);
+      return {
+        plan: () => [
+          'Adds a hook to Claude Code that tells taskkeeper which list a session uses, and captures it even with the daemon down.',
+        ],
+        nothingToDo: plugin.installed && plugin.check().length === 0 ? 'It is installed.' : plugin.obstacle(),
+        question: 'Install the plugin?',
+        async apply() {
+          cli.forWriting(ctx);
+          plugin.install();
+          return pluginInstalledLines;
+        },
+      };
+    },
+  };
+}
+
+/** An administrator's period binds `tasks/`. The archive is the user's own copy, so only the user can bind it. */
+async function offerCeiling(cli: Cli, ctx: Context, yes: boolean): Promise<void> {
+  const { ceilingDays } = policyOf(ctx).period;
+  if (ceilingDays === undefined || ctx.config.archive.keepDays !== undefined) return;
+  cli.say([
+    '',
+    `An administrator keeps task lists for ${count(ceilingDays, 'day')} at most. The archive keeps them for ever, unless archive.keepDays is set.`,
+  ]);
+  if (
+    yes ||
+    (await cli.ask(`Forget archived lists ${count(ceilingDays, 'day')} after they leave the disk? [y/N]`)) !== 'y'
+  )
+    return;
+  setValue(ctx.sys.fs, ctx.paths.configFile, ['archive', 'keepDays'], ceilingDays);
+}
+
+export const define: Define = (command, cli) => {
+  command
+    .description('protect your tasks, step by step: archive, recover, migrate, service, plugin')
+    .option('-y, --yes', 'take every step that is possible here, without asking')
+    .addOption(new Option('--skip <steps...>', 'leave out these steps').choices(STEPS));
+  examples(command, 'setup', 'setup --yes --skip plugin').action(
+    async ({ yes = false, skip = [] }: { yes?: boolean; skip?: string[] }) => {
+      const ctx = await cli.context();
+      policyOf(ctx); // Invalid settings stop the command before its first step.
+      cli.say(foundLines(cli.screen, survey(ctx).status, transcriptPaths(ctx, false).length));
+      if (!yes && !cli.interactive)
+        throw new Failure('Nothing was changed: there is no terminal to ask on. Add --yes to take every step.');
+      await offerCeiling(cli, ctx, yes);
+      const steps: Record<string, string> = {};
+      for (const [index, [name, prepare]] of Object.entries(stepsFor(cli, ctx, yes)).entries()) {
+        steps[name] = 'skipped';
+        if (skip.includes(name) || ctx.signal?.aborted) continue;
+        cli.say(['', heading(`Step ${index + 1} of ${STEPS.length}: ${name}`)]);
+        try {
+          const step = await prepare();
+          cli.say(step.nothingToDo ? [step.nothingToDo] : step.plan(cli.screen));
+          const answer = step.nothingToDo ? 'n' : yes ? 'y' : await cli.ask(`${step.question} [Y/n]`);
+          if (answer === 'q') {
+            process.exitCode = EXIT.failed;
+            break;
+          }
+          if (answer === 'y' || answer === '') {
+            cli.say((await step.apply())(cli.screen));
+            steps[name] = 'done';
+          }
+          cli.problems(step.problems?.() ?? []);
+        } catch (error) {
+          if (!(error instanceof Failure)) throw error;
+          steps[name] = 'failed';
+          cli.problems([problemWith(name, error)]);
+        }
+      }
+      const health = captureHealth(ctx);
+      cli.result(
+        () => ({ steps, capture: health.state, archive: ctx.archive.file }),
+        (screen) => setupDoneLines(screen, health, new Plugin(cli.installation).installed),
+      );
+    },
+  );
+};

@@ -1,0 +1,19 @@
+import { show } from '../../jobs/show.ts';
+import { showJson, showLines } from '../../report/tasks.ts';
+import { examples } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (command, cli) => {
+  command
+    .description("show a list's tasks, wiped ones too")
+    .argument('<list>', 'a name or a unique prefix; NAME@2 for a given generation')
+    .option('--history', 'also show every change');
+  examples(command, 'show 7abc13e9', 'show my-list@1 --history');
+  command.action(async (text: string, flags: { history?: boolean }) => {
+    const list = show(await cli.context(), text, flags.history);
+    cli.result(
+      () => showJson(list),
+      (screen) => showLines(screen, list),
+    );
+  });
+};

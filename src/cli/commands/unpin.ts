@@ -1,0 +1,15 @@
+import { unpin } from '../../jobs/pin.ts';
+import { examples, requireSelector, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import type { Define } from '../program.ts';
+
+export const define: Define = (command, cli) => {
+  examples(withSelectors(command.description('let pinned lists expire again')), 'unpin my-list');
+  command.action(async (patterns: string[], flags: SelectorFlags) => {
+    requireSelector(patterns, flags);
+    const unpinned = unpin(await cli.context(), selectionOf(cli, patterns, flags));
+    cli.result(
+      () => ({ unpinned }),
+      () => [unpinned.length > 0 ? `Unpinned ${unpinned.join(', ')}.` : 'None of those lists is pinned.'],
+    );
+  });
+};

@@ -1,0 +1,90 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { codeOf, Failure, messageOf } from '../model/errors.ts';
+import { render, styled } from '../report/screen.ts';
+import { Cli } from './cli.ts';
+import { examples } from './options.ts';
+import { EXIT } from './terminal.ts';
+
+export type Define = (command: Command, cli: Cli) => void;
+
+/** Each command is loaded only when it is named, since start-up is most of the time on a real directory. */
+const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
+  setup: () => import('./commands/setup.ts'),
+  status: () => import('./commands/status.ts'),
+  list: () => import('./commands/list.ts'),
+  show: () => import('./commands/show.ts'),
+  search: () => import('./commands/search.ts'),
+  restore: () => import('./commands/restore.ts'),
+  purge: () => import('./commands/purge.ts'),
+  archive: () => import('./commands/archive.ts'),
+  pin: () => import('./commands/pin.ts'),
+  unpin: () => import('./commands/unpin.ts'),
+  forget: () => import('./commands/forget.ts'),
+  migrate: () => import('./commands/migrate.ts'),
+  recover: () => import('./commands/recover.ts'),
+  export: () => import('./commands/export.ts'),
+  report: () => import('./commands/report.ts'),
+  doctor: () => import('./commands/doctor.ts'),
+  daemon: () => import('./commands/daemon.ts'),
+  service: () => import('./commands/service.ts'),
+  plugin: () => import('./commands/plugin.ts'),
+  hook: () => import('./commands/hook.ts'),
+  config: () => import('./commands/config.ts'),
+};
+
+const withGlobals = (command: Command) =>
+  command
+    .option('--claude-dir <dir>', 'the Claude directory (default: $CLAUDE_CONFIG_DIR, or ~/.claude)')
+    .option('--data-dir <dir>', 'where the archive is kept (default: $TASKKEEPER_DATA_DIR, or your data folder)')
+    .option('--config <file>', 'the config file (default: $TASKKEEPER_CONFIG, or in your config folder)')
+    .option('--json', 'print one JSON document');
+
+async function build(cli: Cli, args: readonly string[]): Promise<{ program: Command; args: string[] }> {
+  const program = withGlobals(new Command('taskkeeper'))
+    .description("Keeps Claude Code's task lists: archives them before they are wiped, and expires them on your terms.")
+    .version(version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      outputError: (text, write) => write(render({ ...cli.screen, width: Infinity }, text.trimEnd().split('\n'))),
+    });
+  examples(program, 'setup', 'purge --dry-run', 'search --status completed --since 7d --project .');
+  const { operands, unknown } = program.parseOptions([...args]);
+  const { json = false, ...flags } = program.opts();
+  Object.assign(cli, { json, flags });
+  const bare = operands.length + unknown.length === 0;
+  const [name = ''] = bare ? ['status'] : operands;
+  const known = Object.hasOwn(COMMANDS, name);
+  for (const [each, load] of Object.entries(COMMANDS)) {
+    if (!known || each === name) (await load()).define(program.command(each, { hidden: each === 'hook' }), cli);
+  }
+  if (!known) (await import('./completion.ts')).addCompletion(program, cli, args);
+  return { program, args: bare ? [...args, name] : [...args] };
+}
+
+/** The one place where an error becomes words and an exit code. */
+function fail(cli: Cli, error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    if (cli.json && error.exitCode !== 0) cli.printJson({ error: error.message });
+    return;
+  }
+  process.exitCode = error instanceof Failure ? EXIT[error.kind] : EXIT.failed;
+  const isBug = error instanceof Error && !(error instanceof Failure) && !/^E[A-Z]+$/.test(codeOf(error));
+  const stack = isBug ? (error.stack?.split('\n').slice(1) ?? []) : [];
+  cli.warn([[styled('red', 'error: '), messageOf(error)], ...stack]);
+  if (cli.json) cli.printJson({ error: messageOf(error) });
+}
+
+export async function run(given: readonly string[]): Promise<void> {
+  const cli = new Cli();
+  try {
+    const { program, args } = await build(cli, given);
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    fail(cli, error);
+  } finally {
+    cli.close();
+  }
+}

@@ -1,0 +1,10 @@
+export const DEFAULT_PERIOD_DAYS = 30;
+
+/** The config where there is no file. Apart from the schema, so that a run without one never loads the validator. */
+export const DEFAULTS = {
+  rules: [],
+  maxUnattendedDeletes: 25,
+  schedule: '0 * * * *',
+  reportDays: 90,
+  archive: { forgetPurgedAfterDays: 30 },
+};

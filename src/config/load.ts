@@ -1,0 +1,22 @@
+import { Failure, messageOf } from '../model/errors.ts';
+import { decode } from '../model/json.ts';
+import { readSmall } from '../system/files.ts';
+import type { Files } from '../system/system.ts';
+import { DEFAULTS } from './defaults.ts';
+import type { Paths } from './paths.ts';
+import type { Config } from './schema.ts';
+
+/** Reads the config. Only the default file may be missing, and a bad one never falls back to the defaults. */
+export async function loadConfig(fs: Files, paths: Paths): Promise<{ config: Config; given: unknown }> {
+  try {
+    const bytes = readSmall(fs, paths.configFile);
+    if (bytes) return (await import('./parse.ts')).parseConfig(decode(bytes));
+    if (paths.configRequired) throw new Error('there is no such file');
+    return { config: DEFAULTS, given: {} };
+  } catch (error) {
+    throw new Failure(
+      `The config in ${paths.configFile} is invalid: ${messageOf(error)}. Nothing was changed.`,
+      'config',
+    );
+  }
+}

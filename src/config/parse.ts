@@ -1,0 +1,54 @@
+import { Cron } from 'croner';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { messageOf } from '../model/errors.ts';
+import { CONFIG_KEYS, type Config, configSchema } from './schema.ts';
+
+const WORD_KEYS = ['kind', 'state', 'action', 'days', 'keepDays', 'forgetPurgedAfterDays'];
+
+/** The value of a JSON tree, with keys and keywords in the schema's letter case. */
+function valueIn(node: Node, key = ''): unknown {
+  if (node.type === 'array') return node.children?.map((child) => valueIn(child));
+  if (node.type === 'string' && WORD_KEYS.includes(key)) return node.value.toLowerCase();
+  if (node.type !== 'object') return node.value;
+  const fields = new Map<string, unknown>();
+  for (const [name, value] of (node.children ?? []).map((property) => property.children as [Node, Node])) {
+    const spelt = CONFIG_KEYS.find((known) => known.toLowerCase() === name.value.toLowerCase()) ?? name.value;
+    if (fields.has(spelt)) throw new Error(`${spelt} is set twice`);
+    fields.set(spelt, valueIn(value, spelt));
+  }
+  return Object.fromEntries(fields);
+}
+
+function checkSchedule({ schedule, timezone }: Config): void {
+  const nextRun = (key: string, pattern: string) => {
+    try {
+      if (!new Cron(pattern, { timezone }).nextRun()) throw new Error('it never comes');
+    } catch (error) {
+      throw new Error(`${key} cannot be used: ${messageOf(error)}`);
+    }
+  };
+  if (timezone) nextRun('timezone', '* * * * *');
+  nextRun('schedule', schedule);
+}
+
+/** Parses JSON with comments. `given` is what the text sets, without defaults. Throws with the key and the cause. */
+export function parseConfig(text: string): { config: Config; given: unknown } {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    throw new Error(`line ${line} is not valid JSON in UTF-8 (${printParseErrorCode(errors[0].error)})`);
+  }
+  const given = tree ? valueIn(tree) : {};
+  const result = configSchema.safeParse(given);
+  if (!result.success) {
+    const causes = result.error.issues.flatMap((issue) => {
+      const named = (...more: string[]) => [...issue.path, ...more].join('.').replace(/\.(\d+)/g, '[$1]');
+      if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => `${named(key)} is not a known key`);
+      return `${named() || 'the file'} ${issue.message}`;
+    });
+    throw new Error(causes.join('; '));
+  }
+  checkSchedule(result.data);
+  return { config: result.data, given };
+}

@@ -1,0 +1,75 @@
+import os from 'node:os';
+import path from 'node:path';
+import envPaths from 'env-paths';
+import { ABSENT, Failure, unless } from '../model/errors.ts';
+import { isInside } from '../model/project.ts';
+import { sha256 } from '../system/digest.ts';
+import type { Files } from '../system/system.ts';
+
+export interface Paths {
+  home: string;
+  claudeDir: string;
+  dataDir: string;
+  /** Holds the data directory of each Claude directory for which none is named. */
+  dataRoot: string;
+  configFile: string;
+  /** The user named the config file, so it must exist. */
+  configRequired: boolean;
+  /** Tells this Claude directory from others, in the names of its data folder and service. Unset for `~/.claude`. */
+  profile: string | undefined;
+}
+
+export interface PathFlags {
+  claudeDir?: string | undefined;
+  dataDir?: string | undefined;
+  config?: string | undefined;
+}
+
+export const logFile = (dataDir: string): string => `${dataDir}/daemon.log`;
+
+/** The options that make another taskkeeper process use the same paths. */
+export const pathFlags = ({ claudeDir, dataDir, configFile }: Paths): string[] => [
+  '--claude-dir',
+  claudeDir,
+  '--data-dir',
+  dataDir,
+  '--config',
+  configFile,
+];
+
+/** An absolute path, with a leading `~` that no shell has expanded taken as the home. */
+export const absolute = (given: string, home: string): string => path.resolve(given.replace(/^~(?=\/|$)/, () => home));
+
+/** The path with the links resolved in as much of it as exists. */
+export function realPath(fs: Files, given: string): string {
+  const real = unless([...ABSENT, 'EACCES'], () => fs.realpathSync(given));
+  return real ?? path.join(realPath(fs, path.dirname(given)), path.basename(given));
+}
+
+export function resolvePaths(fs: Files, flags: PathFlags, env: NodeJS.ProcessEnv): Paths {
+  if ([flags.claudeDir, flags.dataDir, flags.config].includes('')) {
+    throw new Failure('--claude-dir, --data-dir and --config cannot be empty.', 'usage');
+  }
+  const home = os.homedir();
+  const defaults = envPaths('taskkeeper', { suffix: '' });
+  const claudeDir = absolute(flags.claudeDir || env.CLAUDE_CONFIG_DIR || '~/.claude', home);
+  const real = realPath(fs, claudeDir);
+  const label =
+    path
+      .basename(real)
+      .replace(/[^A-Za-z0-9]+/g, '-')
+      .replace(/^-|-$/g, '')
+      .slice(0, 40) || 'claude';
+  const profile = real === realPath(fs, `${home}/.claude`) ? undefined : `${label}-${sha256(real).slice(0, 8)}`;
+  const dataDir = absolute(
+    flags.dataDir || env.TASKKEEPER_DATA_DIR || `${defaults.data}/${profile ?? 'default'}`,
+    home,
+  );
+  if (['tasks', 'todos'].some((swept) => isInside(realPath(fs, dataDir), realPath(fs, `${claudeDir}/${swept}`)))) {
+    throw new Failure(`The data directory ${dataDir} is in a folder that gets swept. Choose another.`, 'usage');
+  }
+  const named = flags.config || env.TASKKEEPER_CONFIG;
+  const configFile = absolute(named || `${defaults.config}/config.json`, home);
+  const configRequired = configFile !== path.resolve(defaults.config, 'config.json') && Boolean(named);
+  return { home, claudeDir, dataDir, dataRoot: path.resolve(defaults.data), configFile, configRequired, profile };
+}

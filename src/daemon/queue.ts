@@ -1,0 +1,67 @@
+import { isLocked } from '../archive/archive.ts';
+import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture.ts';
+import type { Context } from '../jobs/context.ts';
+import { batches, sum } from '../model/collections.ts';
+import { messageOf } from '../model/errors.ts';
+import { SECOND } from '../model/time.ts';
+import { MIB } from '../system/files.ts';
+
+const LOCKED_RETRY = 5;
+const FAILED_RETRY = SECOND;
+const MAX_QUEUE_BYTES = 256 * MIB;
+const OVERHEAD_BYTES = 1024;
+
+const weightOf = (sighting: Sighting) => bytesOf(sighting) + OVERHEAD_BYTES;
+
+/**
+ * Holds what has been read until it is committed, in order. Another process may hold the write lock for longer than a
+ * wipe takes, so it never waits for the lock: it tries again.
+ */
+export class CommitQueue {
+  /** Why the last commit failed, other than for the lock. */
+  error: string | undefined;
+  readonly #ctx: Context;
+  #waiting: Sighting[] = [];
+  #bytes = 0;
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx;
+  }
+
+  get empty(): boolean {
+    return this.#waiting.length === 0;
+  }
+
+  /** False where the queue is full, and the list must be read again later. */
+  add(sighting: Sighting): boolean {
+    if (this.#bytes > MAX_QUEUE_BYTES) return false;
+    this.#waiting.push(sighting);
+    this.#bytes += weightOf(sighting);
+    return true;
+  }
+
+  flush(): void {
+    if (this.#retry || this.empty) return;
+    const [batch = []] = batches(this.#waiting, BATCH_LISTS, bytesOf, BATCH_BYTES);
+    let delay = 0;
+    try {
+      commit(this.#ctx, batch);
+      this.#waiting = this.#waiting.slice(batch.length);
+      this.#bytes -= sum(batch, weightOf);
+      this.error = undefined;
+    } catch (error) {
+      if (!isLocked(error)) this.error = messageOf(error);
+      delay = isLocked(error) ? LOCKED_RETRY : FAILED_RETRY;
+    }
+    if (this.empty) return;
+    this.#retry = setTimeout(() => {
+      this.#retry = undefined;
+      this.flush();
+    }, delay);
+  }
+
+  stop(): void {
+    clearTimeout(this.#retry);
+  }
+}

@@ -1,0 +1,42 @@
+import v8 from 'node:v8';
+import { takeLock } from '../archive/lock.ts';
+import { archiveFile, openArchive } from '../archive/open.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Paths } from '../config/paths.ts';
+import { pathFlags } from '../config/paths.ts';
+import { readHeartbeat } from '../jobs/health.ts';
+import { Failure, messageOf } from '../model/errors.ts';
+import { SECOND } from '../model/time.ts';
+import { realSystem as sys } from '../system/system.ts';
+import { Daemon } from './daemon.ts';
+import { createLog } from './log.ts';
+import { inOwnProcess } from './pass-process.ts';
+
+/** Makes this process the daemon of a Claude directory, until SIGTERM or SIGINT. */
+export async function serve({ node, script, paths }: { node: string; script: string; paths: Paths }): Promise<void> {
+  // The daemon's garbage is short-lived, and V8 would otherwise hold tens of megabytes for it.
+  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  const log = createLog(paths.dataDir, process.stdout);
+  const lock = takeLock(paths.dataDir, 'daemon', SECOND);
+  if (!lock) {
+    const other = readHeartbeat(sys, paths.dataDir);
+    throw new Failure(`A daemon is already running${other ? ` for ${other.claudeDir} (pid ${other.pid})` : ''}.`);
+  }
+  try {
+    const { config, given } = await loadConfig(sys.fs, paths);
+    const archive = openArchive({ file: archiveFile(paths.dataDir), home: paths.home, write: true });
+    archive.neverWait();
+    const ctx = { sys, claudeDir: paths.claudeDir, paths, config, archive };
+    const daemon = new Daemon(ctx, given, log, inOwnProcess([node, script, ...pathFlags(paths)]));
+    process
+      .on('SIGTERM', () => daemon.stop())
+      .on('SIGINT', () => daemon.stop())
+      .on('SIGHUP', () => daemon.reload());
+    await daemon.run().finally(() => archive.close());
+  } catch (error) {
+    log.fatal({ problem: messageOf(error) }, 'cannot go on');
+    throw error;
+  } finally {
+    lock.release();
+  }
+}

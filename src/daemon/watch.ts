@@ -1,0 +1,29 @@
+import type { FSWatcher } from 'node:fs';
+import type { Files } from '../system/system.ts';
+
+/** One plain `fs.watch` on one directory. `name` is unset where the system does not say what changed. */
+export class Watch {
+  #watcher: FSWatcher | undefined;
+
+  get armed(): boolean {
+    return this.#watcher !== undefined;
+  }
+
+  /** Watches what is at the path now. The old watch goes only after the new one is set, so that no event falls between. */
+  arm(fs: Files, path: string, onEvent: (name: string | undefined) => void): void {
+    const old = this.#watcher;
+    try {
+      const watcher = fs.watch(path, (_type, name) => onEvent(name ?? undefined));
+      this.#watcher = watcher.on('error', () => this.#watcher === watcher && this.close());
+    } catch {
+      // Watches have run out, or the directory has gone or cannot be read. Whatever is not armed is polled.
+      this.#watcher = undefined;
+    }
+    old?.close();
+  }
+
+  close(): void {
+    this.#watcher?.close();
+    this.#watcher = undefined;
+  }
+}

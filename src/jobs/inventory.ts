@@ -1,0 +1,164 @@
+import type { Stats } from 'node:fs';
+import { pinnedNames, type Refresh, refreshes } from '../archive/notes.ts';
+import { listDir, pointerIn, WATERMARK } from '../claude/layout.ts';
+import { dirIdOf, holdsTasks, isBusy, listNames, readEntry, type Scan, scanList, stampOf } from '../claude/lists.ts';
+import { type Problem, problemWith } from '../model/errors.ts';
+import { type Kind, kindOf, type Origin, type Progress, type State, stateOf, type TaskList } from '../model/list.ts';
+import type { Inventory } from '../model/plan.ts';
+import { byId, isFinished, isInternal, parseTask, type Task, taskIdOf } from '../model/task.ts';
+import { lstatIfPresent, statIfPresent } from '../system/files.ts';
+import type { Context } from './context.ts';
+import { Origins } from './origins.ts';
+import { readUsage } from './usage.ts';
+
+interface Surroundings {
+  ctx: Context;
+  origins: Origins;
+  pins: ReadonlySet<string>;
+  refreshes: ReadonlyMap<string, Refresh>;
+}
+
+interface Summary {
+  progress: Progress;
+  firstSubject: string | undefined;
+  unfinished: string[];
+}
+
+const NO_TASKS: Summary = { progress: { total: 0, completed: 0 }, firstSubject: undefined, unfinished: [] };
+
+/** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
+const MAX_SUBJECT = 300;
+const clip = (text: string) => (text.length > MAX_SUBJECT ? Buffer.from(text.slice(0, MAX_SUBJECT)).toString() : text);
+
+/** A list on disk, which reads each of its facts when it is first asked for it. */
+export class DiskList implements TaskList {
+  readonly name: string;
+  readonly symlink: boolean;
+  readonly touchedAt: number;
+  readonly dirMtime: number;
+  readonly #stats: Stats;
+  readonly #around: Surroundings;
+  #scan: Scan | undefined;
+  #summary: Summary | undefined;
+  #origin: Origin | undefined;
+
+  constructor(name: string, stats: Stats, around: Surroundings) {
+    const refresh = around.refreshes.get(name);
+    this.name = name;
+    this.symlink = stats.isSymbolicLink();
+    this.dirMtime = stats.mtimeMs;
+    const ours = refresh && (stats.mtimeMs === refresh.setTo || stats.mtimeMs === refresh.found);
+    this.touchedAt = ours ? refresh.touchedAt : stats.mtimeMs;
+    this.#stats = stats;
+    this.#around = around;
+  }
+
+  get scan(): Scan {
+    const { ctx } = this.#around;
+    this.#scan ??= scanList(ctx.sys, listDir(ctx, this.name), this.#stats);
+    return this.#scan;
+  }
+
+  #read(): Summary {
+    if (this.#summary || !this.holdsTasks) return this.#summary ?? NO_TASKS;
+    const tasks: Pick<Task, 'id' | 'subject' | 'status'>[] = [];
+    for (const entry of this.scan.entries) {
+      const id = taskIdOf(entry.name);
+      const content = id && readEntry(this.#around.ctx.sys.fs, this.scan, entry);
+      if (!content) continue;
+      const task = parseTask(entry.name, content);
+      // Nothing shows that a task which cannot be parsed was finished.
+      if (!task) tasks.push({ id, subject: `(${entry.name} cannot be parsed)`, status: 'unknown' });
+      else if (!isInternal(task)) tasks.push({ id, subject: clip(task.subject), status: task.status });
+    }
+    const unfinished = tasks.sort(byId).flatMap((task) => (isFinished(task) ? [] : task.subject));
+    const progress = { total: tasks.length, completed: tasks.length - unfinished.length };
+    this.#summary = { progress, firstSubject: tasks[0]?.subject, unfinished };
+    return this.#summary;
+  }
+
+  get origin(): Origin {
+    this.#origin ??= this.#around.origins.of(this.name, this.dirId);
+    return this.#origin;
+  }
+
+  get dirId(): string {
+    return dirIdOf(this.#stats);
+  }
+  get kind(): Kind {
+    return kindOf(this.name);
+  }
+  get pinned(): boolean {
+    return this.#around.pins.has(this.name);
+  }
+  get live(): boolean {
+    return this.#around.origins.usage.isLive(this.name);
+  }
+  get activeAt(): number {
+    return Math.max(this.touchedAt, this.scan.newestFile);
+  }
+  get busy(): boolean {
+    return isBusy(this.scan);
+  }
+  get problem(): string | undefined {
+    this.#read();
+    return this.scan.problem;
+  }
+  get pointsTo(): string | undefined {
+    return this.kind === 'team' ? pointerIn(this.#around.ctx, this.name) : undefined;
+  }
+  get holdsTasks(): boolean {
+    return holdsTasks(this.scan);
+  }
+  get progress(): Progress {
+    return this.#read().progress;
+  }
+  get firstSubject(): string | undefined {
+    return this.#read().firstSubject;
+  }
+  get unfinished(): string[] {
+    return this.#read().unfinished;
+  }
+  get state(): State {
+    return stateOf(
+      this.progress,
+      this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0),
+    );
+  }
+  get projects(): string[] {
+    return this.origin.projects;
+  }
+  get title(): string | undefined {
+    if (this.origin.title === undefined) this.#origin = this.#around.origins.titled(this.origin);
+    return this.origin.title || undefined;
+  }
+  get fingerprint(): string {
+    return `${stampOf(this.scan)}/${this.touchedAt}`;
+  }
+}
+
+export interface DiskInventory extends Inventory<DiskList> {
+  origins: Origins;
+  problems: Problem[];
+}
+
+/** Finds the lists, or those among `names`. It reads little until a list is asked about. */
+export function takeInventory(ctx: Context, names: Iterable<string> = listNames(ctx)): DiskInventory {
+  const usage = readUsage(ctx);
+  const origins = new Origins(ctx, usage);
+  const around = { ctx, origins, pins: pinnedNames(ctx.archive), refreshes: refreshes(ctx.archive) };
+  const lists: DiskList[] = [];
+  const problems = [...usage.problems];
+  for (const name of names) {
+    try {
+      const path = listDir(ctx, name);
+      const stats = lstatIfPresent(ctx.sys.fs, path);
+      if (!stats && name.includes('\uFFFD')) throw new Error(`${path} has a name that is not UTF-8`);
+      const isList = stats?.isDirectory() || (stats?.isSymbolicLink() && !statIfPresent(ctx.sys.fs, path)?.isFile());
+      if (stats && isList) lists.push(new DiskList(name, stats, around));
+    } catch (error) {
+      problems.push(problemWith(name, error));
+    }
+  }
+  return { lists, unknownLiveList: usage.unknownLiveList, origins, problems };
+}

@@ -1,0 +1,53 @@
+import { checkIntegrity } from '../archive/upkeep.ts';
+import { listDir } from '../claude/layout.ts';
+import { underLock } from '../claude/locks.ts';
+import { type Problem, problemWith } from '../model/errors.ts';
+import { SECOND } from '../model/time.ts';
+import { readUnlinked } from '../system/files.ts';
+import { capture } from './capture.ts';
+import { mayBeInUse, type Repair } from './check-lists.ts';
+import { asRemover, type Context } from './context.ts';
+import { takeInventory } from './inventory.ts';
+import { clearLeftovers } from './leftovers.ts';
+import { inWorkshop, writeFolder } from './place.ts';
+
+async function mendList(ctx: Context, workshop: string, { list, rewrites, locks }: Repair): Promise<void> {
+  const { fs } = ctx.sys;
+  const dir = listDir(ctx, list.name);
+  const inventory = takeInventory(ctx, [list.name]);
+  const [now] = inventory.lists;
+  if (now?.fingerprint !== list.fingerprint || mayBeInUse(now, inventory))
+    throw new Error('it has changed or is in use');
+  const built = writeFolder(
+    fs,
+    workshop,
+    list.name,
+    rewrites.map(({ before, after }) => ({ ...before, content: after })),
+  );
+  for (const lock of locks) fs.rmdirSync(`${dir}/${lock}`);
+  for (const { before } of rewrites) {
+    await underLock(ctx, list.name, before.name, () => {
+      if (!readUnlinked(fs, `${dir}/${before.name}`).equals(before.content))
+        throw new Error(`${before.name} has changed`);
+      fs.renameSync(`${built}/${before.name}`, `${dir}/${before.name}`);
+    });
+  }
+  // A repair is not activity, so the list keeps its age.
+  fs.utimesSync(dir, now.dirMtime / SECOND, now.dirMtime / SECOND);
+}
+
+/** Carries out repairs, each after its list is in the archive. Returns the lists that were left alone, and why. */
+export function mend(ctx: Context, repairs: readonly Repair[]): Promise<Problem[]> {
+  const names = repairs.map(({ list }) => list.name);
+  return asRemover(ctx, async () => {
+    checkIntegrity(ctx.archive);
+    const problems = [...clearLeftovers(ctx), ...(await capture(ctx, { names })).problems];
+    await inWorkshop(ctx, async (workshop) => {
+      for (const repair of repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name))) {
+        await mendList(ctx, workshop, repair).catch((error) => problems.push(problemWith(repair.list.name, error)));
+      }
+    });
+    await capture(ctx, { names });
+    return problems;
+  });
+}

@@ -1,0 +1,72 @@
+import { recordedOrigin } from '../archive/generations.ts';
+import { type Head, readHead, readTitle, transcriptName, transcriptPaths } from '../claude/transcripts.ts';
+import { groupBy, once, unique } from '../model/collections.ts';
+import { unless } from '../model/errors.ts';
+import { kindOf, type Origin, sessionOf, teamListOf } from '../model/list.ts';
+import type { Context } from './context.ts';
+import type { Usage } from './usage.ts';
+
+/** A transcript that has gone or cannot be read leaves a list's origin unknown, and that is all. */
+const UNREAD = ['ENOENT', 'EACCES', 'EPERM', 'EIO'];
+
+/** Finds the sessions, projects and title of lists. It lists the transcripts once, and reads each head once. */
+export class Origins {
+  usage: Usage;
+  readonly #ctx: Context;
+  readonly #heads = new Map<string, Head>();
+  readonly #paths = once(() => new Map(transcriptPaths(this.#ctx, false).map((path) => [transcriptName(path), path])));
+  readonly #byTeam = once(() => groupBy(this.#paths().keys(), teamListOf));
+
+  constructor(ctx: Context, usage: Usage) {
+    this.#ctx = ctx;
+    this.usage = usage;
+  }
+
+  transcriptOf(session: string): string | undefined {
+    return this.#paths().get(session);
+  }
+
+  #head(path: string): Head {
+    const head = this.#heads.get(path) ?? unless(UNREAD, () => readHead(this.#ctx.sys.fs, path)) ?? {};
+    this.#heads.set(path, head);
+    return head;
+  }
+
+  #projectOf(session: string): string[] {
+    const project = this.usage.sessions.find(({ id }) => id === session)?.project;
+    const path = project === undefined ? this.transcriptOf(session) : undefined;
+    return [project ?? (path && this.#head(path).project) ?? []].flat();
+  }
+
+  #ownSession(name: string): string | undefined {
+    if (kindOf(name) !== 'team') return sessionOf(name);
+    const live = this.usage.sessions.find(({ id }) => teamListOf(id) === name)?.id;
+    const [only, another] = live ? [live] : (this.#byTeam().get(name) ?? []);
+    return another ? undefined : only;
+  }
+
+  /** Where a list comes from. What the archive has recorded of the directory `dirId` is not looked up again. */
+  of(name: string, dirId?: string): Origin {
+    const known = dirId === undefined ? undefined : recordedOrigin(this.#ctx.archive, name, dirId);
+    const team = this.usage.teams.find((candidate) => candidate.name === name);
+    const bound = this.usage.bindings.filter(({ list }) => list === name);
+    const own = team?.leadSession ?? this.#ownSession(name);
+    const projects = [...(known?.projects ?? []), ...(team?.projects ?? []), ...bound.flatMap((b) => b.project ?? [])];
+    return {
+      projects: projects.length === 0 && own ? this.#projectOf(own) : unique(projects),
+      sessions: unique(
+        own ? [own] : [],
+        known?.sessions ?? [],
+        bound.map(({ session }) => session),
+      ),
+      title: known?.title,
+    };
+  }
+
+  /** The origin with the title that its first transcript has now. */
+  titled(origin: Origin): Origin {
+    const path = origin.sessions.map((session) => this.transcriptOf(session)).find(Boolean);
+    const title = path && unless(UNREAD, () => readTitle(this.#ctx.sys.fs, path, this.#head(path)));
+    return { ...origin, title: title ?? origin.title };
+  }
+}

@@ -1,0 +1,52 @@
+import { allGenerations, meantBy } from '../archive/generations.ts';
+import { runsSince } from '../archive/runs.ts';
+import { tasksOf } from '../archive/tasks.ts';
+import { finishedByWeek, savedSince } from '../archive/totals.ts';
+import { bytesIn } from '../claude/lists.ts';
+import { groupBy, sum } from '../model/collections.ts';
+import type { Report } from '../model/results.ts';
+import { asIfCaptured } from './capture.ts';
+import { newestFirst } from './catalog.ts';
+import type { Context } from './context.ts';
+import { survey } from './status.ts';
+
+/** What happened since a time, and what is about to. `withTasks` adds every list's tasks. It changes nothing. */
+export function review(ctx: Context, since: number, withTasks: boolean): Report {
+  const { archive } = ctx;
+  const { status, known, fates } = survey(ctx);
+  const bytesOnDisk = sum(known, ({ disk }) => (disk ? bytesIn(disk.scan) : 0));
+  const report = {
+    since,
+    until: ctx.sys.now(),
+    status,
+    bytesOnDisk,
+    runs: runsSince(archive, since),
+    saved: savedSince(archive, since),
+  };
+  const names = known.flatMap(({ name, disk }) => (disk?.holdsTasks ? name : []));
+  const entries = withTasks
+    ? newestFirst(
+        known.filter(({ disk, meant }) => disk?.holdsTasks || meant?.total),
+        fates,
+      )
+    : [];
+  return asIfCaptured(ctx, { names }, () => {
+    const generations = allGenerations(archive);
+    const projects = new Map(generations.map(({ id, projects: [first] }) => [id, first]));
+    const weeks = groupBy(finishedByWeek(archive, since), ({ list, week }) => `${week} ${projects.get(list) ?? ''}`);
+    const finished = [...weeks]
+      .map(([key, parts]) => ({
+        week: key.slice(0, 10),
+        project: key.slice(11) || undefined,
+        tasks: sum(parts, ({ tasks }) => tasks),
+      }))
+      .sort((a, b) => b.week.localeCompare(a.week) || b.tasks - a.tasks);
+    if (!withTasks) return { ...report, finished };
+    const byName = groupBy(generations, ({ name }) => name);
+    const lists = entries.flatMap((entry) => {
+      const meant = meantBy(byName.get(entry.name) ?? []);
+      return meant?.total ? { ...entry, tasks: tasksOf(archive, meant.id) } : [];
+    });
+    return { ...report, finished, lists };
+  });
+}

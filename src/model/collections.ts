@@ -1,0 +1,54 @@
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Cuts `items` into batches of at most `size` items, closing one early when its weights reach `maxWeight`. */
+export function* batches<T>(
+  items: Iterable<T>,
+  size: number,
+  weightOf: (item: T) => number = () => 0,
+  maxWeight = Infinity,
+): Generator<T[]> {
+  let batch: T[] = [];
+  let weight = 0;
+  for (const item of items) {
+    weight += weightOf(item);
+    if (batch.push(item) < size && weight < maxWeight) continue;
+    yield batch;
+    batch = [];
+    weight = 0;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export const unique = <T>(...lists: readonly (readonly T[])[]): T[] => [...new Set(lists.flat())];
+
+export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
+}
+
+export function greatest<T>(items: readonly T[], amountOf: (item: T) => number, floor = 0): number {
+  return items.reduce((most, item) => Math.max(most, amountOf(item)), floor);
+}
+
+/** Makes `compute` run on the first call only. */
+export function once<T>(compute: () => T): () => T {
+  let memo: { value: T } | undefined;
+  return () => {
+    memo ??= { value: compute() };
+    return memo.value;
+  };
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);

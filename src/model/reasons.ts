@@ -1,0 +1,76 @@
+import type { Problem } from './errors.ts';
+import type { Decision, Reason, Term } from './plan.ts';
+import type { RunEvent } from './run.ts';
+import { DAY, HOUR, MINUTE } from './time.ts';
+
+/** A whole number with commas. `toLocaleString` would cost more than a short command's whole run. */
+export const number = (value: number): string => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const count = (amount: number, one: string, many = `${one}s`): string =>
+  `${number(amount)} ${amount === 1 ? one : many}`;
+
+function lengthOf(duration: number): string {
+  if (duration % DAY === 0) return count(duration / DAY, 'day');
+  return duration % HOUR === 0 ? count(duration / HOUR, 'hour') : count(Math.round(duration / MINUTE), 'minute');
+}
+
+const byRule = ({ rule }: Term) => (rule ? ` (rule ${rule})` : '');
+
+const PLAIN = {
+  named: 'chosen by name',
+  'saved-plan': 'in the saved plan',
+  'not-selected': 'not selected',
+  'project-unknown': 'its project is unknown',
+  'project-shared': 'shared with another project',
+  pinned: 'pinned',
+  live: 'in use by a live session or team',
+  'maybe-live': 'named, and a live session may be using it',
+  busy: 'Claude Code holds a lock in it',
+  future: 'dated in the future',
+  symlink: 'a symbolic link',
+  changed: 'changed since the plan was made',
+  declined: 'declined',
+  vanished: 'already gone',
+  interrupted: 'the run was stopped first',
+  'on-disk': 'still on disk',
+};
+
+/** A reason in words, as it is shown and as runs record it. */
+export function explain(reason: Reason): string {
+  switch (reason.code) {
+    case 'expired':
+      return `expired: idle for over ${count(reason.days, 'day')}${byRule(reason)}`;
+    case 'not-expired':
+      if (reason.days === Infinity) return `kept for ever${byRule(reason)}`;
+      return `not expired: active within ${count(reason.days, 'day')}${byRule(reason)}`;
+    case 'older-than':
+      return reason.duration === 0 ? 'selected at any age' : `older than ${lengthOf(reason.duration)}`;
+    case 'younger-than':
+      return `not older than ${lengthOf(reason.duration)}`;
+    case 'pointer-target':
+      return `${reason.from} is kept, and points to it`;
+    case 'unreadable':
+      return `could not be read whole: ${reason.cause}`;
+    case 'failed':
+      return `could not be removed: ${reason.cause}`;
+    case 'held':
+      return `held for "taskkeeper purge": a pass deletes at most ${count(reason.limit, 'list')} with tasks`;
+    default:
+      return PLAIN[reason.code];
+  }
+}
+
+/** The lists that should have gone and could not. */
+export const problemsIn = (decisions: readonly Decision[]): Problem[] =>
+  decisions
+    .filter(({ reason }) => ['unreadable', 'failed', 'interrupted'].includes(reason.code))
+    .map(({ list, reason }) => ({ subject: list.name, message: `kept: ${explain(reason)}` }));
+
+/** What a run records of its decisions: the lists that went, and those that were due and were held back. */
+export function eventsIn(decisions: readonly Decision[]): RunEvent[] {
+  return decisions.flatMap(({ list, action, reason }): RunEvent[] => {
+    if (action === 'keep' && !['held', 'maybe-live', 'changed'].includes(reason.code)) return [];
+    const done = ({ keep: 'held', archive: 'archived', delete: 'deleted' } as const)[action];
+    return [{ subject: list.name, action: done, reason: explain(reason) }];
+  });
+}

@@ -1,0 +1,38 @@
+import type { Problem } from './errors.ts';
+
+export const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'refreshed', 'forgotten', 'error'] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** One thing that a run did, or failed to do. It names a list or a file, and holds no task text. */
+export interface RunEvent {
+  subject: string;
+  action: Action;
+  reason: string;
+}
+
+/** The record of a pass, or of a command that removed something. */
+export interface Run {
+  job: string;
+  at: number;
+  /** How many lists had something new copied into the archive. */
+  copied: number;
+  events: RunEvent[];
+}
+
+export const errorEvents = (problems: readonly Problem[]): RunEvent[] =>
+  problems.map(({ subject, message }) => ({ subject, action: 'error', reason: message }));
+
+export function tally(events: readonly RunEvent[]): Record<Action, number> {
+  const counts = Object.fromEntries(ACTIONS.map((action) => [action, 0])) as Record<Action, number>;
+  for (const { action } of events) counts[action]++;
+  return counts;
+}
+
+/** A pass in few words, for the log and for `daemon --once`. */
+export type PassSummary = Record<Action, number> & { copied: number; errors: Problem[] };
+
+export const summarise = ({ copied, events }: Run): PassSummary => ({
+  copied,
+  ...tally(events),
+  errors: events.flatMap(({ subject, action, reason }) => (action === 'error' ? { subject, message: reason } : [])),
+});

@@ -1,0 +1,79 @@
+import { asText, isRecord } from './collections.ts';
+import { parseJson } from './json.ts';
+
+export const STATUSES = ['pending', 'in_progress', 'completed'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** A task. Fields that are not named here are carried along untouched. */
+export interface Task {
+  id: string;
+  subject: string;
+  description: string;
+  activeForm?: string;
+  owner?: string;
+  status: string;
+  blocks: string[];
+  blockedBy: string[];
+  metadata?: Record<string, unknown>;
+}
+
+/** How a task left a list that stayed: with the whole finished list, or alone. */
+export type Gone = 'wiped' | 'deleted';
+export type Source = 'disk' | 'todos' | 'transcript';
+
+/** A task as it is shown: with when it last changed, how it went and where it came from. */
+export interface ShownTask extends Task {
+  changedAt: number;
+  gone?: Gone;
+  recovered?: true;
+}
+
+/** `In Progress` and `in-progress` both mean `in_progress`. */
+export const spellStatus = (status: string): string => status.trim().toLowerCase().replace(/[ -]/g, '_');
+
+export const isFinished = (task: { status: string }): boolean => task.status === 'completed';
+export const isInternal = (task: Task): boolean => task.metadata?._internal === true;
+export const byId = (a: { id: string }, b: { id: string }): number => Number(a.id) - Number(b.id);
+
+export const taskFileName = (id: string | number): string => `${id}.json`;
+
+/** The id that a file name stands for, if it names a task. */
+export function taskIdOf(fileName: string): string | undefined {
+  return /^[1-9]\d{0,14}\.json$/.test(fileName) ? fileName.slice(0, -5) : undefined;
+}
+
+export const idsIn = (value: unknown): string[] =>
+  Array.isArray(value) ? value.filter((id) => typeof id === 'string' || typeof id === 'number').map(String) : [];
+
+/** Reads a task more leniently than Claude Code does: anything with a subject is worth keeping and finding. */
+export function toTask(id: string, fields: unknown): Task | undefined {
+  if (!isRecord(fields) || typeof fields.subject !== 'string') return undefined;
+  return {
+    ...fields,
+    id,
+    subject: fields.subject,
+    description: asText(fields.description) ?? '',
+    activeForm: asText(fields.activeForm),
+    owner: asText(fields.owner),
+    status: spellStatus(asText(fields.status) ?? 'pending'),
+    blocks: idsIn(fields.blocks),
+    blockedBy: idsIn(fields.blockedBy),
+    metadata: isRecord(fields.metadata) ? fields.metadata : undefined,
+  };
+}
+
+export function parseTask(fileName: string, content: Uint8Array): Task | undefined {
+  const id = taskIdOf(fileName);
+  return id === undefined ? undefined : toTask(id, parseJson(content));
+}
+
+/** A task's file, laid out as Claude Code writes it. */
+export function taskBytes(task: Task): Buffer {
+  const { id, subject, description, activeForm, owner, status, blocks, blockedBy, metadata, ...rest } = task;
+  const ordered = { id, subject, description, activeForm, owner, status, blocks, blockedBy, metadata, ...rest };
+  return Buffer.from(JSON.stringify(ordered, null, 2));
+}
+
+/** The form in which text is searched: without case, and with one spelling for each character. */
+export const fold = (text: string): string =>
+  text.normalize('NFKC').toLowerCase().toUpperCase().replaceAll('I\u0307', 'I');

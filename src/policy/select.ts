@@ -1,0 +1,73 @@
+import picomatch from 'picomatch/posix.js';
+import { Failure } from '../model/errors.ts';
+import type { Matchable } from '../model/list.ts';
+import type { Filter } from '../model/plan.ts';
+import { isInside } from '../model/project.ts';
+
+const MAX_PATTERN = 255;
+const MAX_WILDCARDS = 5;
+
+/** A test for names. Only `*`, `?`, `[abc]` and `{a,b}` are special. */
+export function globMatcher(glob: string): (name: string) => boolean {
+  // Each further `*` multiplies the time that a failing match can take.
+  if (glob.length > MAX_PATTERN || glob.split(/\*+/).length > MAX_WILDCARDS + 1) {
+    throw new Failure(
+      `A pattern may have ${MAX_PATTERN} characters and ${MAX_WILDCARDS} of "*" at most: ${glob}`,
+      'usage',
+    );
+  }
+  const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*+/g, '*');
+  const matches = picomatch(literal, { nonegate: true, noextglob: true, dot: true });
+  return (name) => matches(name);
+}
+
+/** How a list stands to a project: all of its projects are inside, some are, none is, or none is known. */
+export function standing(list: Pick<Matchable, 'projects'>, folders: readonly string[]) {
+  if (list.projects.length === 0) return 'unknown';
+  const inside = list.projects.filter((project) => folders.some((folder) => isInside(project, folder))).length;
+  if (inside === 0) return 'outside';
+  return inside === list.projects.length ? 'inside' : 'shared';
+}
+
+/** Whether a list passes a filter. A shared list passes for any of its projects. */
+export function passes(list: Matchable, { kind, project, state }: Filter): boolean {
+  if (kind && list.kind !== kind) return false;
+  if (project && !['inside', 'shared'].includes(standing(list, project))) return false;
+  return !state || list.state === state;
+}
+
+function byPrefix(prefix: string, known: ReadonlySet<string>, allowPrefixes: boolean): string {
+  const lower = prefix.toLowerCase();
+  const starting = [...known].filter((name) => name.toLowerCase().startsWith(lower));
+  const whole = starting.filter((name) => name.length === prefix.length);
+  const [first, second] = whole.length > 0 ? whole : starting;
+  if (first === undefined) throw new Failure(`No list is named "${prefix}". "taskkeeper list" shows them all.`);
+  if (second !== undefined) {
+    const some = starting.slice(0, 5).join(', ') + (starting.length > 5 ? ', …' : '');
+    throw new Failure(`"${prefix}" could mean ${starting.length} lists: ${some}. Give more of the name.`, 'usage');
+  }
+  if (!allowPrefixes) throw new Failure(`With --yes, give the whole name. Did you mean ${first}?`, 'usage');
+  return first;
+}
+
+/** The names that patterns choose: each is a whole name, a glob or a unique prefix, tried in that order. */
+export function chooseNames(
+  patterns: readonly string[],
+  known: ReadonlySet<string>,
+  allowPrefixes = true,
+): Set<string> {
+  return new Set(
+    patterns.flatMap((pattern) => {
+      if (known.has(pattern)) return pattern;
+      if (pattern.trim() === '') throw new Failure('The name of a list cannot be empty.', 'usage');
+      if (/[*?[{]/.test(pattern)) return [...known].filter(globMatcher(pattern));
+      return byPrefix(pattern, known, allowPrefixes);
+    }),
+  );
+}
+
+/** Splits `NAME@2`, unless a list has that very name. */
+export function splitGeneration(text: string, known: ReadonlySet<string>): { pattern: string; generation?: number } {
+  const [, pattern, generation] = (!known.has(text) && /^(.+)@(\d+)$/s.exec(text)) || [];
+  return pattern ? { pattern, generation: Number(generation) } : { pattern: text };
+}

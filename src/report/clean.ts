@@ -1,0 +1,12 @@
+/** Control characters, line separators, and the marks that reorder text. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that is safe to print, on one line. */
+export const clean = (text: string): string => text.replace(UNSAFE, (char) => (/\s/.test(char) ? ' ' : '\uFFFD'));
+
+/** One JSON document, in which every character that a terminal might act on is escaped. */
+export const toJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );

@@ -1,0 +1,58 @@
+import { count, explain } from '../model/reasons.ts';
+import type { ListEntry, Pinned } from '../model/results.ts';
+import { type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { fateOf, progressOf, projectsOf, shortName, span } from './words.ts';
+
+const COLUMNS = [
+  { title: 'LIST', shrinkTo: 16 },
+  { title: 'PROJECT', shrinkTo: 14 },
+  { title: 'TITLE', shrinkTo: 16 },
+  { title: 'DONE', right: true },
+  { title: 'IDLE', right: true },
+  { title: 'FATE' },
+];
+
+export function listTable(screen: Screen, entries: readonly ListEntry[], indent = ''): Line[] {
+  const rows = entries.map((entry): Span[] => [
+    shortName(screen, entry.name),
+    projectsOf(screen, entry.projects),
+    entry.title ?? styled('dim', entry.state === 'empty' ? '(empty)' : '(wiped)'),
+    entry.state === 'open' ? styled('yellow', progressOf(entry.progress)) : progressOf(entry.progress),
+    span(screen.now - entry.activeAt),
+    fateOf(screen, entry),
+  ]);
+  return table(screen, COLUMNS, rows, indent);
+}
+
+export function listLines(screen: Screen, entries: readonly ListEntry[]): Line[] {
+  if (entries.length === 0) return ['No lists.'];
+  const onDisk = entries.filter((entry) => entry.onDisk).length;
+  const total = `${count(onDisk, 'list')} on disk, ${count(entries.length - onDisk, 'more', 'more')} in the archive only`;
+  return [...listTable(screen, entries), [styled('dim', total)]];
+}
+
+export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): Line[] {
+  if (pinned.length === 0) return ['No list matches.'];
+  const notes = [
+    offDisk.length > 0 && `In the archive only, until you restore them: ${offDisk.join(', ')}.`,
+    ceilingDays !== undefined &&
+      `An administrator allows ${count(ceilingDays, 'day')} at most, and a pin cannot exceed that.`,
+    ceilingDays === undefined &&
+      !watched &&
+      "No daemon is running. Only its passes keep a list from Claude Code's own sweep.",
+  ];
+  return [`Pinned ${pinned.join(', ')}.`, ...notes.filter((note) => note !== false)];
+}
+
+/** Times in JSON are ISO 8601, in UTC. */
+export const iso = (time: number | undefined): string | undefined =>
+  time === undefined || Math.abs(time) > 8.64e15 ? undefined : new Date(time).toISOString();
+
+export function entryJson<Entry extends ListEntry>({ fate, left, activeAt, ...entry }: Entry) {
+  return {
+    ...entry,
+    activeAt: iso(activeAt),
+    fate: fate && { action: fate.action, reason: explain(fate.reason), expiresAt: iso(fate.expiresAt) },
+    left: left && { ...left, at: iso(left.at) },
+  };
+}

@@ -1,0 +1,32 @@
+import { count } from '../model/reasons.ts';
+import { type Line, type Screen, styled } from './screen.ts';
+import { andMore, place } from './words.ts';
+
+const MAX_NAMES = 20;
+
+export const installedLines = (
+  screen: Screen,
+  service: { file: string; advice: string | undefined },
+  pid: number,
+): Line[] => [
+  [styled('green', `The daemon is running (pid ${pid}).`)],
+  `Its service is ${place(screen, service.file)}.`,
+  ...(service.advice ? [service.advice] : []),
+];
+
+export const uninstalledLines = (
+  screen: Screen,
+  result: { removed: boolean; archive: string; exposed: string[] },
+): Line[] => [
+  result.removed ? 'The service is stopped and removed.' : 'The service was not installed.',
+  `The archive is kept, in ${place(screen, result.archive)}.`,
+  ...(result.exposed.length > 0
+    ? ['', `Nothing keeps ${count(result.exposed.length, 'list')} from Claude Code's sweep any more:`]
+    : []),
+  ...result.exposed.slice(0, MAX_NAMES).map((name) => `  ${name}`),
+  ...andMore(result.exposed.length - MAX_NAMES, '--json has them all'),
+];
+
+export const pluginInstalledLines = (): Line[] => [
+  [styled('green', 'The plugin is installed.'), ' It works from the next Claude Code session on.'],
+];

@@ -1,0 +1,91 @@
+import type { Problem } from '../model/errors.ts';
+import { kindOf, type Progress } from '../model/list.ts';
+import type { Period } from '../model/plan.ts';
+import { fromHome } from '../model/project.ts';
+import { count, explain, number } from '../model/reasons.ts';
+import type { ListEntry } from '../model/results.ts';
+import { DAY, HOUR, MINUTE } from '../model/time.ts';
+import { type Line, type Screen, type Span, styled } from './screen.ts';
+
+/** A length of time in one short word: `41d`, `3h`. */
+export function span(duration: number): string {
+  const length = Math.abs(duration);
+  if (length >= DAY) return `${Math.round(length / DAY)}d`;
+  if (length >= HOUR) return `${Math.round(length / HOUR)}h`;
+  return length >= MINUTE ? `${Math.round(length / MINUTE)}min` : `${Math.round(length / 1000)}s`;
+}
+
+export const relative = ({ now }: Screen, time: number): string =>
+  time > now + 500 ? `in ${span(time - now)}` : `${span(now - time)} ago`;
+
+/** Local time as `2026-12-24 18:05`. */
+export function dateTime(time: number): string {
+  const date = new Date(time);
+  return new Date(time - date.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+export const dateOf = (time: number): string => dateTime(time).slice(0, 10);
+
+export function size(bytes: number): string {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
+}
+
+export const place = ({ home }: Screen, path: string): string => fromHome(path, home);
+
+export function projectsOf(screen: Screen, [first, ...more]: readonly string[]): string {
+  return first === undefined ? '' : place(screen, first) + (more.length > 0 ? ` +${more.length}` : '');
+}
+
+/** On a narrow screen a session's id is cut to its first block, which every command takes as a prefix. */
+export function shortName({ width }: Screen, name: string): string {
+  return width < 130 && /^.{36}(@\d+)?$/.test(name) && kindOf(name) === 'session'
+    ? name.slice(0, 8) + name.slice(36)
+    : name;
+}
+
+export const progressOf = ({ total, completed }: Progress): string => (total > 0 ? `${completed}/${total}` : '');
+
+export function periodLine(screen: Screen, { days, source, ceilingDays }: Period): string {
+  const from = source === 'default' ? 'the default' : `from ${place(screen, source)}`;
+  return `${count(days, 'day')}, ${from}${ceilingDays === undefined ? '' : `; an administrator allows ${number(ceilingDays)} at most`}`;
+}
+
+const LEFT = {
+  taskkeeper: 'purged',
+  sweep: 'swept',
+  'claude-purge': 'claude purge',
+  disk: 'gone',
+  todos: 'from todos',
+  transcript: 'recovered',
+};
+const KEPT: Record<string, string> = {
+  live: 'in use',
+  busy: 'in use',
+  pinned: 'pinned',
+  unreadable: 'unreadable',
+  'pointer-target': 'pointed to',
+};
+
+/** What becomes, or became, of a list, in a word or three. */
+export function fateOf(screen: Screen, { fate, left }: ListEntry): Span {
+  if (!fate) return styled('dim', left ? LEFT[left.by ?? left.source] : 'pinned');
+  const { action, reason, expiresAt } = fate;
+  if (action !== 'keep') return styled('yellow', action === 'delete' ? 'expired, no copy' : 'expired');
+  if (reason.code !== 'not-expired') return KEPT[reason.code] ?? explain(reason);
+  return expiresAt === undefined ? 'kept' : `expires ${relative(screen, expiresAt)}`;
+}
+
+export const andMore = (hidden: number, how: string, indent = '  '): Line[] =>
+  hidden > 0 ? [[styled('dim', `${indent}… and ${number(hidden)} more${how && `: ${how}`}`)]] : [];
+
+const MAX_PROBLEMS = 20;
+
+export const problemLines = (problems: readonly Problem[]): Line[] => [
+  ...problems.slice(0, MAX_PROBLEMS).map(({ subject, message }) => [styled('red', subject), `: ${message}`]),
+  ...andMore(problems.length - MAX_PROBLEMS, '--json has them all'),
+];
+
+/** Joins the parts that are there: `counted([[2, 'open'], [0, 'empty']])` is `2 open`. */
+export const counted = (parts: readonly [amount: number, label: string][]): string =>
+  parts.flatMap(([amount, label]) => (amount > 0 ? `${number(amount)} ${label}` : [])).join(', ');

@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { type Paths, pathFlags } from '../config/paths.ts';
+import { Failure } from '../model/errors.ts';
+import type { Finding } from '../model/results.ts';
+import { statIfPresent } from '../system/files.ts';
+import type { Files } from '../system/system.ts';
+
+/** This copy of taskkeeper, and the directories that it is to serve. */
+export interface Installation {
+  fs: Files;
+  node: string;
+  script: string;
+  paths: Paths;
+  env: NodeJS.ProcessEnv;
+}
+
+/** A command that needs nothing from the environment of a shell. */
+export interface Launch {
+  argv: string[];
+  env: Record<string, string>;
+}
+
+export const templatePath = ({ script }: Installation, name: string): string => path.join(script, '../..', name);
+
+/** Homebrew's `Cellar/<name>/<version>` goes with each upgrade, and `opt/<name>` follows it. */
+function stablePath(fs: Files, file: string): string {
+  const linked = file.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  return statIfPresent(fs, linked) ? linked : file;
+}
+
+export function launchOf({ fs, node, script, paths, env }: Installation, command: string): Launch {
+  const argv = [stablePath(fs, node), stablePath(fs, script), ...pathFlags(paths), command];
+  const unwritable = argv.find((word) => /\p{Cc}/u.test(word));
+  if (unwritable) throw new Failure(`A service file cannot hold a path with a control character: ${unwritable}`);
+  // The config may be missing only where it is the default one, so the default must be the same there.
+  const configHome = !paths.configRequired && env.XDG_CONFIG_HOME;
+  return { argv, env: configHome ? { XDG_CONFIG_HOME: path.resolve(configHome) } : {} };
+}
+
+/** Why nothing lasting may point at this copy, if that is so. */
+export const whyTemporary = ({ script }: Installation): string | undefined =>
+  /\/(_npx|pnpm\/dlx|dlx-[^/]*|bunx-[^/]*)\//.test(script)
+    ? `This taskkeeper runs from the npx cache, which can be emptied at any time (${script}). Install it with "npm install -g", and run this again.`
+    : undefined;
+
+/** Compares what an installed service or plugin runs with what is there now. */
+export function checkLaunch(
+  installation: Installation,
+  what: 'service' | 'plugin',
+  file: string,
+  argv: string[],
+): Finding[] {
+  const programs = argv
+    .filter((word) => word !== '/usr/bin/env')
+    .slice(0, 2)
+    .filter((word) => path.isAbsolute(word));
+  const missing = programs.find((program) => !statIfPresent(installation.fs, program));
+  const flag = (name: string) => (argv.includes(name) ? argv[argv.indexOf(name) + 1] : undefined);
+  const dataDir = flag('--data-dir') ?? installation.paths.dataDir;
+  const common = { check: what, subject: file, fix: `taskkeeper ${what} install`, fixable: false };
+  if (missing) {
+    return [
+      {
+        ...common,
+        severity: 'error',
+        problem: `it runs ${missing}, which is gone`,
+        consequence: `The ${what} cannot start, so it captures nothing.`,
+      },
+    ];
+  }
+  if (dataDir === installation.paths.dataDir) return [];
+  return [
+    {
+      ...common,
+      severity: 'warning',
+      problem: `it writes to ${dataDir}`,
+      consequence: 'What it captures is not in the archive that this command reads.',
+    },
+  ];
+}

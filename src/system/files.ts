@@ -1,0 +1,51 @@
+import { constants, type Stats } from 'node:fs';
+import { ABSENT, codeOf, unless } from '../model/errors.ts';
+import type { Files } from './system.ts';
+
+export const MIB = 1024 * 1024;
+
+/** No file that taskkeeper reads whole may be larger. */
+export const MAX_FILE_BYTES = 16 * MIB;
+
+/** Node takes numeric flags here, though its types do not say so. Non-blocking, so that a FIFO cannot hang us. */
+const NO_LINKS = { flag: (constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK) as unknown as string };
+
+export const readUnlinked = (fs: Files, path: string): Buffer => fs.readFileSync(path, NO_LINKS);
+
+export const namesIn = (fs: Files, dir: string): string[] => unless(['ENOENT'], () => fs.readdirSync(dir)) ?? [];
+
+const IF_PRESENT = { throwIfNoEntry: false } as const;
+
+export const lstatIfPresent = (fs: Files, path: string) => fs.lstatSync(path, IF_PRESENT);
+
+export const statIfPresent = (fs: Files, path: string) => unless(ABSENT, () => fs.statSync(path, IF_PRESENT));
+
+/** Why a file must not be read whole, if there is a reason. */
+export function refusal(stats: Stats, maxBytes = MAX_FILE_BYTES): string | undefined {
+  if (!stats.isFile())
+    return stats.isSymbolicLink() ? 'is a symbolic link, and links are never followed' : 'is not a regular file';
+  return stats.size > maxBytes ? `is over the limit of ${maxBytes / MIB} MiB` : undefined;
+}
+
+/** Reads a settings-like file, through links. Undefined where there is none. */
+export function readSmall(fs: Files, path: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
+  const stats = statIfPresent(fs, path);
+  const reason = stats && refusal(stats, maxBytes);
+  if (reason) throw Object.assign(new Error(`it ${reason}`), { code: 'EINVAL' });
+  return stats && unless(ABSENT, () => fs.readFileSync(path));
+}
+
+/** Removes many files, or many empty directories, at once on the thread pool. Resolves to those that stayed. */
+export function removeAll(fs: Files, call: 'unlink' | 'rmdir', paths: readonly string[]): Promise<Map<string, Error>> {
+  return new Promise((resolve) => {
+    const failed = new Map<string, Error>();
+    let left = paths.length;
+    if (left === 0) resolve(failed);
+    for (const path of paths) {
+      fs[call](path, (error) => {
+        if (error && codeOf(error) !== 'ENOENT') failed.set(path, error);
+        if (--left === 0) resolve(failed);
+      });
+    }
+  });
+}

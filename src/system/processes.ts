@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import { once } from '../model/collections.ts';
+import { codeOf, unless } from '../model/errors.ts';
+
+export interface Processes {
+  /** False only where the process is certainly gone. `start` tells it from a later one with the same pid. */
+  mayBeRunning(pid: number, start?: string): boolean;
+  startOf(pid: number): string | undefined;
+  /** What makes pids comparable: the machine and, on Linux, the pid namespace. */
+  space(): { host: string; machineId: string | undefined; namespace: string | undefined };
+}
+
+const HIDDEN = ['ENOENT', 'EACCES', 'EPERM', 'ESRCH'];
+
+/** The fields of /proc/<pid>/stat from the third on; the second is a name that may hold anything. */
+function procFields(pid: number): string[] | undefined {
+  const line = unless(HIDDEN, () => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  return line?.slice(line.lastIndexOf(')') + 2).split(' ');
+}
+
+const START_FIELD = 22 - 3;
+
+export const realProcesses: Processes = {
+  mayBeRunning(pid, start) {
+    try {
+      process.kill(pid, 0);
+    } catch (error) {
+      if (codeOf(error) === 'ESRCH') return false;
+    }
+    const fields = procFields(pid);
+    return !fields || (fields[0] !== 'Z' && (start === undefined || fields[START_FIELD] === start));
+  },
+  startOf: (pid) => procFields(pid)?.[START_FIELD],
+  space: once(() => ({
+    host: os.hostname(),
+    machineId: unless(HIDDEN, () => fs.readFileSync('/etc/machine-id', 'utf8').trim()),
+    namespace: unless(HIDDEN, () => fs.readlinkSync('/proc/self/ns/pid')),
+  })),
+};

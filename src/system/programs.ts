@@ -1,0 +1,27 @@
+import { spawnSync } from 'node:child_process';
+import { codeOf, Failure } from '../model/errors.ts';
+import { shellCommand } from '../model/shell.ts';
+import { MINUTE } from '../model/time.ts';
+
+export interface Outcome {
+  /** Undefined where the program is not on PATH. */
+  status: number | undefined;
+  output: string;
+}
+
+/** Runs a program with no shell and no stdin. */
+export function runProgram(env: NodeJS.ProcessEnv, program: string, ...args: string[]): Outcome {
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    env,
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: 2 * MINUTE,
+  });
+  if (codeOf(error) === 'ENOENT') return { status: undefined, output: `${program} is not on PATH` };
+  return { status: status ?? 1, output: error?.message ?? `${stdout}${stderr}`.trim() };
+}
+
+export function mustRun(env: NodeJS.ProcessEnv, program: string, ...args: string[]): void {
+  const { status, output } = runProgram(env, program, ...args);
+  if (status !== 0) throw new Failure(`"${shellCommand(program, ...args)}" failed: ${output}`);
+}

@@ -1,0 +1,99 @@
+// A scratch home with a clean environment. Tests, the demo and the benchmark run the product only through this.
+import { spawn, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BIN = path.join(ROOT, 'dist/taskkeeper.cjs');
+export const DAY = 86_400_000;
+
+const inside = (child, parent) => !path.relative(parent, child).startsWith('..');
+
+/** Throws unless a folder is safe to use as a home: taskkeeper and Claude Code both delete things in theirs. */
+export function requireScratch(dir) {
+  const real = os.userInfo().homedir;
+  if (inside(real, dir) || ['.claude', '.config', '.local', 'Library'].some((name) => inside(dir, path.join(real, name)))) {
+    throw new Error(`${dir} overlaps the real home`);
+  }
+  return dir;
+}
+
+export const scratchDir = (parent = os.tmpdir()) => requireScratch(fs.realpathSync(fs.mkdtempSync(path.join(parent, 'taskkeeper-'))));
+
+/** Inherits nothing, so it has no CLAUDE_CONFIG_DIR, no XDG_* and no way to the user's service manager. */
+export const cleanEnv = (home, extra = {}) => ({
+  PATH: `${path.dirname(process.execPath)}:/usr/bin:/bin`,
+  LANG: 'C.UTF-8',
+  TZ: 'UTC',
+  ...extra,
+  HOME: requireScratch(home),
+});
+
+/** Writes a map of paths to contents under a folder, and dates the files and their folders. */
+export function writeTree(root, files, ageDays = 0, disk = fs) {
+  const when = new Date(Date.now() - ageDays * DAY);
+  for (const [name, content] of Object.entries(files)) {
+    const file = path.join(root, name);
+    disk.mkdirSync(path.dirname(file), { recursive: true });
+    disk.writeFileSync(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2));
+    disk.utimesSync(file, when, when);
+  }
+  for (const folder of new Set(Object.keys(files).flatMap((name) => [path.dirname(name), '.']))) {
+    disk.utimesSync(path.join(root, folder), when, when);
+  }
+}
+
+export class Sandbox {
+  constructor(home = scratchDir()) {
+    this.home = home;
+    this.claude = path.join(home, '.claude');
+    this.tasks = path.join(this.claude, 'tasks');
+    const mac = process.platform === 'darwin';
+    this.data = path.join(home, mac ? 'Library/Application Support' : '.local/share', 'taskkeeper/default');
+    this.configFile = path.join(home, mac ? 'Library/Preferences' : '.config', 'taskkeeper/config.json');
+    this.archive = path.join(this.data, 'archive.db');
+    this.children = [];
+    this.bin = BIN;
+  }
+
+  options({ env, ...rest } = {}) {
+    return { cwd: this.home, ...rest, env: cleanEnv(this.home, env) };
+  }
+
+  run(args, options) {
+    const result = spawnSync(process.execPath, [this.bin, ...args], { encoding: 'utf8', maxBuffer: 2 ** 30, ...this.options(options) });
+    return { code: result.status, out: result.stdout, err: result.stderr };
+  }
+
+  /** Runs a command that must succeed, and returns what it prints with `--json`. */
+  json(...args) {
+    const { code, out, err } = this.run(['--json', ...args]);
+    if (code !== 0) throw new Error(`taskkeeper ${args.join(' ')} exited with ${code}: ${err}`);
+    return JSON.parse(out);
+  }
+
+  start(args, options) {
+    const child = spawn(process.execPath, [this.bin, ...args], this.options(options));
+    const exit = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
+    child.done = Promise.all([exit, text(child.stdout), text(child.stderr)]).then(([code, out, err]) => ({ code, out, err }));
+    this.children.push(child);
+    return child;
+  }
+
+  config(value) {
+    writeTree(path.dirname(this.configFile), { 'config.json': value });
+  }
+
+  list(name, files, ageDays = 0) {
+    writeTree(path.join(this.tasks, name), files, ageDays);
+  }
+
+  async remove() {
+    for (const child of this.children) child.kill('SIGTERM');
+    await Promise.all(this.children.map((child) => child.done));
+    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
