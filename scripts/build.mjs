@@ -1,5 +1,7 @@
 // Bundles the command line into dist/, and writes the config's JSON Schema.
 import fs from 'node:fs';
+import v8 from 'node:v8';
+import vm from 'node:vm';
 import { build } from 'esbuild';
 
 const common = {
@@ -10,21 +12,23 @@ const common = {
   logLevel: 'warning',
 };
 
-// CommonJS, because Node starts it some 10 ms sooner than a module. Each `import()` still runs only when reached.
+// CommonJS, because V8 can keep it compiled and Node starts it sooner. Each `import()` still runs only when reached.
+const script = { ...common, format: 'cjs', minify: true, supported: { 'dynamic-import': false } };
 await build({
-  ...common,
-  entryPoints: { taskkeeper: 'src/cli/main.ts' },
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
-  format: 'cjs',
-  minify: true,
+  ...script,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/main.js',
   external: ['better-sqlite3'],
-  supported: { 'dynamic-import': false },
   loader: { '.css': 'text', '.browser.js': 'text' },
-  banner: { js: '#!/usr/bin/env node' },
+  banner: { js: '(function (module, require, __dirname) {' },
+  footer: { js: '})' },
 });
+await build({ ...script, entryPoints: ['src/cli/bin.ts'], outfile: 'dist/taskkeeper.cjs' });
 
-fs.chmodSync('dist/taskkeeper.cjs', 0o755);
+v8.setFlagsFromString('--no-lazy');
+const compiled = new vm.Script(fs.readFileSync('dist/main.js', 'utf8'), { filename: 'taskkeeper' });
+v8.setFlagsFromString('--lazy');
+fs.writeFileSync('dist/main.cache', compiled.createCachedData());
 
 const contents = `import * as z from 'zod/mini'; import { configSchema } from './src/config/schema.ts';
   export default z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' });`;

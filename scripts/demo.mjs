@@ -7,7 +7,10 @@ try {
   makeSample(box);
   for (const command of ['purge --dry-run', 'purge --yes', 'list', 'restore 7abc13e9', 'show 7abc13e9']) {
     console.log(`\n$ taskkeeper ${command}`);
-    const { code } = box.run(command.split(' '), { stdio: 'inherit', env: { TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR } });
+    const { code } = box.run(command.split(' '), {
+      stdio: 'inherit',
+      env: { TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR },
+    });
     if (code !== 0) throw new Error(`taskkeeper ${command} exited with ${code}`);
   }
 } finally {

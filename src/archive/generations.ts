@@ -94,64 +94,83 @@ export function lastSeen(archive: Archive): Map<string, { stamp: string | null; 
   return new Map(rows.map((row) => [row.name, row]));
 }
 
-type CountedRow = ListRow & { total: number; completed: number; first: string | null };
+const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
+  (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed'),
+  (SELECT count(*) FROM tasks CROSS JOIN files ON files.id = file_id
+    WHERE tasks.list_id = lists.id AND status != 'completed' AND gone IN ('wiped', 'deleted')),
+  (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)`;
 
-const COUNTED = `SELECT ${COLUMNS},
-  (SELECT count(*) FROM tasks WHERE list_id = lists.id) AS total,
-  (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed') AS completed,
-  (SELECT count(*) FROM files JOIN tasks ON file_id = files.id
-    WHERE files.list_id = lists.id AND status != 'completed' AND gone IN ('wiped', 'deleted')) AS closed,
-  (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1) AS first
-  FROM lists`;
+/** Enough for `meantBy`, at a third of the cost. */
+const NO_COUNTS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, NULL';
 
-function toGeneration(archive: Archive, row: CountedRow & { closed: number }): Generation {
-  const { id, name, generation, source, kind, total, completed } = row;
-  const { projects, sessions, title } = originIn(archive, row);
-  return {
-    id,
-    name,
-    generation,
-    source,
-    kind,
-    total,
-    completed,
-    projects,
-    sessions,
-    title,
-    state: stateOf({ total, completed: completed + row.closed }, row.high_id > 0),
-    firstSubject: row.first ?? undefined,
-    highId: row.high_id,
-    activeAt: row.active_at,
-    dirId: row.dir_id ?? undefined,
-    leftAt: row.left_at ?? undefined,
-    leftBy: row.left_by ?? undefined,
-    purgeNoticedAt: row.purge_noticed_at ?? undefined,
-  };
+/** Rows come as arrays, which the driver makes several times faster than objects. */
+function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
+  const sql = `SELECT id, name, generation, source, kind, title, projects, sessions, high_id, active_at, dir_id, left_at,
+    left_by, purge_noticed_at, ${counts} FROM lists ${where}`;
+  // biome-ignore lint/suspicious/noExplicitAny: the columns are typed by the fields that they go into
+  const rows = archive.call(sql, (statement) => statement.raw().all(...values) as any[][]);
+  return rows.map((row): Generation => {
+    const [
+      id,
+      name,
+      generation,
+      source,
+      kind,
+      title,
+      projects,
+      sessions,
+      highId,
+      activeAt,
+      dirId,
+      leftAt,
+      leftBy,
+      noticed,
+      total,
+      completed,
+      closed,
+      first,
+    ] = row;
+    const origin = originIn(archive, { projects, sessions, title });
+    return {
+      id,
+      name,
+      generation,
+      source,
+      kind,
+      total,
+      completed,
+      highId,
+      activeAt,
+      projects: origin.projects,
+      sessions: origin.sessions,
+      title: origin.title,
+      // A task that was wiped or deleted is no longer work to do, whatever was last seen of it.
+      state: stateOf({ total, completed: completed + closed }, highId > 0),
+      firstSubject: first ?? undefined,
+      dirId: dirId ?? undefined,
+      leftAt: leftAt ?? undefined,
+      leftBy: leftBy ?? undefined,
+      purgeNoticedAt: noticed ?? undefined,
+    };
+  });
 }
 
-function select(archive: Archive, where: string, ...values: unknown[]): Generation[] {
-  const rows = archive.all<CountedRow & { closed: number }>(`${COUNTED} ${where}`, ...values);
-  return rows.map((row) => toGeneration(archive, row));
-}
-
-export const allGenerations = (archive: Archive) => select(archive, '');
-export const generationsOf = (archive: Archive, name: string) => select(archive, 'WHERE name = ?', name);
-
-/** The generations with these ids, and the others of their names. */
-export const generationsAround = (archive: Archive, ids: Iterable<number>) =>
-  select(
-    archive,
-    'WHERE name IN (SELECT name FROM lists WHERE id IN (SELECT value FROM json_each(?)))',
-    JSON.stringify([...ids]),
-  );
-
+export const allGenerations = (archive: Archive) => select(archive, 'ORDER BY id');
+export const generationsOf = (archive: Archive, name: string) => select(archive, 'WHERE name = ?', [name]);
 export const purgedByClaude = (archive: Archive) => select(archive, "WHERE left_by = 'claude-purge'");
-export const leftBefore = (archive: Archive, time: number) => select(archive, 'WHERE left_at <= ?', time);
+export const leftBefore = (archive: Archive, time: number) => select(archive, 'WHERE left_at <= ?', [time]);
+
+/** The generations with these ids, and the others of their names. Unless `counted`, their progress and state are not true. */
+export function generationsAround(archive: Archive, ids: Iterable<number>, counted = true): Generation[] {
+  const where = 'WHERE name IN (SELECT name FROM lists WHERE id IN (SELECT value FROM json_each(?)))';
+  return select(archive, where, [JSON.stringify([...ids])], counted ? COUNTS : NO_COUNTS);
+}
 
 export const archivedNames = (archive: Archive): string[] => archive.column('SELECT DISTINCT name FROM lists');
 
 /** The generation that a bare name means: one with tasks, on disk or from it, before others; then the newest. */
 export function meantBy(generations: readonly Generation[]): Generation | undefined {
+  if (generations.length < 2) return generations[0];
   const rank = (one: Generation) =>
     4 * Number(one.total > 0) + 2 * Number(one.leftAt === undefined) + Number(one.source === 'disk');
   return generations.toSorted((a, b) => rank(b) - rank(a) || b.generation - a.generation)[0];

@@ -1,4 +1,5 @@
 import type { FileCopy } from '../model/list.ts';
+import type { FoundTask } from '../model/results.ts';
 import { byId, fold, type Gone, parseTask, type ShownTask, type Source, type Status } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import type { Went } from './versions.ts';
@@ -38,14 +39,23 @@ export interface TaskQuery {
   since?: number | undefined;
 }
 
-/** The tasks that match, newest first, as handles for `taskAt`. */
-export function findTasks(archive: Archive, { text, status, since }: TaskQuery): { handle: number; list: number }[] {
-  return archive.all(
-    `SELECT file_id AS handle, list_id AS list FROM tasks
-     WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)
-     ORDER BY changed_at DESC, list_id, number`,
-    { text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity },
-  );
+/** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
+export function findTasks(archive: Archive, { text, status, since }: TaskQuery): FoundTask[] {
+  const rows = archive.call(
+    `SELECT file_id, list_id, number, status, changed_at, subject FROM tasks
+     WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)`,
+    (statement) => statement.raw().all({ text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity }),
+  ) as [number, number, number, string, number, string][];
+  return rows
+    .map(([handle, listId, number, status, changedAt, subject]) => ({
+      handle,
+      listId,
+      number,
+      status,
+      changedAt,
+      subject,
+    }))
+    .sort((a, b) => b.changedAt - a.changedAt || a.listId - b.listId || a.number - b.number);
 }
 
 export function taskAt(archive: Archive, handle: number): ShownTask | undefined {

@@ -5,7 +5,7 @@ import { decode } from '../model/json.ts';
 import type { FileCopy, Snapshot } from '../model/list.ts';
 import { taskIdOf } from '../model/task.ts';
 import { type Moment, SECOND } from '../model/time.ts';
-import { lstatIfPresent, MIB, namesIn, readUnlinked, refusal } from '../system/files.ts';
+import { lstatIfPresent, MIB, namesIn, readPlain, refusal } from '../system/files.ts';
 import { type Files, moment, type System } from '../system/system.ts';
 import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir, WATERMARK } from './layout.ts';
 
@@ -40,7 +40,7 @@ export interface Scan extends Moment {
   locks: Entry[];
   newestFile: number;
   problem: string | undefined;
-  /** Something went while it was being listed. */
+  /** Something went or changed while it was being read. */
   shifted: boolean;
 }
 
@@ -84,9 +84,10 @@ function scanFolder(fs: Files, scan: Scan, prefix: string): void {
       continue;
     }
     const reason = refusal(stats);
+    // A file that is not open to all is tried now, so that a plan can say if it cannot be read.
     if (reason) scan.problem ??= `${scan.path}/${name} ${reason}`;
     else if (isLitter(name, entry.size)) scan.litter.push(name);
-    else scan.entries.push(entry);
+    else if (stats.mode & 0o004 || readEntry(fs, scan, entry)) scan.entries.push(entry);
   }
 }
 
@@ -123,6 +124,18 @@ export function scanAt(sys: System, path: string): Scan | undefined {
   return stats?.isDirectory() ? scanList(sys, path, stats) : undefined;
 }
 
+/**
+ * A scan of the same path as of now. Where the directory's mtime is old and has not moved, no name has come or gone, so
+ * the listing is used again; reading the files then checks each against it.
+ */
+export function rescan(sys: System, before: Scan): Scan | undefined {
+  const stats = lstatIfPresent(sys.fs, before.path);
+  if (!stats?.isDirectory()) return undefined;
+  const settled = before.at - before.dirMtime > MTIME_GRAIN && before.folders.length === 0;
+  const same = settled && stats.mtimeMs === before.dirMtime && dirIdOf(stats) === before.dirId;
+  return same ? { ...before, at: sys.now(), tick: sys.tick() } : scanList(sys, before.path, stats);
+}
+
 function noteFailure(scan: Scan, error: unknown): void {
   if ((ABSENT as readonly string[]).includes(codeOf(error))) scan.shifted = true;
   else scan.problem ??= messageOf(error);
@@ -142,10 +155,12 @@ export function stampOf(scan: Scan): string {
   return stamp;
 }
 
-/** Reads one file of a scan. A failure is noted on the scan. */
-export function readEntry(fs: Files, scan: Scan, entry: Entry): Buffer | undefined {
+/** Reads one file of a scan. A failure, or a file that is no longer as it was scanned, is noted on the scan. */
+export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undefined {
   try {
-    return readUnlinked(fs, `${scan.path}/${entry.name}`);
+    const { content, stats } = readPlain(fs, `${scan.path}/${entry.name}`);
+    scan.shifted ||= stats.ctimeMs !== entry.ctime || stats.mtimeMs !== entry.mtime || content.length !== entry.size;
+    return { name: entry.name, content, mtime: stats.mtimeMs, mode: entry.mode };
   } catch (error) {
     noteFailure(scan, error);
     return undefined;
@@ -168,11 +183,11 @@ export function readList(fs: Files, name: string, scan: Scan, settle = false): S
   const files: FileCopy[] = [];
   let fresh = false;
   for (const entry of scan.entries) {
-    const content = readEntry(fs, scan, entry);
-    const age = Math.abs(scan.at - entry.mtime);
-    fresh ||= age < MTIME_GRAIN || content?.length !== entry.size;
-    if (!content || (settle && content.length === 0 && (age < SETTLE_MS || entry.size > 0))) continue;
-    files.push({ name: entry.name, content, mtime: entry.mtime, mode: entry.mode });
+    const file = readEntry(fs, scan, entry);
+    if (!file) continue;
+    const age = Math.abs(scan.at - file.mtime);
+    fresh ||= age < MTIME_GRAIN;
+    if (!settle || file.content.length > 0 || age >= SETTLE_MS) files.push(file);
   }
   const partial = scan.shifted || scan.problem !== undefined || files.length < scan.entries.length;
   return {

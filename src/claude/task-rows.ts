@@ -26,15 +26,15 @@ export interface Owner {
 }
 
 /**
- * Each word is found by a short needle whose first byte is rare in transcripts, which lets `indexOf` run at the speed
- * of `memchr`. `back` is the needle's place in the quoted word.
+ * Each word is found by a needle of under 8 bytes whose first byte is rare in transcripts. `indexOf` then runs at the
+ * speed of `memchr`, which is ten times that for a longer needle. `back` is the needle's place in the quoted word.
  */
 const PROBES = [
   { needle: Buffer.from('Task'), back: 1, words: /^"Task(?:Create|Update|List|Get)"/ },
-  { needle: Buffer.from('TodoWrite'), back: 1, words: /^"TodoWrite"/ },
-  { needle: Buffer.from('_reminder"'), back: 5, words: /^"(?:task|todo)_reminder"/ },
+  { needle: Buffer.from('Write"'), back: 5, words: /^"TodoWrite"/ },
+  { needle: Buffer.from('_remind'), back: 5, words: /^"(?:task|todo)_reminder"/ },
 ];
-const RESULT_KEY = Buffer.from('"tool_use_id"');
+const RESULT_KEY = Buffer.from('_use_id');
 const QUOTE = 34;
 
 function nextWord(bytes: Buffer, { needle, back, words }: (typeof PROBES)[number], from: number): number {
@@ -106,7 +106,7 @@ export class TaskRows {
 
   #nextResult(bytes: Buffer, from: number): number {
     for (let at = bytes.indexOf(RESULT_KEY, from); at >= 0; at = bytes.indexOf(RESULT_KEY, at + 1)) {
-      const id = /^\s*:\s*"([^"]*)"/.exec(bytes.toString('latin1', at + RESULT_KEY.length, at + 200))?.[1];
+      const id = /^"\s*:\s*"([^"]*)"/.exec(bytes.toString('latin1', at + RESULT_KEY.length, at + 200))?.[1];
       if (id !== undefined && this.#calls.has(id)) return at;
     }
     return Infinity;

@@ -8,8 +8,8 @@ import { type Claude, projectOf } from './layout.ts';
 const WINDOW = 64 * 1024;
 const MAX_TITLE = 200;
 
-/** Title rows are rewritten as a session goes on, so the last ones are near the end. */
-const TITLE_FIELDS = ['customTitle', 'aiTitle', 'summary', 'lastPrompt'];
+/** Short needles, which are the fast ones, for `customTitle`, `aiTitle` and `lastPrompt`. */
+const TITLE_NEEDLES = ['Title"', 'Prompt"'];
 
 /**
  * The paths of the transcripts: those of sessions, or with `deep` those of subagents too. Links are not followed.
@@ -39,6 +39,7 @@ export interface Head {
   sessionId?: string | undefined;
   teamName?: string | undefined;
   customTitle?: string | undefined;
+  summary?: string | undefined;
   /** When the file's own session began. Older rows were copied in by a fork. */
   beganAt?: number | undefined;
 }
@@ -57,6 +58,7 @@ export function readHead(fs: Files, path: string): Head {
       if (row.type === 'queue-operation') head.beganAt ??= Date.parse(String(row.timestamp));
       if (isRecord(row.worktreeSession)) head.project ??= asText(row.worktreeSession.originalCwd);
       head.customTitle = asText(row.customTitle) ?? head.customTitle;
+      head.summary ??= asText(row.summary);
       if (typeof row.cwd !== 'string') continue;
       head.project ??= projectOf(row.cwd);
       return { ...head, sessionId: asText(row.sessionId), teamName: asText(row.teamName) };
@@ -65,15 +67,19 @@ export function readHead(fs: Files, path: string): Head {
   return head;
 }
 
-/** The session's title, from the last rows of its transcript. Empty where it has none. */
+/** The session's title. Title rows are written again as a session goes on, so the end is enough. Empty for none. */
 export function readTitle(fs: Files, path: string, head: Head): string {
   const { size } = fs.statSync(path);
   const [tail = Buffer.alloc(0)] = readRanges(fs, path, [[Math.max(0, size - WINDOW), Math.min(size, WINDOW)]]);
-  for (const field of TITLE_FIELDS) {
-    const position = tail.lastIndexOf(`"${field}"`);
-    const row = position < 0 ? undefined : parseJson(tail.subarray(...lineAround(tail, position)));
-    const title = (isRecord(row) && asText(row[field])) || head.customTitle;
-    if (title) return title.slice(0, MAX_TITLE).toWellFormed();
+  const last: Record<string, unknown> = { customTitle: head.customTitle };
+  for (const needle of TITLE_NEEDLES) {
+    for (let at = tail.indexOf(needle); at >= 0; ) {
+      const [start, end] = lineAround(tail, at);
+      const row = parseJson(tail.subarray(start, end));
+      if (isRecord(row)) Object.assign(last, row);
+      at = tail.indexOf(needle, end);
+    }
   }
-  return '';
+  const title = [last.customTitle, last.aiTitle, last.lastPrompt, head.summary].map(asText).find(Boolean);
+  return (title ?? '').slice(0, MAX_TITLE).toWellFormed();
 }

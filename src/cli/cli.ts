@@ -49,6 +49,8 @@ export class Cli extends Terminal {
 
   /** Opens the archive for writing, and makes the first signal to stop wait for the batch in hand. */
   forWriting(ctx: Context): void {
+    // Unlinks wait on the disk, so more of them at once than Node's four is faster. The pool is made on first use.
+    process.env.UV_THREADPOOL_SIZE ??= '12';
     ctx.archive = this.#open(true);
     if (ctx.signal) return;
     const stopping = new AbortController();

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, Failure, messageOf } from '../model/errors.ts';
 import { render, styled } from '../report/screen.ts';
+import { tuneEngine } from '../system/engine.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
 import { EXIT } from './terminal.ts';
@@ -81,6 +82,7 @@ export async function run(given: readonly string[]): Promise<void> {
   const cli = new Cli();
   try {
     const { program, args } = await build(cli, given);
+    tuneEngine('command');
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     fail(cli, error);

@@ -1,4 +1,3 @@
-import v8 from 'node:v8';
 import { takeLock } from '../archive/lock.ts';
 import { archiveFile, openArchive } from '../archive/open.ts';
 import { loadConfig } from '../config/load.ts';
@@ -7,6 +6,7 @@ import { pathFlags } from '../config/paths.ts';
 import { readHeartbeat } from '../jobs/health.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
+import { tuneEngine } from '../system/engine.ts';
 import { realSystem as sys } from '../system/system.ts';
 import { Daemon } from './daemon.ts';
 import { createLog } from './log.ts';
@@ -14,8 +14,7 @@ import { inOwnProcess } from './pass-process.ts';
 
 /** Makes this process the daemon of a Claude directory, until SIGTERM or SIGINT. */
 export async function serve({ node, script, paths }: { node: string; script: string; paths: Paths }): Promise<void> {
-  // The daemon's garbage is short-lived, and V8 would otherwise hold tens of megabytes for it.
-  v8.setFlagsFromString('--semi-space-growth-factor=1');
+  tuneEngine('daemon');
   const log = createLog(paths.dataDir, process.stdout);
   const lock = takeLock(paths.dataDir, 'daemon', SECOND);
   if (!lock) {

@@ -77,6 +77,7 @@ export function chooseLists(ctx: Context, selection: Selection) {
   const inventory = takeInventory(ctx);
   const onDisk = new Map(inventory.lists.map((list) => [list.name, list]));
   const archived = groupBy(allGenerations(ctx.archive), ({ name }) => name);
+  inventory.origins.recall(archived);
   const known = new Set([
     ...onDisk.keys(),
     ...archived.keys(),

@@ -2,8 +2,7 @@ import { ArchiveFailure } from '../archive/archive.ts';
 import { pinnedNames } from '../archive/notes.ts';
 import { record, recordRemoval } from '../archive/record.ts';
 import { checkIntegrity } from '../archive/upkeep.ts';
-import { listDir } from '../claude/layout.ts';
-import { bytesIn, isBusy, readList, type Scan, scanAt, stampOf } from '../claude/lists.ts';
+import { bytesIn, isBusy, readList, rescan, type Scan, scanAt, stampOf } from '../claude/lists.ts';
 import { commitToTrash, makeStagingFolder } from '../claude/staging.ts';
 import { batches } from '../model/collections.ts';
 import { messageOf, type Problem, problemWith } from '../model/errors.ts';
@@ -54,7 +53,7 @@ const differs = (now: Scan, before: Scan) =>
 
 function readAsPlanned(ctx: Context, leaving: Leaving): Reason | undefined {
   const { list } = leaving.decision;
-  const scan = scanAt(ctx.sys, listDir(ctx, list.name));
+  const scan = rescan(ctx.sys, list.scan);
   if (!scan) return { code: 'vanished' };
   leaving.scan = scan;
   leaving.snapshot = readList(ctx.sys.fs, list.name, scan);
@@ -122,6 +121,7 @@ async function emptyTrash(fs: Files, trash: string, lists: readonly Leaving[]): 
   );
   await removeAll(fs, 'unlink', files);
   await removeAll(fs, 'rmdir', folders);
+  if ((await removeAll(fs, 'rmdir', [trash])).size === 0) return [];
   try {
     fs.rmSync(trash, { recursive: true, force: true });
     return [];

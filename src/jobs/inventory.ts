@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { pinnedNames, type Refresh, refreshes } from '../archive/notes.ts';
 import { listDir, pointerIn, WATERMARK } from '../claude/layout.ts';
-import { dirIdOf, holdsTasks, isBusy, listNames, readEntry, type Scan, scanList, stampOf } from '../claude/lists.ts';
+import { dirIdOf, type Entry, holdsTasks, isBusy, listNames, readEntry, type Scan, scanList, stampOf } from '../claude/lists.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
 import { type Kind, kindOf, type Origin, type Progress, type State, stateOf, type TaskList } from '../model/list.ts';
 import type { Inventory } from '../model/plan.ts';
@@ -18,13 +18,10 @@ interface Surroundings {
   refreshes: ReadonlyMap<string, Refresh>;
 }
 
-interface Summary {
-  progress: Progress;
-  firstSubject: string | undefined;
-  unfinished: string[];
-}
+type Brief = Pick<Task, 'id' | 'subject' | 'status'>;
 
-const NO_TASKS: Summary = { progress: { total: 0, completed: 0 }, firstSubject: undefined, unfinished: [] };
+const DONE = { status: 'completed' };
+const progressOf = (tasks: readonly Brief[]): Progress => ({ total: tasks.length, completed: tasks.filter(isFinished).length });
 
 /** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
 const MAX_SUBJECT = 300;
@@ -39,7 +36,9 @@ export class DiskList implements TaskList {
   readonly #stats: Stats;
   readonly #around: Surroundings;
   #scan: Scan | undefined;
-  #summary: Summary | undefined;
+  #tasks: Brief[] | undefined;
+  #entriesRead = 0;
+  #kind: Kind | undefined;
   #origin: Origin | undefined;
 
   constructor(name: string, stats: Stats, around: Surroundings) {
@@ -59,22 +58,23 @@ export class DiskList implements TaskList {
     return this.#scan;
   }
 
-  #read(): Summary {
-    if (this.#summary || !this.holdsTasks) return this.#summary ?? NO_TASKS;
-    const tasks: Pick<Task, 'id' | 'subject' | 'status'>[] = [];
-    for (const entry of this.scan.entries) {
+  /**
+   * Reads on through the tasks that count, to the end or only to the first that is unfinished. Nothing shows that one
+   * which cannot be parsed was finished.
+   */
+  #readTasks(toEnd: boolean): readonly Brief[] {
+    const { entries } = this.scan;
+    while (this.#entriesRead < entries.length && (toEnd || isFinished(this.#tasks?.at(-1) ?? DONE))) {
+      const entry = entries[this.#entriesRead++] as Entry;
       const id = taskIdOf(entry.name);
-      const content = id && readEntry(this.#around.ctx.sys.fs, this.scan, entry);
+      const content = id && readEntry(this.#around.ctx.sys.fs, this.scan, entry)?.content;
       if (!content) continue;
       const task = parseTask(entry.name, content);
-      // Nothing shows that a task which cannot be parsed was finished.
-      if (!task) tasks.push({ id, subject: `(${entry.name} cannot be parsed)`, status: 'unknown' });
-      else if (!isInternal(task)) tasks.push({ id, subject: clip(task.subject), status: task.status });
+      if (task && isInternal(task)) continue;
+      this.#tasks ??= [];
+      this.#tasks.push({ id, subject: task ? clip(task.subject) : `(${entry.name} cannot be parsed)`, status: task?.status ?? 'unknown' });
     }
-    const unfinished = tasks.sort(byId).flatMap((task) => (isFinished(task) ? [] : task.subject));
-    const progress = { total: tasks.length, completed: tasks.length - unfinished.length };
-    this.#summary = { progress, firstSubject: tasks[0]?.subject, unfinished };
-    return this.#summary;
+    return this.#tasks ?? [];
   }
 
   get origin(): Origin {
@@ -86,7 +86,8 @@ export class DiskList implements TaskList {
     return dirIdOf(this.#stats);
   }
   get kind(): Kind {
-    return kindOf(this.name);
+    this.#kind ??= kindOf(this.name);
+    return this.#kind;
   }
   get pinned(): boolean {
     return this.#around.pins.has(this.name);
@@ -101,7 +102,6 @@ export class DiskList implements TaskList {
     return isBusy(this.scan);
   }
   get problem(): string | undefined {
-    this.#read();
     return this.scan.problem;
   }
   get pointsTo(): string | undefined {
@@ -111,19 +111,17 @@ export class DiskList implements TaskList {
     return holdsTasks(this.scan);
   }
   get progress(): Progress {
-    return this.#read().progress;
+    return progressOf(this.#readTasks(true));
   }
   get firstSubject(): string | undefined {
-    return this.#read().firstSubject;
+    return this.#readTasks(true).toSorted(byId)[0]?.subject;
   }
   get unfinished(): string[] {
-    return this.#read().unfinished;
+    return this.#readTasks(true).filter((task) => !isFinished(task)).sort(byId).map((task) => task.subject);
   }
   get state(): State {
-    return stateOf(
-      this.progress,
-      this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0),
-    );
+    const idsIssued = this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);
+    return stateOf(progressOf(this.#readTasks(false)), idsIssued);
   }
   get projects(): string[] {
     return this.origin.projects;

@@ -3,7 +3,7 @@ import { listDir } from '../claude/layout.ts';
 import { underLock } from '../claude/locks.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
-import { readUnlinked } from '../system/files.ts';
+import { readPlain } from '../system/files.ts';
 import { capture } from './capture.ts';
 import { mayBeInUse, type Repair } from './check-lists.ts';
 import { asRemover, type Context } from './context.ts';
@@ -27,7 +27,7 @@ async function mendList(ctx: Context, workshop: string, { list, rewrites, locks 
   for (const lock of locks) fs.rmdirSync(`${dir}/${lock}`);
   for (const { before } of rewrites) {
     await underLock(ctx, list.name, before.name, () => {
-      if (!readUnlinked(fs, `${dir}/${before.name}`).equals(before.content))
+      if (!readPlain(fs, `${dir}/${before.name}`).content.equals(before.content))
         throw new Error(`${before.name} has changed`);
       fs.renameSync(`${built}/${before.name}`, `${dir}/${before.name}`);
     });

@@ -8,7 +8,7 @@ import { filesOf, hasVersion } from '../archive/versions.ts';
 import { listNames } from '../claude/lists.ts';
 import { listForTodoFile, todosDir, todosToTasks } from '../claude/todos.ts';
 import { batches } from '../model/collections.ts';
-import { messageOf, problemWith } from '../model/errors.ts';
+import { messageOf, unless } from '../model/errors.ts';
 import { decode, parseJson } from '../model/json.ts';
 import { kindOf, sessionOf } from '../model/list.ts';
 import type { Policy } from '../model/plan.ts';
@@ -18,7 +18,7 @@ import { errorEvents, type RunEvent } from '../model/run.ts';
 import { isFinished, type Task } from '../model/task.ts';
 import { DAY } from '../model/time.ts';
 import { termOf } from '../policy/rules.ts';
-import { lstatIfPresent, readUnlinked, refusal } from '../system/files.ts';
+import { readPlain } from '../system/files.ts';
 import { BATCH_LISTS, capture } from './capture.ts';
 import { asRemover, type Context, goOn } from './context.ts';
 import { clearLeftovers } from './leftovers.ts';
@@ -114,17 +114,14 @@ export function planMigration(ctx: Context, policy: Policy, unattended = false):
   for (const [index, file] of names.entries()) {
     if (index % 2000 === 0) ctx.progress?.('Reading todo files', index, names.length);
     const path = `${todosDir(ctx)}/${file}`;
-    let read: [Stats, Buffer] | undefined;
+    let read: ReturnType<typeof readPlain> | undefined;
     try {
-      const stats = lstatIfPresent(sys.fs, path);
-      const reason = stats && refusal(stats);
-      if (reason) throw new Error(`left in place, since it ${reason}`);
-      read = stats && [stats, readUnlinked(sys.fs, path)];
+      read = unless(['ENOENT'], () => readPlain(sys.fs, path));
     } catch (error) {
-      plan.problems.push(problemWith(path, error));
+      plan.problems.push({ subject: path, message: `left in place: ${messageOf(error)}` });
       plan.files.push({ file, list: STRAYS, content: 'unreadable', tasks: 0, place: false, remove: false, stamp: '' });
     }
-    if (read) plan.files.push(decide(file, path, ...read));
+    if (read) plan.files.push(decide(file, path, read.stats, read.content));
   }
 
   // A session may have two files. Only its newest can become its list, and only where it has none.

@@ -2,7 +2,7 @@ import { recordedOrigin } from '../archive/generations.ts';
 import { type Head, readHead, readTitle, transcriptName, transcriptPaths } from '../claude/transcripts.ts';
 import { groupBy, once, unique } from '../model/collections.ts';
 import { unless } from '../model/errors.ts';
-import { kindOf, type Origin, sessionOf, teamListOf } from '../model/list.ts';
+import { type Generation, kindOf, type Origin, sessionOf, teamListOf } from '../model/list.ts';
 import type { Context } from './context.ts';
 import type { Usage } from './usage.ts';
 
@@ -16,10 +16,16 @@ export class Origins {
   readonly #heads = new Map<string, Head>();
   readonly #paths = once(() => new Map(transcriptPaths(this.#ctx, false).map((path) => [transcriptName(path), path])));
   readonly #byTeam = once(() => groupBy(this.#paths().keys(), teamListOf));
+  #recorded = (name: string, dirId: string) => recordedOrigin(this.#ctx.archive, name, dirId);
 
   constructor(ctx: Context, usage: Usage) {
     this.#ctx = ctx;
     this.usage = usage;
+  }
+
+  /** Takes what the archive holds from a caller that has read it all, in place of asking list by list. */
+  recall(generations: ReadonlyMap<string, readonly Generation[]>): void {
+    this.#recorded = (name, dirId) => generations.get(name)?.findLast((one) => one.dirId === dirId);
   }
 
   transcriptOf(session: string): string | undefined {
@@ -47,7 +53,7 @@ export class Origins {
 
   /** Where a list comes from. What the archive has recorded of the directory `dirId` is not looked up again. */
   of(name: string, dirId?: string): Origin {
-    const known = dirId === undefined ? undefined : recordedOrigin(this.#ctx.archive, name, dirId);
+    const known = dirId === undefined ? undefined : this.#recorded(name, dirId);
     const team = this.usage.teams.find((candidate) => candidate.name === name);
     const bound = this.usage.bindings.filter(({ list }) => list === name);
     const own = team?.leadSession ?? this.#ownSession(name);

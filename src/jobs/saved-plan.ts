@@ -27,14 +27,12 @@ const placeOf = ({ sys, claudeDir, archive }: Context) => ({
 
 /** Writes the plan for `purge --plan`. It holds names, and no task text. */
 export function savePlan(ctx: Context, { decisions, erasure }: PurgePlan, file: string): void {
-  const lists = decisions
-    .filter(removes)
-    .map(({ list, action, reason }) => ({
-      name: list.name,
-      action,
-      reason: explain(reason),
-      fingerprint: list.fingerprint,
-    }));
+  const lists = decisions.filter(removes).map(({ list, action, reason }) => ({
+    name: list.name,
+    action,
+    reason: explain(reason),
+    fingerprint: list.fingerprint,
+  }));
   const erase = erasure && { generations: erasure.generations.map(({ id }) => id), project: erasure.project };
   const text = JSON.stringify({ format: 1, ...placeOf(ctx), lists, erase }, null, 1);
   ctx.sys.fs.writeFileSync(file, `${text}\n`, { mode: 0o600 });

@@ -29,7 +29,8 @@ export interface ShownTask extends Task {
 }
 
 /** `In Progress` and `in-progress` both mean `in_progress`. */
-export const spellStatus = (status: string): string => status.trim().toLowerCase().replace(/[ -]/g, '_');
+export const spellStatus = (status: string): string =>
+  STATUSES.find((known) => known === status) ?? status.trim().toLowerCase().replace(/[ -]/g, '_');
 
 export const isFinished = (task: { status: string }): boolean => task.status === 'completed';
 export const isInternal = (task: Task): boolean => task.metadata?._internal === true;
@@ -48,18 +49,16 @@ export const idsIn = (value: unknown): string[] =>
 /** Reads a task more leniently than Claude Code does: anything with a subject is worth keeping and finding. */
 export function toTask(id: string, fields: unknown): Task | undefined {
   if (!isRecord(fields) || typeof fields.subject !== 'string') return undefined;
-  return {
-    ...fields,
-    id,
-    subject: fields.subject,
-    description: asText(fields.description) ?? '',
-    activeForm: asText(fields.activeForm),
-    owner: asText(fields.owner),
-    status: spellStatus(asText(fields.status) ?? 'pending'),
-    blocks: idsIn(fields.blocks),
-    blockedBy: idsIn(fields.blockedBy),
-    metadata: isRecord(fields.metadata) ? fields.metadata : undefined,
-  };
+  // In place, and only where needed: the fields are fresh from the parser, and nearly always right.
+  fields.id = id;
+  fields.description = asText(fields.description) ?? '';
+  fields.status = spellStatus(asText(fields.status) ?? 'pending');
+  fields.blocks = idsIn(fields.blocks);
+  fields.blockedBy = idsIn(fields.blockedBy);
+  if ('activeForm' in fields) fields.activeForm = asText(fields.activeForm);
+  if ('owner' in fields) fields.owner = asText(fields.owner);
+  if ('metadata' in fields && !isRecord(fields.metadata)) fields.metadata = undefined;
+  return fields as unknown as Task;
 }
 
 export function parseTask(fileName: string, content: Uint8Array): Task | undefined {

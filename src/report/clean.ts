@@ -1,5 +1,5 @@
 /** Control characters, line separators, and the marks that reorder text. */
-const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const UNSAFE = /[^ -~\u00a0-\u2027\u202f-\u2065\u206a-\uffff]/g;
 
 /** Text that is safe to print, on one line. */
 export const clean = (text: string): string => text.replace(UNSAFE, (char) => (/\s/.test(char) ? ' ' : '\uFFFD'));

@@ -37,9 +37,14 @@ function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boo
     shown.flat().map((decision) => row(screen, decision)),
     '    ',
   ).values();
-  const tasks = sum(open, ({ list }) => list.unfinished.length);
+  const tasks = all
+    ? `${count(
+        sum(open, ({ list }) => list.unfinished.length),
+        'task',
+      )} in `
+    : '';
   return [
-    [styled('yellow', `  Unfinished work: ${count(tasks, 'task')} in ${count(open.length, 'list')}`)],
+    [styled('yellow', `  Unfinished work: ${tasks}${count(open.length, 'list')}`)],
     ...chosen.flatMap(([project, members], index) => [
       `  ${project || 'Project unknown'}${all ? '' : ` (${count(members.length, 'list')})`}`,
       ...(shown[index] ?? []).map(() => rows.next().value as Line),
@@ -83,8 +88,15 @@ function goingLines(screen: Screen, title: string, going: readonly Decision[], v
 
 /** Counts by reason. The lists are named, up to `most` of them, unless the reason is the ordinary one. */
 function reasonLines(screen: Screen, decisions: readonly Decision[], most: number): Line[] {
-  const wordsFor = ({ reason }: Decision) => explain(reason).replace('cause' in reason ? /:.*/s : /^$/, '');
-  const groups = [...groupBy(decisions, wordsFor)].sort(([, a], [, b]) => b.length - a.length);
+  const same = groupBy(decisions, ({ reason }) =>
+    'days' in reason ? `${reason.rule} ${reason.days} ${reason.code}` : 'from' in reason ? reason.from : reason.code,
+  );
+  const groups = [...same.values()]
+    .sort((a, b) => b.length - a.length)
+    .map((members) => {
+      const { reason } = members[0] as Decision;
+      return ['cause' in reason ? explain(reason).replace(/:.*/s, '') : explain(reason), members] as const;
+    });
   const digits = number(groups[0]?.[1].length ?? 0).length;
   return groups.flatMap(([words, members]) => {
     const ordinary =

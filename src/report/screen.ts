@@ -23,7 +23,7 @@ export const heading = (text: string): Line => [styled('bold', text)];
 export const command = (before: string, text: string): Line => [before, styled('cyan', text)];
 
 export const textOf = (span: Span): string => (typeof span === 'string' ? span : span.text);
-const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : measure(text).width);
+const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : measure(clean(text)).width);
 
 function cut(text: string, limit: number): string {
   const { index, truncated } = measure(text, { limit, ellipsisWidth: 1 });
@@ -51,11 +51,13 @@ function wrap(text: string, width: number): string[] {
 export function render(screen: Screen, lines: readonly Line[]): string {
   const colors = picocolors.createColors(screen.color);
   const paint = (span: Span) => (typeof span === 'string' ? clean(span) : colors[span.style](clean(span.text)));
-  return lines
-    .map(
-      (line) => `${typeof line === 'string' ? wrap(clean(line), screen.width).join('\n') : line.map(paint).join('')}\n`,
-    )
-    .join('');
+  let text = '';
+  for (const line of lines) {
+    if (typeof line === 'string') text += wrap(clean(line), screen.width).join('\n');
+    else text += screen.color ? line.map(paint).join('') : clean(line.map(textOf).join(''));
+    text += '\n';
+  }
+  return text;
 }
 
 export interface Column {
@@ -79,34 +81,32 @@ function fit(columns: readonly Column[], widths: number[], room: number): void {
 }
 
 /** Rows in columns that line up by display width and fit the screen. */
-export function table(screen: Screen, columns: readonly Column[], rows: readonly Span[][], indent = ''): Span[][] {
+export function table(screen: Screen, columns: readonly Column[], rows: readonly Span[][], indent = ''): Line[] {
   const titled = columns.some(({ title }) => title)
     ? [columns.map(({ title = '' }) => styled('dim', title)), ...rows]
     : rows;
-  const cells = titled.map((row) =>
-    row.map((span) => {
-      const text = clean(textOf(span).slice(0, MAX_CELL + 1));
-      return { span, text, width: widthOf(text) };
-    }),
+  // In a pipe the last column is neither padded nor cut, which saves measuring the longest texts.
+  const free = screen.width === Infinity && !columns.at(-1)?.right ? columns.length - 1 : -1;
+  const measured = columns.map((_, index) =>
+    titled.map((row) => (index === free ? 1 : widthOf(textOf(row[index] ?? '')))),
   );
-  const widths = columns.map((_, index) =>
-    Math.min(
-      MAX_CELL,
-      greatest(cells, (row) => row[index]?.width ?? 0),
-    ),
-  );
+  const widths = measured.map((column) => Math.min(MAX_CELL, greatest(column, Number)));
   fit(columns, widths, screen.width - indent.length - GAP * (widths.filter(Boolean).length - 1));
-  return cells.map((row) => {
+  return titled.map((row, at) => {
     const line: Span[] = [];
-    let pending = indent;
-    for (const [index, cell] of row.entries()) {
-      const width = Number(widths[index]);
-      if (width === 0) continue;
-      const text = cell.width > width ? cut(cell.text, width) : cell.text;
-      const padding = ' '.repeat(Math.max(0, width - (text === cell.text ? cell.width : widthOf(text))));
-      if (columns[index]?.right) pending += padding;
-      if (text) line.push(pending, typeof cell.span === 'string' ? text : { ...cell.span, text });
-      pending = (text ? '' : pending) + (columns[index]?.right ? '' : padding) + ' '.repeat(GAP);
+    let spaces = indent.length;
+    for (let index = 0; index < row.length; index++) {
+      const room = widths[index] as number;
+      let span = row[index] as Span;
+      let width = measured[index]?.[at] as number;
+      if (width > room) {
+        const text = cut(clean(textOf(span)), room);
+        span = typeof span === 'string' ? text : styled(span.style, text);
+        width = widthOf(text);
+      }
+      const before = columns[index]?.right ? room - width : 0;
+      if (textOf(span) !== '') line.push(' '.repeat(spaces + before), span);
+      spaces = textOf(span) !== '' ? room - width - before + GAP : spaces + (room && room + GAP);
     }
     return line;
   });

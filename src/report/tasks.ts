@@ -1,6 +1,6 @@
 import type { Generation } from '../model/list.ts';
 import { count } from '../model/reasons.ts';
-import type { Change, ExportedList, Match, Restored, ShownList } from '../model/results.ts';
+import type { Change, ExportedList, Matches, Restored, ShownList } from '../model/results.ts';
 import { shellCommand, shellWord } from '../model/shell.ts';
 import type { ShownTask, Task } from '../model/task.ts';
 import { iso } from './lists.ts';
@@ -12,7 +12,7 @@ const MARKS: Record<string, Span> = {
   in_progress: styled('yellow', '[~]'),
   pending: '[ ]',
 };
-const markOf = ({ status }: Task) => MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]';
+const markOf = ({ status }: { status: string }) => MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]';
 const hashes = (ids: readonly string[]) => ids.map((id) => `#${id}`).join(', ');
 
 /** All there is to say of a task beyond its subject, description and mark. */
@@ -82,7 +82,7 @@ export function showLines(screen: Screen, { generation, others, onDisk, tasks, h
   ];
 }
 
-export const taskJson = (task: ShownTask) => ({ ...task, changedAt: iso(task.changedAt) });
+const taskJson = (task: ShownTask) => ({ ...task, changedAt: iso(task.changedAt) });
 
 const generationJson = ({
   name,
@@ -118,17 +118,30 @@ export const exportJson = (lists: readonly ExportedList[]) => ({
   lists: lists.map((list) => ({ ...generationJson(list), tasks: list.tasks.map(taskJson) })),
 });
 
-export function matchLines(screen: Screen, matches: readonly Match[], total: number): Line[] {
-  const rows = matches.map(({ list, projects, task }): Span[] => [
-    styled('dim', dateOf(task.changedAt)),
-    shortName(screen, list),
-    projectsOf(screen, projects),
-    `#${task.id}`,
-    markOf(task),
-    task.subject,
-  ]);
+export function matchLines(screen: Screen, { found, total, lists }: Matches): Line[] {
+  const rows = found.map((task): Span[] => {
+    const { label = '', projects = [] } = lists.get(task.listId) ?? {};
+    const date = styled('dim', dateOf(task.changedAt));
+    return [
+      date,
+      shortName(screen, label),
+      projectsOf(screen, projects),
+      `#${task.number}`,
+      markOf(task),
+      task.subject,
+    ];
+  });
   const columns = [{}, { shrinkTo: 16 }, { shrinkTo: 16 }, { right: true }, {}, { shrinkTo: 24 }];
-  return [...table(screen, columns, rows), ...andMore(total - matches.length, 'raise --limit', '')];
+  return [...table(screen, columns, rows), ...andMore(total - found.length, 'raise --limit', '')];
+}
+
+export function matchesJson({ found, total, lists, taskOf }: Matches) {
+  const matches = found.flatMap((one) => {
+    const task = taskOf(one);
+    const list = lists.get(one.listId);
+    return task ? { list: list?.label, projects: list?.projects, task: taskJson(task) } : [];
+  });
+  return { matches, total };
 }
 
 /** The command that opens a list in Claude Code. */

@@ -18,13 +18,15 @@ export function span(duration: number): string {
 export const relative = ({ now }: Screen, time: number): string =>
   time > now + 500 ? `in ${span(time - now)}` : `${span(now - time)} ago`;
 
-/** Local time as `2026-12-24 18:05`. */
-export function dateTime(time: number): string {
+const twoDigits = (value: number) => (value < 10 ? `0${value}` : value);
+
+/** The local date, as `2026-12-24`. */
+export function dateOf(time: number): string {
   const date = new Date(time);
-  return new Date(time - date.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16).replace('T', ' ');
+  return `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}-${twoDigits(date.getDate())}`;
 }
 
-export const dateOf = (time: number): string => dateTime(time).slice(0, 10);
+export const dateTime = (time: number): string => `${dateOf(time)} ${new Date(time).toTimeString().slice(0, 5)}`;
 
 export function size(bytes: number): string {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;

@@ -7,10 +7,26 @@ export const MIB = 1024 * 1024;
 /** No file that taskkeeper reads whole may be larger. */
 export const MAX_FILE_BYTES = 16 * MIB;
 
-/** Node takes numeric flags here, though its types do not say so. Non-blocking, so that a FIFO cannot hang us. */
-const NO_LINKS = { flag: (constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK) as unknown as string };
+/** Non-blocking, so that a FIFO which has taken a file's place cannot hang us. */
+const NO_LINKS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
-export const readUnlinked = (fs: Files, path: string): Buffer => fs.readFileSync(path, NO_LINKS);
+/** Reads a regular file without following a link, and gives the stats of the very file that was read. */
+export function readPlain(fs: Files, path: string): { content: Buffer; stats: Stats } {
+  const fd = fs.openSync(path, NO_LINKS);
+  try {
+    const stats = fs.fstatSync(fd);
+    const reason = refusal(stats);
+    if (reason) throw new Error(`${path} ${reason}`);
+    const content = Buffer.allocUnsafe(stats.size);
+    let length = 0;
+    for (let got = 1; got > 0 && length < content.length; length += got) {
+      got = fs.readSync(fd, content, length, content.length - length, length);
+    }
+    return { content: length < content.length ? content.subarray(0, length) : content, stats };
+  } finally {
+    fs.closeSync(fd);
+  }
+}
 
 export const namesIn = (fs: Files, dir: string): string[] => unless(['ENOENT'], () => fs.readdirSync(dir)) ?? [];
 

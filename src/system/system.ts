@@ -6,6 +6,7 @@ import { type Processes, realProcesses } from './processes.ts';
 export type Files = Pick<
   typeof fs,
   | 'closeSync'
+  | 'fstatSync'
   | 'lstatSync'
   | 'mkdir'
   | 'mkdirSync'

@@ -37,7 +37,10 @@ export const task = (id, fields = {}) => ({
 export const listOf = (...tasks) =>
   Object.fromEntries([
     ['.lock', ''],
-    ...tasks.map((fields, at) => [`${at + 1}.json`, task(at + 1, typeof fields === 'string' ? { subject: fields } : fields)]),
+    ...tasks.map((fields, at) => [
+      `${at + 1}.json`,
+      task(at + 1, typeof fields === 'string' ? { subject: fields } : fields),
+    ]),
   ]);
 
 /** Builds a transcript, row by row, as Claude Code writes it. */
@@ -63,7 +66,11 @@ export class Transcript {
   }
 
   create(id, subject, more = {}) {
-    return this.call('TaskCreate', { subject, description: `About ${subject}`, ...more }, `Task #${id} created successfully: ${subject}`);
+    return this.call(
+      'TaskCreate',
+      { subject, description: `About ${subject}`, ...more },
+      `Task #${id} created successfully: ${subject}`,
+    );
   }
 
   update(id, input, fields = input.status === 'deleted' ? 'deleted' : Object.keys(input).join(', ')) {
@@ -101,7 +108,10 @@ export function makeClaudeDir(dir, { lists = 500, expired = 0.5, shells = 0.78, 
       blocks: at === 0 && count > 1 ? ['2'] : [],
       blockedBy: at === 1 ? ['1'] : [],
     });
-    const files = next() < shells ? { '.lock': '', '.highwatermark': String(count) } : listOf(...Array.from({ length: count }, fields));
+    const files =
+      next() < shells
+        ? { '.lock': '', '.highwatermark': String(count) }
+        : listOf(...Array.from({ length: count }, fields));
     writeTree(path.join(dir, 'tasks', name), files, age);
     names.push(name);
   }
@@ -119,7 +129,11 @@ export function makeTranscripts(dir, sessions, bytes, seed = 1) {
   const { below, words } = randomSource(seed);
   const code = fs.readFileSync(new URL('../../node_modules/@types/node/fs.d.ts', import.meta.url), 'utf8');
   for (const session of sessions) {
-    const transcript = new Transcript(session, `/home/user/code/project-${below(12)}`, Date.now() - (1 + below(25)) * DAY);
+    const transcript = new Transcript(
+      session,
+      `/home/user/code/project-${below(12)}`,
+      Date.now() - (1 + below(25)) * DAY,
+    );
     const tasks = 1 + below(8);
     for (let id = 1; id <= tasks; id++) transcript.create(id, words(5));
     for (let id = 1; id <= tasks; id++) {

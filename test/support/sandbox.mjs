@@ -15,17 +15,21 @@ const inside = (child, parent) => !path.relative(parent, child).startsWith('..')
 /** Throws unless a folder is safe to use as a home: taskkeeper and Claude Code both delete things in theirs. */
 export function requireScratch(dir) {
   const real = os.userInfo().homedir;
-  if (inside(real, dir) || ['.claude', '.config', '.local', 'Library'].some((name) => inside(dir, path.join(real, name)))) {
+  if (
+    inside(real, dir) ||
+    ['.claude', '.config', '.local', 'Library'].some((name) => inside(dir, path.join(real, name)))
+  ) {
     throw new Error(`${dir} overlaps the real home`);
   }
   return dir;
 }
 
-export const scratchDir = (parent = os.tmpdir()) => requireScratch(fs.realpathSync(fs.mkdtempSync(path.join(parent, 'taskkeeper-'))));
+export const scratchDir = (parent = os.tmpdir()) =>
+  requireScratch(fs.realpathSync(fs.mkdtempSync(path.join(parent, 'taskkeeper-'))));
 
 /** Inherits nothing, so it has no CLAUDE_CONFIG_DIR, no XDG_* and no way to the user's service manager. */
 export const cleanEnv = (home, extra = {}) => ({
-  PATH: `${path.dirname(process.execPath)}:/usr/bin:/bin`,
+  PATH: `${ROOT}test/support/bin:${path.dirname(process.execPath)}:/usr/bin:/bin`,
   LANG: 'C.UTF-8',
   TZ: 'UTC',
   ...extra,
@@ -38,7 +42,10 @@ export function writeTree(root, files, ageDays = 0, disk = fs) {
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(root, name);
     disk.mkdirSync(path.dirname(file), { recursive: true });
-    disk.writeFileSync(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2));
+    disk.writeFileSync(
+      file,
+      typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content, null, 2),
+    );
     disk.utimesSync(file, when, when);
   }
   for (const folder of new Set(Object.keys(files).flatMap((name) => [path.dirname(name), '.']))) {
@@ -64,7 +71,11 @@ export class Sandbox {
   }
 
   run(args, options) {
-    const result = spawnSync(process.execPath, [this.bin, ...args], { encoding: 'utf8', maxBuffer: 2 ** 30, ...this.options(options) });
+    const result = spawnSync(process.execPath, [this.bin, ...args], {
+      encoding: 'utf8',
+      maxBuffer: 2 ** 30,
+      ...this.options(options),
+    });
     return { code: result.status, out: result.stdout, err: result.stderr };
   }
 
@@ -78,7 +89,11 @@ export class Sandbox {
   start(args, options) {
     const child = spawn(process.execPath, [this.bin, ...args], this.options(options));
     const exit = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
-    child.done = Promise.all([exit, text(child.stdout), text(child.stderr)]).then(([code, out, err]) => ({ code, out, err }));
+    child.done = Promise.all([exit, text(child.stdout), text(child.stderr)]).then(([code, out, err]) => ({
+      code,
+      out,
+      err,
+    }));
     this.children.push(child);
     return child;
   }

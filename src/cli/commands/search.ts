@@ -1,7 +1,7 @@
 import type { TaskQuery } from '../../archive/tasks.ts';
 import { search } from '../../jobs/search.ts';
 import { STATUSES } from '../../model/task.ts';
-import { matchLines, taskJson } from '../../report/tasks.ts';
+import { matchesJson, matchLines } from '../../report/tasks.ts';
 import { choice, examples, pastMoment, type SelectorFlags, selectionOf, wholeNumber, withFilters } from '../options.ts';
 import type { Define } from '../program.ts';
 
@@ -20,13 +20,13 @@ export const define: Define = (command, cli) => {
     async (text: string | undefined, patterns: string[], flags: SelectorFlags & TaskQuery & { limit?: number }) => {
       const ctx = await cli.context();
       const limit = flags.limit ?? (process.stdout.isTTY && !cli.json ? TERMINAL_LIMIT : undefined);
-      const { matches, total } = search(ctx, { ...flags, text }, selectionOf(cli, patterns, flags), limit);
+      const matches = search(ctx, { ...flags, text }, selectionOf(cli, patterns, flags), limit);
       const none = ctx.archive.exists
         ? 'No task in the archive matches.'
         : 'There is no archive yet. "taskkeeper setup" makes one.';
       cli.result(
-        () => ({ matches: matches.map((match) => ({ ...match, task: taskJson(match.task) })), total }),
-        (screen) => (total > 0 ? matchLines(screen, matches, total) : [none]),
+        () => matchesJson(matches),
+        (screen) => (matches.total > 0 ? matchLines(screen, matches) : [none]),
       );
     },
   );

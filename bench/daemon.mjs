@@ -1,0 +1,101 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { listOf, task } from '../test/support/generate.mjs';
+import { figure, NODE, n, percentile, RUNS, race, ratio, taskkeeper, withDirectory } from './measure.mjs';
+
+/** Two of the daemon's reconciles fall within it. */
+const IDLE_SECONDS = 120;
+const HOT_LISTS = 20;
+
+const residentMb = (pid) => Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+const cpuSeconds = (pid) =>
+  fs
+    .readdirSync(`/proc/${pid}/task`)
+    .reduce(
+      (total, id) => total + Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8'), 10) / 1e9,
+      0,
+    );
+
+async function passes(box, count) {
+  const log = `${box.data}/daemon.log`;
+  while (!fs.existsSync(log) || fs.readFileSync(log, 'utf8').split('pass done').length <= count) await sleep(100);
+}
+
+let writes = 0;
+
+/** Updates a task as Claude Code does, and returns where, and its new subject. */
+function update(box) {
+  const [name, subject] = [`hot-${++writes % HOT_LISTS}`, `write ${writes}`];
+  const file = `${box.tasks}/${name}/1.json`;
+  fs.writeFileSync(`${file}.tmp.1.abc`, JSON.stringify(task(1, { subject }), null, 2));
+  fs.renameSync(`${file}.tmp.1.abc`, file);
+  return [name, subject];
+}
+
+/** The time from a write to when another process can read it in the archive, at the 99th percentile. */
+async function latency(box, db, goOn) {
+  const arrived = db.prepare('SELECT 1 FROM lists JOIN tasks ON list_id = lists.id WHERE name = ? AND subject = ?');
+  const times = [];
+  while (goOn(times.length)) {
+    const start = performance.now();
+    for (const written = update(box); !arrived.get(...written); ) await sleep(1);
+    times.push(performance.now() - start);
+    await sleep(10);
+  }
+  return percentile(times, 0.99);
+}
+
+async function measure(box, lists) {
+  const large = lists > 500;
+  const at = `${n(lists)} lists`;
+  for (let index = 0; index < HOT_LISTS; index++) box.list(`hot-${index}`, listOf('a', 'b', 'c', 'd', 'e'));
+  box.config({ cleanupPeriodDays: 1000, schedule: '0 0 29 2 *' });
+  const { pid } = box.start(['daemon']);
+  await passes(box, 1);
+  await sleep(5000);
+
+  const before = cpuSeconds(pid);
+  await sleep(IDLE_SECONDS * 1000);
+  figure(`daemon: idle CPU, ${at}`, (100 * (cpuSeconds(pid) - before)) / IDLE_SECONDS, '%', large ? 0.5 : 0.2);
+  figure(`daemon: resident memory, ${at}`, residentMb(pid), ' MB', large ? 120 : 70);
+
+  const db = new Database(box.archive);
+  figure(`daemon: write to commit, p99, ${at}`, await latency(box, db, (count) => count < 1000), ' ms', 20);
+  const hogs = os.cpus().map(() => spawn('sh', ['-c', 'while :; do :; done']));
+  const busy = await latency(box, db, (count) => count < 300).finally(() => hogs.map((hog) => hog.kill()));
+  figure('the same, with every core busy', busy, ' ms', 1000);
+
+  const input = JSON.stringify({ session_id: 'bench', cwd: box.home });
+  const hook = { hook: taskkeeper(box, 'hook'), node: NODE };
+  const options = { input, env: { CLAUDE_CODE_TASK_LIST_ID: 'hot-1' }, runs: 6 * RUNS, prepare: () => update(box) };
+  const configured = race(box, hook, options);
+  fs.rmSync(box.configFile);
+  const plain = race(box, hook, options);
+  ratio(`hook, ${at}`, plain.hook, '`node -e 0`', plain.node, 2.5);
+  ratio('the same, with a config file', configured.hook, '`node -e 0`', configured.node, 2.5);
+
+  const pass = box.start(['daemon', '--once']);
+  figure(
+    `daemon: write to commit, p99, during a pass that removes half of ${at}`,
+    await latency(box, db, () => pass.exitCode === null),
+    ' ms',
+    1000,
+  );
+  db.close();
+
+  const memory = [];
+  for (let count = 1; count <= 100_000; count++) {
+    update(box);
+    if (count % 2 === 0) await sleep(1);
+    if (count % 10_000 === 0) memory.push(residentMb(pid));
+  }
+  figure('daemon: resident memory after 20,000 more writes', memory[1], ' MB', large ? 120 : 70);
+  figure('the same, after 100,000', memory.at(-1), ' MB', large ? 120 : 70);
+}
+
+export async function daemon() {
+  for (const lists of [500, 10_000]) await withDirectory({ lists }, (box) => measure(box, lists));
+}
