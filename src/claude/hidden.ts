@@ -1,6 +1,6 @@
 import { isRecord } from '../model/collections.ts';
 import { parseJson } from '../model/json.ts';
-import { STATUSES, taskIdOf } from '../model/task.ts';
+import { asStatus, taskIdOf } from '../model/task.ts';
 
 const isText = (value: unknown) => typeof value === 'string';
 const isIds = (value: unknown) => Array.isArray(value) && value.every(isText);
@@ -9,7 +9,7 @@ const FIELDS: Record<string, (value: unknown) => boolean> = {
   id: isText,
   subject: isText,
   description: isText,
-  status: (value) => STATUSES.some((status) => status === value),
+  status: (value) => asStatus(value) !== undefined,
   blocks: isIds,
   blockedBy: isIds,
   owner: (value) => value === undefined || isText(value),

@@ -1,5 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { idsIn, STATUSES, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
+import { asStatus, idsIn, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
 import type { TaskEvent } from './task-rows.ts';
 
 export interface Replayed {
@@ -109,7 +109,7 @@ export class Replay {
     }
     const { input, metadata, ...given } = repaired(raw);
     const task = { ...known.task };
-    const values = { ...given, owner: asText(input.owner), status: STATUSES.find((status) => status === input.status) };
+    const values = { ...given, owner: asText(input.owner), status: asStatus(input.status) };
     for (const field of ['subject', 'description', 'activeForm', 'owner', 'status'] as const) {
       const value = values[field];
       if (fields.has(field) && value !== undefined) task[field] = value;
@@ -132,7 +132,7 @@ export class Replay {
       if (known?.deleted) continue;
       const trusted = Object.entries(item).filter(([field]) => only?.includes(field));
       const task = toTask(item.id, only ? { ...known?.task, ...Object.fromEntries(trusted) } : item);
-      if (task) this.#set(task, at, true);
+      if (task && asStatus(task.status)) this.#set(task, at, true);
     }
   }
 

@@ -2,6 +2,7 @@ import { asText, isRecord } from '../model/collections.ts';
 import { parseJson } from '../model/json.ts';
 import { lineAround, lineBlocks, type Range, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
+import { timeOf } from './transcripts.ts';
 
 const TOOLS = ['TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet', 'TodoWrite'] as const;
 const REMINDERS = ['task_reminder', 'todo_reminder'] as const;
@@ -71,13 +72,13 @@ export class TaskRows {
     const row = parseJson(line);
     if (!isRecord(row)) return undefined;
     // A row without a time keeps its place in the file.
-    const at = Date.parse(String(row.timestamp)) || (this.events.at(-1)?.at ?? this.#owner.beganAt ?? 0);
+    const at = timeOf(row) || (this.events.at(-1)?.at ?? this.#owner.beganAt ?? 0);
     if (isRecord(row.attachment)) {
       const { content: data } = row.attachment;
       const type = REMINDERS.find((known) => known === (row.attachment as { type?: unknown }).type);
       if (!type || this.#isCopy(row, at)) return false;
       if (!Array.isArray(data)) return undefined;
-      return this.events.push({ type, key: `${type} ${row.uuid} ${at}`, at, input: {}, text: '', data }) > 0;
+      return this.events.push({ type, key: `${type} ${asText(row.uuid)} ${at}`, at, input: {}, text: '', data }) > 0;
     }
     let mattered = false;
     const blocks = isRecord(row.message) ? blocksIn(row.message.content) : [];
@@ -85,10 +86,10 @@ export class TaskRows {
       const type = TOOLS.find((tool) => tool === block.name);
       if (row.type === 'assistant' && block.type === 'tool_use' && type && !this.#isCopy(row, at)) {
         if (!isRecord(block.input)) return undefined;
-        this.#calls.set(String(block.id), { type, input: block.input });
+        this.#calls.set(String(asText(block.id)), { type, input: block.input });
         mattered = true;
       }
-      const key = String(block.tool_use_id);
+      const key = asText(block.tool_use_id) ?? '';
       const call = row.type === 'user' && this.#calls.get(key);
       if (!call) continue;
       this.#calls.delete(key);
@@ -96,7 +97,7 @@ export class TaskRows {
       const text =
         asText(block.content) ??
         blocksIn(block.content)
-          .map((part) => part.text)
+          .map((part) => asText(part.text))
           .join('\n');
       const data = blocks.length === 1 ? row.toolUseResult : undefined;
       if (block.is_error !== true) this.events.push({ ...call, key, at, text, data });

@@ -1,6 +1,6 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { sessionOf } from '../model/list.ts';
-import { STATUSES, spellStatus, type Task } from '../model/task.ts';
+import { asStatus, STATUSES, spellStatus, type Task } from '../model/task.ts';
 import type { Claude } from './layout.ts';
 
 export const todosDir = ({ claudeDir }: Claude): string => `${claudeDir}/todos`;
@@ -21,7 +21,7 @@ export function todosToTasks(items: unknown): Task[] {
   return items.map((item: unknown, index) => {
     if (!isRecord(item) || typeof item.content !== 'string') throw new Error(`item ${index + 1} has no "content"`);
     const { content, status: spelt, activeForm, ...rest } = item;
-    const status = STATUSES.find((known) => known === spellStatus(String(spelt)));
+    const status = asStatus(spellStatus(asText(spelt) ?? ''));
     if (!status) throw new Error(`item ${index + 1} has no "status" of ${STATUSES.join(', ')}`);
     return {
       id: String(index + 1),

@@ -33,6 +33,9 @@ export function transcriptPaths({ sys, claudeDir }: Claude, deep: boolean, probl
 
 export const transcriptName = (path: string): string => path.slice(path.lastIndexOf('/') + 1, -'.jsonl'.length);
 
+export const timeOf = (row: Record<string, unknown>): number | undefined =>
+  Date.parse(asText(row.timestamp) ?? '') || undefined;
+
 /** What the first rows of a transcript say. */
 export interface Head {
   project?: string | undefined;
@@ -55,7 +58,7 @@ export function readHead(fs: Files, path: string): Head {
       const row = parseJson(bytes.subarray(start, end));
       start = end + 1;
       if (!isRecord(row)) continue;
-      if (row.type === 'queue-operation') head.beganAt ??= Date.parse(String(row.timestamp));
+      if (row.type === 'queue-operation') head.beganAt ??= timeOf(row);
       if (isRecord(row.worktreeSession)) head.project ??= asText(row.worktreeSession.originalCwd);
       head.customTitle = asText(row.customTitle) ?? head.customTitle;
       head.summary ??= asText(row.summary);

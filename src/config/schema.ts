@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { GLOB_LIMIT, isWithinLimit } from '../model/glob.ts';
 import { KINDS, STATES } from '../model/list.ts';
 import { RULE_ACTIONS } from '../model/plan.ts';
 import { DEFAULTS } from './defaults.ts';
@@ -25,7 +26,7 @@ const AN_OBJECT = { error: 'must be an object' };
 const rule = z
   .strictObject(
     {
-      name: optional(text, 'A glob for the name of the list.'),
+      name: optional(text.check(z.refine(isWithinLimit, { error: GLOB_LIMIT })), 'A glob for the name of the list.'),
       kind: optional(oneOf(KINDS), 'The kind of list.'),
       project: optional(
         text.check(z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' })),

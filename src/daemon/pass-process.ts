@@ -24,7 +24,7 @@ export const inOwnProcess =
       const [output, [code, killer]] = await Promise.all([text(child.stdout), once(child, 'close')]);
       if (!output) throw new Error(`its process ended with ${killer ?? `exit code ${code}`}`);
       const summary = JSON.parse(output);
-      if (summary.error) throw new Error(summary.error);
+      if (typeof summary.error === 'string') throw new Error(summary.error);
       return summary;
     } finally {
       signal.removeEventListener('abort', stop);

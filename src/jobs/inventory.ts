@@ -1,7 +1,17 @@
 import type { Stats } from 'node:fs';
 import { pinnedNames, type Refresh, refreshes } from '../archive/notes.ts';
 import { listDir, pointerIn, WATERMARK } from '../claude/layout.ts';
-import { dirIdOf, type Entry, holdsTasks, isBusy, listNames, readEntry, type Scan, scanList, stampOf } from '../claude/lists.ts';
+import {
+  dirIdOf,
+  type Entry,
+  holdsTasks,
+  isBusy,
+  listNames,
+  readEntry,
+  type Scan,
+  scanList,
+  stampOf,
+} from '../claude/lists.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
 import { type Kind, kindOf, type Origin, type Progress, type State, stateOf, type TaskList } from '../model/list.ts';
 import type { Inventory } from '../model/plan.ts';
@@ -21,7 +31,10 @@ interface Surroundings {
 type Brief = Pick<Task, 'id' | 'subject' | 'status'>;
 
 const DONE = { status: 'completed' };
-const progressOf = (tasks: readonly Brief[]): Progress => ({ total: tasks.length, completed: tasks.filter(isFinished).length });
+const progressOf = (tasks: readonly Brief[]): Progress => ({
+  total: tasks.length,
+  completed: tasks.filter(isFinished).length,
+});
 
 /** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
 const MAX_SUBJECT = 300;
@@ -72,7 +85,11 @@ export class DiskList implements TaskList {
       const task = parseTask(entry.name, content);
       if (task && isInternal(task)) continue;
       this.#tasks ??= [];
-      this.#tasks.push({ id, subject: task ? clip(task.subject) : `(${entry.name} cannot be parsed)`, status: task?.status ?? 'unknown' });
+      this.#tasks.push({
+        id,
+        subject: task ? clip(task.subject) : `(${entry.name} cannot be parsed)`,
+        status: task?.status ?? 'unknown',
+      });
     }
     return this.#tasks ?? [];
   }
@@ -117,7 +134,10 @@ export class DiskList implements TaskList {
     return this.#readTasks(true).toSorted(byId)[0]?.subject;
   }
   get unfinished(): string[] {
-    return this.#readTasks(true).filter((task) => !isFinished(task)).sort(byId).map((task) => task.subject);
+    return this.#readTasks(true)
+      .filter((task) => !isFinished(task))
+      .sort(byId)
+      .map((task) => task.subject);
   }
   get state(): State {
     const idsIssued = this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);

@@ -1,8 +1,8 @@
 import { checkIntegrity } from '../archive/upkeep.ts';
 import { readList, scanAt } from '../claude/lists.ts';
-import { commitToTrash, moveIntoTasks, stagingFolders } from '../claude/staging.ts';
+import { commitToTrash, moveIntoTasks, stagingDir, stagingFolders } from '../claude/staging.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
-import { namesIn } from '../system/files.ts';
+import { lstatIfPresent, namesIn } from '../system/files.ts';
 import { commit } from './capture.ts';
 import { asRemover, type Context } from './context.ts';
 
@@ -53,7 +53,7 @@ export function clearLeftovers(ctx: Context): Problem[] {
   return problems;
 }
 
-export const hasLeftovers = (ctx: Context): boolean => stagingFolders(ctx, 'staged', 'trash', 'new').length > 0;
+export const hasLeftovers = (ctx: Context): boolean => lstatIfPresent(ctx.sys.fs, stagingDir(ctx)) !== undefined;
 
 export const finishInterrupted = async (ctx: Context): Promise<Problem[]> =>
   hasLeftovers(ctx) ? asRemover(ctx, () => clearLeftovers(ctx)) : [];

@@ -28,9 +28,11 @@ export interface ShownTask extends Task {
   recovered?: true;
 }
 
+export const asStatus = (value: unknown): Status | undefined => STATUSES.find((status) => status === value);
+
 /** `In Progress` and `in-progress` both mean `in_progress`. */
 export const spellStatus = (status: string): string =>
-  STATUSES.find((known) => known === status) ?? status.trim().toLowerCase().replace(/[ -]/g, '_');
+  asStatus(status) ?? status.trim().toLowerCase().replace(/[ -]/g, '_');
 
 export const isFinished = (task: { status: string }): boolean => task.status === 'completed';
 export const isInternal = (task: Task): boolean => task.metadata?._internal === true;

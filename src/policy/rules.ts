@@ -1,6 +1,7 @@
+import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
 import type { Policy, Removal, Rule, Term } from '../model/plan.ts';
-import { globMatcher, passes, standing } from './select.ts';
+import { passes, standing } from './select.ts';
 
 const globs = new WeakMap<Rule, (name: string) => boolean>();
 

@@ -1,25 +1,8 @@
-import picomatch from 'picomatch/posix.js';
 import { Failure } from '../model/errors.ts';
+import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
 import type { Filter } from '../model/plan.ts';
 import { isInside } from '../model/project.ts';
-
-const MAX_PATTERN = 255;
-const MAX_WILDCARDS = 5;
-
-/** A test for names. Only `*`, `?`, `[abc]` and `{a,b}` are special. */
-export function globMatcher(glob: string): (name: string) => boolean {
-  // Each further `*` multiplies the time that a failing match can take.
-  if (glob.length > MAX_PATTERN || glob.split(/\*+/).length > MAX_WILDCARDS + 1) {
-    throw new Failure(
-      `A pattern may have ${MAX_PATTERN} characters and ${MAX_WILDCARDS} of "*" at most: ${glob}`,
-      'usage',
-    );
-  }
-  const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*+/g, '*');
-  const matches = picomatch(literal, { nonegate: true, noextglob: true, dot: true });
-  return (name) => matches(name);
-}
 
 /** How a list stands to a project: all of its projects are inside, some are, none is, or none is known. */
 export function standing(list: Pick<Matchable, 'projects'>, folders: readonly string[]) {

@@ -25,14 +25,14 @@ export const command = (before: string, text: string): Line => [before, styled('
 export const textOf = (span: Span): string => (typeof span === 'string' ? span : span.text);
 const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : measure(clean(text)).width);
 
+/** The longest start of a text that fits with an ellipsis. The library's own cut overshoots in mixed scripts. */
 function cut(text: string, limit: number): string {
-  const { index, truncated } = measure(text, { limit, ellipsisWidth: 1 });
-  return truncated
-    ? `${text
-        .slice(0, index)
-        .toWellFormed()
-        .replace(/\uFFFD$/, '')}…`
-    : text;
+  const start = (length: number) => text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
+  let fits = 0;
+  for (let step = 2 ** Math.ceil(Math.log2(limit + 1)); step >= 1; step /= 2) {
+    if (widthOf(start(fits + step)) < limit) fits += step;
+  }
+  return `${start(fits)}…`;
 }
 
 function wrap(text: string, width: number): string[] {

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -53,6 +54,17 @@ export function writeTree(root, files, ageDays = 0, disk = fs) {
   }
 }
 
+/** The files under a folder, as a map of paths to bytes in Latin-1, without the empty `.lock` files. */
+export function readTree(root, disk = fs, prefix = '') {
+  const entries = disk.existsSync(root) ? disk.readdirSync(root, { withFileTypes: true }) : [];
+  const parts = entries.flatMap((entry) => {
+    const [file, name] = [path.join(root, entry.name), prefix + entry.name];
+    if (entry.isDirectory()) return Object.entries(readTree(file, disk, `${name}/`));
+    return entry.isFile() && entry.name !== '.lock' ? [[name, disk.readFileSync(file, 'latin1')]] : [];
+  });
+  return Object.fromEntries(parts);
+}
+
 export class Sandbox {
   constructor(home = scratchDir()) {
     this.home = home;
@@ -64,14 +76,16 @@ export class Sandbox {
     this.archive = path.join(this.data, 'archive.db');
     this.children = [];
     this.bin = BIN;
+    this.node = process.execPath;
+    this.defaults = {};
   }
 
   options({ env, ...rest } = {}) {
-    return { cwd: this.home, ...rest, env: cleanEnv(this.home, env) };
+    return { cwd: this.home, ...this.defaults, ...rest, env: cleanEnv(this.home, { ...this.defaults.env, ...env }) };
   }
 
   run(args, options) {
-    const result = spawnSync(process.execPath, [this.bin, ...args], {
+    const result = spawnSync(this.node, [this.bin, ...args], {
       encoding: 'utf8',
       maxBuffer: 2 ** 30,
       ...this.options(options),
@@ -87,7 +101,7 @@ export class Sandbox {
   }
 
   start(args, options) {
-    const child = spawn(process.execPath, [this.bin, ...args], this.options(options));
+    const child = spawn(this.node, [this.bin, ...args], this.options(options));
     const exit = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
     child.done = Promise.all([exit, text(child.stdout), text(child.stderr)]).then(([code, out, err]) => ({
       code,
@@ -104,6 +118,35 @@ export class Sandbox {
 
   list(name, files, ageDays = 0) {
     writeTree(path.join(this.tasks, name), files, ageDays);
+  }
+
+  write(files, ageDays = 0) {
+    writeTree(this.claude, files, ageDays);
+  }
+
+  names() {
+    return fs.readdirSync(this.tasks).sort();
+  }
+
+  files(name = '') {
+    return readTree(path.join(this.tasks, name));
+  }
+
+  /** Starts the daemon, and resolves when its first pass is over. */
+  async daemon(...args) {
+    const passes = () => this.log().split('pass done').length;
+    const before = passes();
+    const child = this.start(['daemon', ...args]);
+    while (passes() === before) {
+      if (child.exitCode !== null) throw new Error(`the daemon exited: ${(await child.done).err}`);
+      await sleep(20);
+    }
+    return child;
+  }
+
+  log() {
+    const file = path.join(this.data, 'daemon.log');
+    return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
   }
 
   async remove() {

@@ -1,0 +1,70 @@
+import { expect } from 'vitest';
+import { test } from '../support/fixtures.mjs';
+import { makeSample } from '../support/sample.mjs';
+
+test('status leads with capture, and shows unfinished work that is about to expire first', ({ box }) => {
+  makeSample(box);
+  expect(box.run([], { env: { COLUMNS: '80' } }).out).toMatchInlineSnapshot(`
+    "NOT PROTECTED: no daemon is running.
+    Claude Code wipes a finished list within 5 s.
+
+    Lists    6 in ~/.claude/tasks: 4 unfinished, 2 finished
+    Period   30 days, the default
+    Archive  none yet
+    Todos    1 legacy file
+
+    Expiring within 7 days: 4 lists, with 4 unfinished tasks
+      LIST      PROJECT      TITLE                      DONE  IDLE  FATE
+      5947ab53  ~/code/shop  迁移数据库                  1/2   55d  expired
+      7abc13e9  ~/code/app   Return Retry-After on 429   1/3   41d  expired
+      0c7cf35b  ~/code/shop  Round once, at the end      1/2   26d  expires in 4d
+      284e08cb               (wiped)                           63d  expired
+
+    Next: taskkeeper setup  protects your tasks, step by step
+    "
+  `);
+});
+
+test('setup takes each step that is possible, and a second run finds nothing to do', ({ box }) => {
+  makeSample(box);
+  const { code, out } = box.run(['setup', '--yes', '--skip', 'plugin']);
+  expect(code).toBe(0);
+  expect(out).toMatch(/keeps a copy of every task.*taskkeeper\/default.*taskkeeper forget/);
+  expect(out).toContain(
+    'No systemd user manager'.replace('systemd', process.platform === 'darwin' ? 'launchd' : 'systemd'),
+  );
+  const found = () => box.json('search').matches;
+  const first = found();
+  expect(first.map(({ task }) => task.subject)).toEqual(
+    expect.arrayContaining(['Tag 1.4', 'Update the CI matrix', 'Try the new parser']),
+  );
+  expect(box.json('setup', '--yes', '--skip', 'plugin').steps).toMatchObject({ migrate: 'skipped' });
+  expect(found()).toEqual(first);
+});
+
+test('a report says what was done, saved and finished, and what is about to expire, in every format', ({ box }) => {
+  makeSample(box);
+  box.json('recover', '--yes');
+  box.json('daemon', '--once');
+  const report = box.json('report', '--since', '60d');
+  expect(report).toMatchObject({ totals: { archived: 3, migrated: 1, error: 0 }, saved: { recovered: 2 } });
+  expect(report.expiring).toMatchObject([{ unfinished: ['Round once, at the end'] }]);
+  expect(report.finished).toContainEqual({ week: expect.any(String), project: `${box.home}/code/app`, tasks: 2 });
+  expect(JSON.stringify(report.runs)).not.toMatch(/Retry-After|parser/);
+  for (const format of ['text', 'markdown', 'html']) {
+    const { out } = box.run(['report', '--format', format]);
+    for (const words of ['Round once, at the end', 'expired: idle for over 30 days', 'code/shop'])
+      expect(out).toContain(words);
+  }
+});
+
+test('config init writes a file that changes nothing, and config show names each source', ({ box }) => {
+  box.write({ 'settings.json': { cleanupPeriodDays: 7 } });
+  const before = box.json('config', 'show');
+  expect(before.cleanupPeriodDays).toEqual({ value: 7, source: `${box.claude}/settings.json` });
+  box.json('config', 'init');
+  expect(box.json('config', 'show')).toEqual(before);
+  expect(box.run(['config', 'init']).code).toBe(1);
+  box.config('\uFEFF{ "schedule": "@daily" }\r\n');
+  expect(box.json('config', 'show').schedule).toEqual({ value: '@daily', source: box.configFile });
+});

@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import { expect } from 'vitest';
+import { createLog } from '../../src/daemon/log.ts';
+import { archivedTasks } from '../support/archived.mjs';
+import { test } from '../support/fixtures.mjs';
+import { listOf, makeClaudeDir } from '../support/generate.mjs';
+import { Simulator } from '../support/simulator.mjs';
+
+const passes = (box) => box.log().split('pass done').length - 1;
+const headline = (box, ...flags) => box.run(flags).out.split('\n')[0];
+
+test('it catches up at the start, is the only one, says how it is, and stops cleanly', async ({ box }) => {
+  box.list('old', listOf('private words'), 40);
+  const daemon = await box.daemon();
+  expect([box.names(), archivedTasks(box)]).toEqual([[], ['old private words pending list']]);
+  expect(box.run(['daemon'])).toMatchObject({
+    code: 1,
+    err: expect.stringContaining(`already running for ${box.claude}`),
+  });
+  expect(headline(box)).toBe('Capture is working.');
+  fs.mkdirSync(`${box.home}/work`);
+  expect(headline(box, '--claude-dir', 'work')).toBe('NOT PROTECTED: the daemon serves another directory.');
+  daemon.kill('SIGTERM');
+  const { code, out } = await daemon.done;
+  expect([
+    code,
+    out
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).msg),
+  ]).toEqual([0, ['watching', 'pass done', 'stopped']]);
+  expect(out).not.toContain('private');
+  expect(headline(box)).toBe('NOT PROTECTED: the daemon is down.');
+});
+
+test('it follows the config and SIGHUP; under a bad config it captures by the last good one, and expires nothing', async ({
+  box,
+}) => {
+  const client = new Simulator(box.tasks);
+  const good = { schedule: '* * * * * *', rules: [{ name: 'secret', action: 'delete' }] };
+  const daemon = await box.daemon();
+  daemon.kill('SIGHUP');
+  await expect.poll(() => box.log()).toContain('reloaded');
+  box.config(good);
+  await expect.poll(() => passes(box)).toBeGreaterThan(1);
+
+  box.config('{ "rules": ');
+  await expect.poll(() => box.log()).toContain('capture goes on, and nothing expires');
+  const before = passes(box);
+  await expect.poll(() => passes(box)).toBeGreaterThan(before);
+  box.list('old', listOf('a'), 400);
+  client.create('secret', 'b');
+  await expect.poll(() => passes(box)).toBeGreaterThan(before + 2);
+  expect([box.names(), archivedTasks(box)]).toEqual([['old', 'secret'], ['old a pending']]);
+
+  box.config(good);
+  await expect.poll(() => box.names()).toEqual(['secret']);
+});
+
+test('a bad config at the start exits 78', async ({ box }) => {
+  box.config({ schedule: 'never' });
+  expect(await box.start(['daemon']).done).toMatchObject({ code: 78, err: expect.stringContaining('schedule') });
+});
+
+test('SIGTERM in the middle of a pass leaves every list on disk or in the archive, and none in staging', async ({
+  box,
+}) => {
+  const names = makeClaudeDir(box.claude, { lists: 1500, expired: 1 });
+  const daemon = box.start(['daemon']);
+  const watcher = fs.watch(box.tasks, () => daemon.kill('SIGTERM') && watcher.close());
+  expect((await daemon.done).code).toBe(0);
+  expect(box.names()).not.toContain('.taskkeeper');
+  expect(box.names().length).toBeLessThan(names.length);
+  expect(box.json('list').lists.filter(({ archived }) => archived)).toHaveLength(names.length);
+});
+
+test('it ends, for its manager to start it afresh, when the archive is taken away', async ({ box }) => {
+  const daemon = await box.daemon();
+  fs.renameSync(box.archive, `${box.archive}.moved`);
+  expect(await daemon.done).toMatchObject({ code: 1, err: expect.stringContaining('removed or replaced') });
+});
+
+test('the log is text on a terminal, and stays near 2 MiB', ({ box }) => {
+  const shown = [];
+  const log = createLog(box.home, { isTTY: true, write: (line) => shown.push(line) });
+  for (let line = 0; line < 500; line++) log.warn({ list: 'x'.repeat(10_000) }, 'words');
+  expect(shown[0]).toMatch(/^\d\d:\d\d:\d\d warn {2}words list=x+\n$/);
+  const sizes = fs.readdirSync(box.home).map((file) => fs.statSync(`${box.home}/${file}`).size);
+  expect(sizes).toEqual([expect.toSatisfy((size) => size < 1.1e6), expect.toSatisfy((size) => size < 1.1e6)]);
+});

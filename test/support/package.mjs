@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { ROOT } from './sandbox.mjs';
+
+const NOBODY = 65534;
+const PARTS = ['dist', 'config', 'launchd', 'plugin', 'systemd'];
+const MODULES = ['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`);
+
+/** Makes a sandbox run a copy of the built package from `folder`, inside its home. */
+export function runFrom(box, folder) {
+  const root = path.join(box.home, folder);
+  const filter = (file) => !/\/(deps|obj|obj\.target|[^/]*\.a)$/.test(file);
+  for (const part of [...PARTS, ...MODULES].filter((name) => fs.existsSync(ROOT + name))) {
+    fs.cpSync(ROOT + part, path.join(root, part), { recursive: true, filter });
+  }
+  box.bin = path.join(root, 'dist/taskkeeper.cjs');
+}
+
+/** The same for Node itself. */
+export function nodeFrom(box, folder) {
+  box.node = path.join(box.home, folder, 'node');
+  fs.cpSync(process.execPath, box.node);
+}
+
+/** Where the tests run as root, hands all that is in a sandbox to another user, and runs the product as that user. */
+export function dropRoot(box) {
+  if (process.getuid() !== 0) return;
+  runFrom(box, 'package');
+  nodeFrom(box, 'package');
+  execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, box.home]);
+  box.defaults = { uid: NOBODY, gid: NOBODY };
+}
+
+/** Puts a shell script of this name first on a sandbox's PATH. */
+export function standIn(box, name, script) {
+  const dir = path.join(box.home, 'stand-ins');
+  fs.mkdirSync(dir, { recursive: true });
+  fs.writeFileSync(path.join(dir, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  box.defaults.env = { PATH: `${dir}:${box.options().env.PATH}` };
+}

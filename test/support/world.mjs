@@ -1,0 +1,136 @@
+import Database from 'better-sqlite3';
+import { memfs } from 'memfs';
+import { vi } from 'vitest';
+import { Archive } from '../../src/archive/archive.ts';
+import { allGenerations } from '../../src/archive/generations.ts';
+import { MIGRATIONS } from '../../src/archive/schema.ts';
+import { historyOf } from '../../src/archive/tasks.ts';
+import { parseConfig } from '../../src/config/parse.ts';
+import { capture } from '../../src/jobs/capture.ts';
+import { applyForget, planForget, planForgetTask } from '../../src/jobs/forget.ts';
+import { finishInterrupted } from '../../src/jobs/leftovers.ts';
+import { migrate, planMigration } from '../../src/jobs/migrate.ts';
+import { pass } from '../../src/jobs/pass.ts';
+import { policyOf } from '../../src/jobs/policy.ts';
+import { applyPurge, planPurge } from '../../src/jobs/purge.ts';
+import { rebuild } from '../../src/jobs/rebuild.ts';
+import { recover } from '../../src/jobs/recover.ts';
+import { restore } from '../../src/jobs/restore.ts';
+import { search } from '../../src/jobs/search.ts';
+import { show } from '../../src/jobs/show.ts';
+import { readTree, writeTree } from './sandbox.mjs';
+import { Simulator } from './simulator.mjs';
+
+const { config: DEFAULT_CONFIG } = parseConfig('');
+
+/** A machine in memory: a Claude directory on memfs, an archive, a set of running pids and a clock that tests move. */
+export class World {
+  home = '/home/user';
+  claude = `${this.home}/.claude`;
+  tasks = `${this.claude}/tasks`;
+  pids = new Set();
+  #tick = 0;
+
+  constructor() {
+    vi.setSystemTime('2030-06-15T12:00:00Z');
+    this.disk = memfs().fs;
+    this.disk.mkdirSync(this.tasks, { recursive: true });
+    this.client = new Simulator(this.tasks, this.disk, () => this.advance(5));
+    // Only the remover's lock is a real file, in the test's scratch home.
+    const dataDir = `${process.env.HOME}/data`;
+    const db = new Database(':memory:');
+    db.exec(MIGRATIONS.join(''));
+    this.ctx = {
+      claudeDir: this.claude,
+      config: DEFAULT_CONFIG,
+      paths: { home: this.home, claudeDir: this.claude, dataDir, dataRoot: dataDir, configFile: '/config.json' },
+      archive: new Archive(db, `${dataDir}/archive.db`, this.home, true),
+      sys: {
+        fs: this.disk,
+        now: () => Date.now(),
+        tick: () => ++this.#tick,
+        platform: 'linux',
+        processes: {
+          mayBeRunning: (pid) => this.pids.has(pid),
+          startOf: () => '1',
+          space: () => ({ host: 'host', machineId: 'machine', namespace: 'pid:[1]' }),
+        },
+      },
+    };
+  }
+
+  advance(ms) {
+    vi.setSystemTime(Date.now() + ms);
+  }
+
+  config(value) {
+    this.ctx.config = parseConfig(JSON.stringify(value)).config;
+  }
+
+  write(files, ageDays) {
+    writeTree(this.claude, files, ageDays, this.disk);
+  }
+
+  list(name, files, ageDays) {
+    writeTree(`${this.tasks}/${name}`, files, ageDays, this.disk);
+  }
+
+  save(transcript, name) {
+    return transcript.save(this.claude, name, this.disk);
+  }
+
+  session(sessionId, pid = 100 + this.pids.size) {
+    this.pids.add(pid);
+    this.write({ [`sessions/${pid}.json`]: { pid, sessionId, cwd: '/home/user/app', startedAt: Date.now() } });
+  }
+
+  /** Runs `before(call, ...args)` ahead of each file call that a job makes. */
+  intercept(before) {
+    this.ctx.sys.fs = Object.fromEntries(
+      Object.entries(this.disk)
+        .filter(([, call]) => typeof call === 'function')
+        .map(([name, call]) => [name, (...args) => (before(name, ...args) === false ? undefined : call(...args))]),
+    );
+  }
+
+  names = () => this.disk.readdirSync(this.tasks).sort();
+  files = (name = '') => readTree(`${this.tasks}/${name}`, this.disk);
+  capture = (options) => capture(this.ctx, options);
+  pass = (invalid) => pass(this.ctx, invalid);
+  show = (name, history) => show(this.ctx, name, history);
+  restore = (name, options) => restore(this.ctx, name, options);
+  recover = async (options) => recover(this.ctx, await rebuild(this.ctx, options));
+  found = (text) => search(this.ctx, { text }, {}).found.map(({ subject }) => subject);
+  forgetTask = (name, id) => applyForget(this.ctx, planForgetTask(this.ctx, name, id));
+
+  /** Every version that the archive holds of a name. */
+  versions(name) {
+    const generations = allGenerations(this.ctx.archive).filter((one) => name === undefined || one.name === name);
+    return generations.flatMap(({ id }) => historyOf(this.ctx.archive, id));
+  }
+
+  /** `meanwhile` runs between the plan and its execution. */
+  async purge(request, meanwhile = () => {}) {
+    await finishInterrupted(this.ctx);
+    const plan = planPurge(this.ctx, request);
+    await meanwhile();
+    await applyPurge(this.ctx, plan);
+    return plan;
+  }
+
+  async migrate() {
+    const plan = planMigration(this.ctx, policyOf(this.ctx));
+    await migrate(this.ctx, plan);
+    return plan;
+  }
+
+  async forget(selection) {
+    const plan = planForget(this.ctx, selection);
+    await applyForget(this.ctx, plan);
+    return plan;
+  }
+
+  close() {
+    this.ctx.archive.close();
+  }
+}

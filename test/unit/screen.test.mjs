@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { toJson } from '../../src/report/clean.ts';
+import { html } from '../../src/report/html/markup.ts';
+import { render, styled, table } from '../../src/report/screen.ts';
+
+const screen = (width, color = false) => ({ width, color, home: '/home/user', now: 0 });
+const HOSTILE = 'a\x1b[2Jb\x07c\x9bd\u202ee\r\nf';
+
+test('control characters reach a terminal in no form of output', () => {
+  const lines = [HOSTILE, [HOSTILE], [styled('red', HOSTILE)]];
+  const shown = 'a\uFFFD[2Jb\uFFFDc\uFFFDd\uFFFDe  f';
+  expect(render(screen(80, true), lines)).toBe(`${shown}\n${shown}\n\x1b[31m${shown}\x1b[39m\n`);
+  expect(toJson(HOSTILE)).toMatch(/^[ -~]+$/);
+  expect(JSON.parse(toJson(HOSTILE))).toBe(HOSTILE);
+});
+
+test('columns line up by display width, and are cut to fit', () => {
+  const rows = [
+    ['迁移数据库', 'x'],
+    ['café', 'y'],
+    ['😀', 'z'],
+  ];
+  const draw = (width) => render(screen(width), table(screen(width), [{ shrinkTo: 4 }, {}], rows));
+  expect(draw(80)).toBe('迁移数据库  x\ncafé        y\n😀          z\n');
+  expect(draw(9)).toBe('迁移…   x\ncafé    y\n😀      z\n');
+});
+
+test('prose wraps at the width, and keeps its indent', () => {
+  expect(render(screen(12), ['  one two three four'])).toBe('  one two\n  three four\n');
+});
+
+test('a value in a page is text', () => {
+  expect(html`<p title="${'"'}">${['<b>&', html`<br>`]}</p>`.text).toBe('<p title="&#34;">&#60;b&#62;&#38;<br></p>');
+});

@@ -1,0 +1,31 @@
+import { defineConfig } from 'vitest/config';
+
+const suite = (name, folders, minutes, more) => ({
+  test: {
+    name,
+    include: folders.map((folder) => `test/${folder}/*.test.mjs`),
+    setupFiles: ['test/support/setup.mjs'],
+    testTimeout: minutes * 60_000,
+    hookTimeout: minutes * 60_000,
+    expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 20 } },
+    provide: { long: name === 'soak' },
+    ...more,
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/build.mjs'],
+    // Many tests wait on a clock, and not on a core.
+    maxWorkers: 3,
+    projects: [
+      suite('quick', ['unit', 'jobs', 'cli', 'daemon', 'reliability'], 2),
+      suite('soak', ['reliability', 'soak'], 30),
+      suite('client', ['client'], 5, { globalSetup: ['test/client/install.mjs'] }),
+      suite('systemd', ['systemd'], 5),
+      suite('browser', ['browser'], 3),
+      suite('terminal', ['terminal'], 2),
+      suite('install', ['install'], 20, { globalSetup: ['test/install/npm-settings.mjs'] }),
+    ],
+  },
+});
