@@ -132,7 +132,10 @@ export class Replay {
       if (known?.deleted) continue;
       const trusted = Object.entries(item).filter(([field]) => only?.includes(field));
       const task = toTask(item.id, only ? { ...known?.task, ...Object.fromEntries(trusted) } : item);
-      if (task && asStatus(task.status)) this.#set(task, at, true);
+      if (!task || !asStatus(task.status)) continue;
+      this.#set(task, at, true);
+      // TaskList and TaskGet leave out the blockers that are finished, so they can only add some.
+      if (only) for (const blocker of idsIn(item.blockedBy)) this.#link(this.#present(blocker), task);
     }
   }
 
@@ -143,8 +146,7 @@ export class Replay {
     else if (type === 'TaskUpdate') this.#update(event);
     else if (type === 'task_reminder') this.#observe(data, at);
     else if (type === 'TaskList') this.#observe(result.tasks, at, ['subject', 'status', 'owner']);
-    else if (type === 'TaskGet')
-      this.#observe([result.task], at, ['subject', 'status', 'description', 'blocks', 'blockedBy']);
+    else if (type === 'TaskGet') this.#observe([result.task], at, ['subject', 'status', 'description', 'blocks']);
   }
 }
 

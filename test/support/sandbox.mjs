@@ -74,7 +74,7 @@ export class Sandbox {
     this.data = path.join(home, mac ? 'Library/Application Support' : '.local/share', 'taskkeeper/default');
     this.configFile = path.join(home, mac ? 'Library/Preferences' : '.config', 'taskkeeper/config.json');
     this.archive = path.join(this.data, 'archive.db');
-    this.children = [];
+    this.cleanups = [];
     this.bin = BIN;
     this.node = process.execPath;
     this.defaults = {};
@@ -108,7 +108,10 @@ export class Sandbox {
       out,
       err,
     }));
-    this.children.push(child);
+    this.cleanups.push(() => {
+      child.kill('SIGTERM');
+      return child.done;
+    });
     return child;
   }
 
@@ -150,8 +153,7 @@ export class Sandbox {
   }
 
   async remove() {
-    for (const child of this.children) child.kill('SIGTERM');
-    await Promise.all(this.children.map((child) => child.done));
-    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
+    await Promise.all(this.cleanups.map((cleanup) => cleanup()));
+    await fs.promises.rm(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 }
