@@ -65,6 +65,18 @@ export class Archive {
     return this.call(sql, (statement) => statement.pluck().all(...values) as Value[]);
   }
 
+  /**
+   * Many rows, as arrays, in no set order. One JSON text crosses from the driver twice as fast as its cells do; it
+   * holds no blobs, and times only to a hundredth of a millisecond.
+   */
+  rows<Row extends unknown[]>(columns: string, from: string, ...values: unknown[]): Row[] {
+    const [json = '[]'] = this.column<string>(
+      `SELECT json_group_array(json_array(${columns})) FROM ${from}`,
+      ...values,
+    );
+    return JSON.parse(json);
+  }
+
   /** Runs `work` under the write lock. When this returns, all of it is on the disk; when it throws, none. */
   write<T>(work: () => T): T {
     return this.#db.inTransaction ? work() : this.#transaction(work, 'COMMIT');

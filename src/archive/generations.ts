@@ -32,8 +32,10 @@ export const rowsOf = (archive: Archive, name: string): ListRow[] =>
 
 type OriginColumns = Pick<ListRow, 'projects' | 'sessions' | 'title'>;
 
+const projectsIn = ({ home }: Archive, stored: string[]) => stored.map((project) => underHome(project, home));
+
 const originIn = (archive: Archive, row: OriginColumns): Origin => ({
-  projects: (JSON.parse(row.projects) as string[]).map((project) => underHome(project, archive.home)),
+  projects: projectsIn(archive, JSON.parse(row.projects)),
   sessions: JSON.parse(row.sessions),
   title: row.title ?? undefined,
 });
@@ -88,10 +90,11 @@ export function recordedOrigin(archive: Archive, name: string, dirId: string): O
 
 /** For each list that was on disk when last seen: its stamp then, and whether its transcript has been read. */
 export function lastSeen(archive: Archive): Map<string, { stamp: string | null; titled: number }> {
-  const rows = archive.all<{ name: string; stamp: string | null; titled: number }>(
-    'SELECT name, stamp, title IS NOT NULL AS titled FROM lists WHERE left_at IS NULL',
+  const rows = archive.rows<[string, string | null, number]>(
+    'name, stamp, title IS NOT NULL',
+    'lists WHERE left_at IS NULL',
   );
-  return new Map(rows.map((row) => [row.name, row]));
+  return new Map(rows.map(([name, stamp, titled]) => [name, { stamp, titled }]));
 }
 
 const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
@@ -103,59 +106,38 @@ const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
 /** Enough for `meantBy`, at a third of the cost. */
 const NO_COUNTS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, NULL';
 
-/** Rows come as arrays, which the driver makes several times faster than objects. */
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
-  const sql = `SELECT id, name, generation, source, kind, title, projects, sessions, high_id, active_at, dir_id, left_at,
-    left_by, purge_noticed_at, ${counts} FROM lists ${where}`;
+  const columns = `id, name, generation, source, kind, title, json(projects), json(sessions), high_id, active_at, dir_id,
+    left_at, left_by, purge_noticed_at, ${counts}`;
   // biome-ignore lint/suspicious/noExplicitAny: the columns are typed by the fields that they go into
-  const rows = archive.call(sql, (statement) => statement.raw().all(...values) as any[][]);
-  return rows.map((row): Generation => {
-    const [
-      id,
-      name,
-      generation,
-      source,
-      kind,
-      title,
-      projects,
-      sessions,
-      highId,
-      activeAt,
-      dirId,
-      leftAt,
-      leftBy,
-      noticed,
-      total,
-      completed,
-      closed,
-      first,
-    ] = row;
-    const origin = originIn(archive, { projects, sessions, title });
-    return {
-      id,
-      name,
-      generation,
-      source,
-      kind,
-      total,
-      completed,
-      highId,
-      activeAt,
-      projects: origin.projects,
-      sessions: origin.sessions,
-      title: origin.title,
+  const rows = archive.rows<any[]>(columns, `lists ${where}`, ...values);
+  const generations = rows.map(
+    (row): Generation => ({
+      id: row[0],
+      name: row[1],
+      generation: row[2],
+      source: row[3],
+      kind: row[4],
+      title: row[5] ?? undefined,
+      projects: projectsIn(archive, row[6]),
+      sessions: row[7],
+      highId: row[8],
+      activeAt: row[9],
+      dirId: row[10] ?? undefined,
+      leftAt: row[11] ?? undefined,
+      leftBy: row[12] ?? undefined,
+      purgeNoticedAt: row[13] ?? undefined,
+      total: row[14],
+      completed: row[15],
       // A task that was wiped or deleted is no longer work to do, whatever was last seen of it.
-      state: stateOf({ total, completed: completed + closed }, highId > 0),
-      firstSubject: first ?? undefined,
-      dirId: dirId ?? undefined,
-      leftAt: leftAt ?? undefined,
-      leftBy: leftBy ?? undefined,
-      purgeNoticedAt: noticed ?? undefined,
-    };
-  });
+      state: stateOf({ total: row[14], completed: row[15] + row[16] }, row[8] > 0),
+      firstSubject: row[17] ?? undefined,
+    }),
+  );
+  return generations.sort((a, b) => a.id - b.id);
 }
 
-export const allGenerations = (archive: Archive) => select(archive, 'ORDER BY id');
+export const allGenerations = (archive: Archive) => select(archive, '');
 export const generationsOf = (archive: Archive, name: string) => select(archive, 'WHERE name = ?', [name]);
 export const purgedByClaude = (archive: Archive) => select(archive, "WHERE left_by = 'claude-purge'");
 export const leftBefore = (archive: Archive, time: number) => select(archive, 'WHERE left_at <= ?', [time]);

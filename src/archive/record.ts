@@ -103,9 +103,16 @@ function recordCurrent(archive: Archive, row: ListRow, files: Files, capture: Ca
   return added;
 }
 
-function endGeneration(archive: Archive, id: number, by: LeftBy, { at, tick }: Moment): void {
-  archive.run("UPDATE files SET gone = 'list', gone_at = ? WHERE list_id = ? AND gone IS NULL", at, id);
-  archive.run('UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = NULL WHERE id = ?', at, by, tick, id);
+function endGenerations(archive: Archive, ids: readonly number[], by: LeftBy, { at, tick }: Moment): void {
+  const [among, json] = ['IN (SELECT value FROM json_each(?))', JSON.stringify(ids)];
+  archive.run(`UPDATE files SET gone = 'list', gone_at = ? WHERE gone IS NULL AND list_id ${among}`, at, json);
+  archive.run(
+    `UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = NULL WHERE id ${among}`,
+    at,
+    by,
+    tick,
+    json,
+  );
 }
 
 /** The generation that a snapshot belongs to, unless it starts a new one. */
@@ -138,22 +145,28 @@ export function record(archive: Archive, capture: Capture, now: Moment): { id: n
 
   const added = recordCurrent(archive, row, files, capture);
   const other = rows.find((candidate) => candidate.left_at === null && candidate.id !== row.id);
-  if (capture.displaced) endGeneration(archive, row.id, 'taskkeeper', snapshot);
-  else if (other) endGeneration(archive, overtaken(other, snapshot, now) ? row.id : other.id, 'sweep', snapshot);
+  if (capture.displaced) endGenerations(archive, [row.id], 'taskkeeper', snapshot);
+  else if (other) endGenerations(archive, [overtaken(other, snapshot, now) ? row.id : other.id], 'sweep', snapshot);
   return { id: row.id, added };
 }
 
 /** Notes that no list had this name at the moment `seen`. */
 export function recordAbsence(archive: Archive, name: string, seen: Moment, now: Moment): void {
   const row = rowsOf(archive, name).find((candidate) => candidate.left_at === null);
-  if (row && !overtaken(row, seen, now)) endGeneration(archive, row.id, 'sweep', seen);
+  if (row && !overtaken(row, seen, now)) endGenerations(archive, [row.id], 'sweep', seen);
 }
 
-/** Notes that taskkeeper removed a directory, which the watcher may have taken for a sweep. */
-export function recordRemoval(archive: Archive, name: string, dirId: string, now: Moment): void {
-  const sql = 'SELECT id FROM lists WHERE name = ? AND dir_id = ? ORDER BY generation DESC';
-  const row = archive.get<{ id: number }>(sql, name, dirId);
-  if (row) endGeneration(archive, row.id, 'taskkeeper', now);
+/** Notes that taskkeeper removed these directories, which the watcher may have taken for a sweep. */
+export function recordRemovals(
+  archive: Archive,
+  lists: readonly Pick<Snapshot, 'name' | 'dirId'>[],
+  now: Moment,
+): void {
+  const ids = archive.column<number>(
+    'SELECT (SELECT max(id) FROM lists WHERE name = value ->> 0 AND dir_id = value ->> 1) FROM json_each(?)',
+    JSON.stringify(lists.map(({ name, dirId }) => [name, dirId])),
+  );
+  endGenerations(archive, ids, 'taskkeeper', now);
 }
 
 /** Makes a directory that we are about to put in place continue a generation. */

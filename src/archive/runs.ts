@@ -4,9 +4,8 @@ import type { Archive } from './archive.ts';
 export function recordRun(archive: Archive, { job, at, copied, events }: Run): void {
   archive.write(() => {
     const id = archive.run('INSERT INTO runs (job, at, copied) VALUES (?, ?, ?)', job, at, copied);
-    for (const { subject, action, reason } of events) {
-      archive.run('INSERT INTO events VALUES (?, ?, ?, ?)', id, subject, action, reason);
-    }
+    const rows = JSON.stringify(events.map(({ subject, action, reason }) => [subject, action, reason]));
+    archive.run('INSERT INTO events SELECT ?, value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)', id, rows);
   });
 }
 

@@ -41,11 +41,11 @@ export interface TaskQuery {
 
 /** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
 export function findTasks(archive: Archive, { text, status, since }: TaskQuery): FoundTask[] {
-  const rows = archive.call(
-    `SELECT file_id, list_id, number, status, changed_at, subject FROM tasks
-     WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)`,
-    (statement) => statement.raw().all({ text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity }),
-  ) as [number, number, number, string, number, string][];
+  const rows = archive.rows<[number, number, number, string, number, string]>(
+    'file_id, list_id, number, status, CAST(changed_at AS INTEGER), subject',
+    'tasks WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)',
+    { text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity },
+  );
   return rows
     .map(([handle, listId, number, status, changedAt, subject]) => ({
       handle,

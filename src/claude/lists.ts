@@ -52,18 +52,34 @@ export function listNames(claude: Claude): string[] {
   }
 }
 
+/** In two small integers, since printing a fraction takes several times as long. */
+const micros = (ms: number) => `${Math.trunc(ms / 1e6)}.${Math.trunc((ms % 1e6) * 1000)}`;
+
 /** Inodes are reused at once, so the birth time is part of a directory's identity. */
-export const dirIdOf = (stats: Stats): string => `${stats.ino}:${stats.birthtimeMs}`;
+export const dirIdOf = (stats: Stats): string => `${stats.ino}:${micros(stats.birthtimeMs)}`;
+
+/** All that a scan needs of a directory's `lstat`. A `Stats` holds four dates, too much to keep for every list. */
+export interface Dir {
+  id: string;
+  mtime: number;
+  symlink: boolean;
+}
+
+export const dirOf = (stats: Stats): Dir => ({
+  id: dirIdOf(stats),
+  mtime: stats.mtimeMs,
+  symlink: stats.isSymbolicLink(),
+});
 
 const isLockFolder = (name: string) => /^(?:\.lock|\.highwatermark|[^/]*\.json)\.lock$/.test(name);
-const isTemporary = (name: string) => /^[^/]+\.tmp\.\d+\.[0-9a-f]+$/.test(name);
+const isTemporary = (name: string) => name.includes('.tmp.') && /^[^/]+\.tmp\.\d+\.[0-9a-f]+$/.test(name);
 const isLitter = (name: string, size: number) => (name === LOCK_FILE && size === 0) || isTemporary(name);
 
 /** Whether a name is one that comes and goes as Claude Code writes, and never holds anything to keep. */
 export const isTransient = (name: string): boolean => isLockFolder(name) || isTemporary(name);
 
 function scanFolder(fs: Files, scan: Scan, prefix: string): void {
-  const names = fs.readdirSync(`${scan.path}/${prefix}`);
+  const names = fs.readdirSync(prefix ? `${scan.path}/${prefix}` : scan.path);
   if (names.length + scan.entries.length + scan.folders.length > MAX_LIST_FILES) {
     throw new Error(`${scan.path} holds more than the limit of 100,000 files`);
   }
@@ -91,15 +107,15 @@ function scanFolder(fs: Files, scan: Scan, prefix: string): void {
   }
 }
 
-/** Lists a directory whose `lstat` is `stats`. What cannot be read is named in `problem`; nothing is thrown. */
-export function scanList(sys: System, path: string, stats: Stats): Scan {
+/** Lists a directory. What cannot be read is named in `problem`; nothing is thrown. */
+export function scanList(sys: System, path: string, dir: Dir): Scan {
   const { at, tick } = moment(sys);
   const scan: Scan = {
     at,
     tick,
     path,
-    dirId: dirIdOf(stats),
-    dirMtime: stats.mtimeMs,
+    dirId: dir.id,
+    dirMtime: dir.mtime,
     entries: [],
     litter: [],
     folders: [],
@@ -109,7 +125,7 @@ export function scanList(sys: System, path: string, stats: Stats): Scan {
     shifted: false,
   };
   try {
-    if (!stats.isSymbolicLink()) scanFolder(sys.fs, scan, '');
+    if (!dir.symlink) scanFolder(sys.fs, scan, '');
     if (bytesIn(scan) > MAX_LIST_BYTES) throw new Error(`${path} holds more than the limit of 256 MiB`);
   } catch (error) {
     scan.entries = [];
@@ -121,7 +137,7 @@ export function scanList(sys: System, path: string, stats: Stats): Scan {
 /** Scans what is at `path` now. Undefined unless that is a real directory. */
 export function scanAt(sys: System, path: string): Scan | undefined {
   const stats = lstatIfPresent(sys.fs, path);
-  return stats?.isDirectory() ? scanList(sys, path, stats) : undefined;
+  return stats?.isDirectory() ? scanList(sys, path, dirOf(stats)) : undefined;
 }
 
 /**
@@ -133,7 +149,7 @@ export function rescan(sys: System, before: Scan): Scan | undefined {
   if (!stats?.isDirectory()) return undefined;
   const settled = before.at - before.dirMtime > MTIME_GRAIN && before.folders.length === 0;
   const same = settled && stats.mtimeMs === before.dirMtime && dirIdOf(stats) === before.dirId;
-  return same ? { ...before, at: sys.now(), tick: sys.tick() } : scanList(sys, before.path, stats);
+  return same ? { ...before, at: sys.now(), tick: sys.tick() } : scanList(sys, before.path, dirOf(stats));
 }
 
 function noteFailure(scan: Scan, error: unknown): void {
@@ -151,9 +167,13 @@ export const holdsTasks = (scan: Scan): boolean => scan.entries.some((entry) => 
 /** Differs between two scans where the directory is another, or a file that is worth keeping has changed. */
 export function stampOf(scan: Scan): string {
   let stamp = scan.dirId;
-  for (const { name, size, mtime, ctime } of scan.entries) stamp += `/${name}/${size}/${mtime}/${ctime}`;
+  for (const { name, size, mtime, ctime } of scan.entries)
+    stamp += `/${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
   return stamp;
 }
+
+export const sameFiles = (a: Scan, b: Scan): boolean =>
+  (a.entries === b.entries && a.dirId === b.dirId) || stampOf(a) === stampOf(b);
 
 /** Reads one file of a scan. A failure, or a file that is no longer as it was scanned, is noted on the scan. */
 export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undefined {

@@ -1,6 +1,9 @@
 const PATH_FLAGS = ['--claude-dir', '--data-dir', '--config'];
 const args = process.argv.slice(2);
 
+// Once all is done and written, there is no need to wait for Node to take its heap apart.
+process.once('beforeExit', () => process.exit());
+
 // The hook runs on every task call, so in the form that the plugin uses it skips the rest of the command line.
 if (
   args.length % 2 === 1 &&

@@ -1,6 +1,6 @@
-import { Cron } from 'croner';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { messageOf } from '../model/errors.ts';
+import { DEFAULTS } from './defaults.ts';
 import { CONFIG_KEYS, type Config, configSchema } from './schema.ts';
 
 const WORD_KEYS = ['kind', 'state', 'action', 'days', 'keepDays', 'forgetPurgedAfterDays'];
@@ -20,6 +20,9 @@ function valueIn(node: Node, key = ''): unknown {
 }
 
 function checkSchedule({ schedule, timezone }: Config): void {
+  if (schedule === DEFAULTS.schedule && !timezone) return;
+  // Loaded only here: it takes longer than all the rest of the check.
+  const { Cron }: typeof import('croner') = require('croner');
   const nextRun = (key: string, pattern: string) => {
     try {
       if (!new Cron(pattern, { timezone }).nextRun()) throw new Error('it never comes');

@@ -3,7 +3,7 @@ import path from 'node:path';
 import envPaths from 'env-paths';
 import { ABSENT, Failure, unless } from '../model/errors.ts';
 import { isInside } from '../model/project.ts';
-import { sha256 } from '../system/digest.ts';
+import { shortHash } from '../system/digest.ts';
 import type { Files } from '../system/system.ts';
 
 export interface Paths {
@@ -60,7 +60,7 @@ export function resolvePaths(fs: Files, flags: PathFlags, env: NodeJS.ProcessEnv
       .replace(/[^A-Za-z0-9]+/g, '-')
       .replace(/^-|-$/g, '')
       .slice(0, 40) || 'claude';
-  const profile = real === realPath(fs, `${home}/.claude`) ? undefined : `${label}-${sha256(real).slice(0, 8)}`;
+  const profile = real === realPath(fs, `${home}/.claude`) ? undefined : `${label}-${shortHash(real)}`;
   const dataDir = absolute(
     flags.dataDir || env.TASKKEEPER_DATA_DIR || `${defaults.data}/${profile ?? 'default'}`,
     home,

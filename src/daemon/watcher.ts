@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { lastSeen } from '../archive/generations.ts';
 import { isListName, listDir } from '../claude/layout.ts';
-import { dirIdOf, isTransient, listNames, MTIME_GRAIN, SETTLE_MS, scanList, stampOf } from '../claude/lists.ts';
+import { dirOf, isTransient, listNames, MTIME_GRAIN, SETTLE_MS, scanList, stampOf } from '../claude/lists.ts';
 import { type ReadOptions, readCapture } from '../jobs/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { Origins } from '../jobs/origins.ts';
@@ -128,12 +128,13 @@ export class Watcher {
       return undefined;
     }
     const list = this.#listFor(name);
-    const isNew = list.dirId !== dirIdOf(stats);
+    const dir = dirOf(stats);
+    const isNew = list.dirId !== dir.id;
     if (isNew || (!list.watch.armed && cause !== 'quick')) this.#arm(name, list);
-    if (isNew) list.dirId = dirIdOf(stats);
-    else if (cause === 'quick' && list.stamp && list.idleMtime === stats.mtimeMs) return list.problem;
+    if (isNew) list.dirId = dir.id;
+    else if (cause === 'quick' && list.stamp && list.idleMtime === dir.mtime) return list.problem;
 
-    const scan = scanList(sys, path, stats);
+    const scan = scanList(sys, path, dir);
     const idle =
       scan.entries.every((entry) => entry.name.startsWith('.')) && Math.abs(scan.at - scan.dirMtime) > MTIME_GRAIN;
     list.idleMtime = idle ? scan.dirMtime : undefined;

@@ -1,8 +1,8 @@
 import { ArchiveFailure } from '../archive/archive.ts';
 import { pinnedNames } from '../archive/notes.ts';
-import { record, recordRemoval } from '../archive/record.ts';
+import { record, recordRemovals } from '../archive/record.ts';
 import { checkIntegrity } from '../archive/upkeep.ts';
-import { bytesIn, isBusy, readList, rescan, type Scan, scanAt, stampOf } from '../claude/lists.ts';
+import { bytesIn, isBusy, readList, rescan, type Scan, sameFiles, scanAt } from '../claude/lists.ts';
 import { commitToTrash, makeStagingFolder } from '../claude/staging.ts';
 import { batches } from '../model/collections.ts';
 import { messageOf, type Problem, problemWith } from '../model/errors.ts';
@@ -31,6 +31,9 @@ export interface ExpireOptions {
   beforeTrash?: ((lists: readonly Leaving[]) => void) | undefined;
 }
 
+/** How many batches may wait to be unlinked while the next is copied. */
+const TRASH_BATCHES = 10;
+
 const CHANGED: Reason = { code: 'changed' };
 
 /** Runs one step on each list. A list for which it gives a reason, or fails, is kept; the rest are returned. */
@@ -49,7 +52,7 @@ function step(lists: readonly Leaving[], obstacle: (list: Leaving) => Reason | u
 }
 
 const differs = (now: Scan, before: Scan) =>
-  now.problem !== undefined || now.shifted || isBusy(now) || stampOf(now) !== stampOf(before);
+  now.problem !== undefined || now.shifted || isBusy(now) || !sameFiles(now, before);
 
 function readAsPlanned(ctx: Context, leaving: Leaving): Reason | undefined {
   const { list } = leaving.decision;
@@ -148,16 +151,14 @@ export async function expire(
     for (const pointers of [true, false]) {
       const due = [...waiting].filter((one) => removes(one) && (!pointers || one.list.pointsTo !== undefined));
       for (const batch of batches(due, BATCH_LISTS, ({ list }) => bytesIn(list.scan), BATCH_BYTES)) {
-        await emptying.at(-3);
+        await emptying.at(-TRASH_BATCHES);
         if (!(await goOn(ctx, 'Removing', total - waiting.size, total))) break;
         const moved = moveToTrash(ctx, batch, options);
         for (const decision of batch) waiting.delete(decision);
         if (!moved) continue;
         emptying.push(emptyTrash(ctx.sys.fs, moved.trash, moved.lists));
-        ctx.archive.write(() => {
-          for (const { snapshot } of moved.lists)
-            recordRemoval(ctx.archive, snapshot.name, snapshot.dirId, moment(ctx.sys));
-        });
+        const removed = moved.lists.map(({ snapshot }) => snapshot);
+        ctx.archive.write(() => recordRemovals(ctx.archive, removed, moment(ctx.sys)));
       }
       if (pointers && due.length > 0) keepPointerTargets(decisions);
     }

@@ -1,8 +1,8 @@
-import type { Stats } from 'node:fs';
 import { pinnedNames, type Refresh, refreshes } from '../archive/notes.ts';
 import { listDir, pointerIn, WATERMARK } from '../claude/layout.ts';
 import {
-  dirIdOf,
+  type Dir,
+  dirOf,
   type Entry,
   holdsTasks,
   isBusy,
@@ -13,7 +13,16 @@ import {
   stampOf,
 } from '../claude/lists.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
-import { type Kind, kindOf, type Origin, type Progress, type State, stateOf, type TaskList } from '../model/list.ts';
+import {
+  isTeamList,
+  type Kind,
+  kindOf,
+  type Origin,
+  type Progress,
+  type State,
+  stateOf,
+  type TaskList,
+} from '../model/list.ts';
 import type { Inventory } from '../model/plan.ts';
 import { byId, isFinished, isInternal, parseTask, type Task, taskIdOf } from '../model/task.ts';
 import { lstatIfPresent, statIfPresent } from '../system/files.ts';
@@ -30,6 +39,7 @@ interface Surroundings {
 
 type Brief = Pick<Task, 'id' | 'subject' | 'status'>;
 
+const NO_TASKS = { total: 0, completed: 0 };
 const DONE = { status: 'completed' };
 const progressOf = (tasks: readonly Brief[]): Progress => ({
   total: tasks.length,
@@ -46,7 +56,7 @@ export class DiskList implements TaskList {
   readonly symlink: boolean;
   readonly touchedAt: number;
   readonly dirMtime: number;
-  readonly #stats: Stats;
+  readonly #dir: Dir;
   readonly #around: Surroundings;
   #scan: Scan | undefined;
   #tasks: Brief[] | undefined;
@@ -54,20 +64,20 @@ export class DiskList implements TaskList {
   #kind: Kind | undefined;
   #origin: Origin | undefined;
 
-  constructor(name: string, stats: Stats, around: Surroundings) {
+  constructor(name: string, dir: Dir, around: Surroundings) {
     const refresh = around.refreshes.get(name);
     this.name = name;
-    this.symlink = stats.isSymbolicLink();
-    this.dirMtime = stats.mtimeMs;
-    const ours = refresh && (stats.mtimeMs === refresh.setTo || stats.mtimeMs === refresh.found);
-    this.touchedAt = ours ? refresh.touchedAt : stats.mtimeMs;
-    this.#stats = stats;
+    this.symlink = dir.symlink;
+    this.dirMtime = dir.mtime;
+    const ours = refresh && (dir.mtime === refresh.setTo || dir.mtime === refresh.found);
+    this.touchedAt = ours ? refresh.touchedAt : dir.mtime;
+    this.#dir = dir;
     this.#around = around;
   }
 
   get scan(): Scan {
     const { ctx } = this.#around;
-    this.#scan ??= scanList(ctx.sys, listDir(ctx, this.name), this.#stats);
+    this.#scan ??= scanList(ctx.sys, listDir(ctx, this.name), this.#dir);
     return this.#scan;
   }
 
@@ -100,7 +110,7 @@ export class DiskList implements TaskList {
   }
 
   get dirId(): string {
-    return dirIdOf(this.#stats);
+    return this.#dir.id;
   }
   get kind(): Kind {
     this.#kind ??= kindOf(this.name);
@@ -122,7 +132,7 @@ export class DiskList implements TaskList {
     return this.scan.problem;
   }
   get pointsTo(): string | undefined {
-    return this.kind === 'team' ? pointerIn(this.#around.ctx, this.name) : undefined;
+    return isTeamList(this.name) ? pointerIn(this.#around.ctx, this.name) : undefined;
   }
   get holdsTasks(): boolean {
     return holdsTasks(this.scan);
@@ -141,7 +151,7 @@ export class DiskList implements TaskList {
   }
   get state(): State {
     const idsIssued = this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);
-    return stateOf(progressOf(this.#readTasks(false)), idsIssued);
+    return stateOf(this.holdsTasks ? progressOf(this.#readTasks(false)) : NO_TASKS, idsIssued);
   }
   get projects(): string[] {
     return this.origin.projects;
@@ -173,7 +183,7 @@ export function takeInventory(ctx: Context, names: Iterable<string> = listNames(
       const stats = lstatIfPresent(ctx.sys.fs, path);
       if (!stats && name.includes('\uFFFD')) throw new Error(`${path} has a name that is not UTF-8`);
       const isList = stats?.isDirectory() || (stats?.isSymbolicLink() && !statIfPresent(ctx.sys.fs, path)?.isFile());
-      if (stats && isList) lists.push(new DiskList(name, stats, around));
+      if (stats && isList) lists.push(new DiskList(name, dirOf(stats), around));
     } catch (error) {
       problems.push(problemWith(name, error));
     }

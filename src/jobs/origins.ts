@@ -2,7 +2,7 @@ import { recordedOrigin } from '../archive/generations.ts';
 import { type Head, readHead, readTitle, transcriptName, transcriptPaths } from '../claude/transcripts.ts';
 import { groupBy, once, unique } from '../model/collections.ts';
 import { unless } from '../model/errors.ts';
-import { type Generation, kindOf, type Origin, sessionOf, teamListOf } from '../model/list.ts';
+import { type Generation, isTeamList, type Origin, sessionOf, teamListOf } from '../model/list.ts';
 import type { Context } from './context.ts';
 import type { Usage } from './usage.ts';
 
@@ -39,13 +39,14 @@ export class Origins {
   }
 
   #projectOf(session: string): string[] {
-    const project = this.usage.sessions.find(({ id }) => id === session)?.project;
-    const path = project === undefined ? this.transcriptOf(session) : undefined;
-    return [project ?? (path && this.#head(path).project) ?? []].flat();
+    const live = this.usage.sessions.find(({ id }) => id === session)?.project;
+    const path = live === undefined ? this.transcriptOf(session) : undefined;
+    const project = path ? this.#head(path).project : live;
+    return project ? [project] : [];
   }
 
   #ownSession(name: string): string | undefined {
-    if (kindOf(name) !== 'team') return sessionOf(name);
+    if (!isTeamList(name)) return sessionOf(name);
     const live = this.usage.sessions.find(({ id }) => teamListOf(id) === name)?.id;
     const [only, another] = live ? [live] : (this.#byTeam().get(name) ?? []);
     return another ? undefined : only;
@@ -57,9 +58,13 @@ export class Origins {
     const team = this.usage.teams.find((candidate) => candidate.name === name);
     const bound = this.usage.bindings.filter(({ list }) => list === name);
     const own = team?.leadSession ?? this.#ownSession(name);
-    const projects = [...(known?.projects ?? []), ...(team?.projects ?? []), ...bound.flatMap((b) => b.project ?? [])];
+    const projects = unique(
+      known?.projects ?? [],
+      team?.projects ?? [],
+      ...bound.map((b) => (b.project ? [b.project] : [])),
+    );
     return {
-      projects: projects.length === 0 && own ? this.#projectOf(own) : unique(projects),
+      projects: projects.length === 0 && own ? this.#projectOf(own) : projects,
       sessions: unique(
         own ? [own] : [],
         known?.sessions ?? [],

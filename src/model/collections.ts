@@ -28,7 +28,10 @@ export function* batches<T>(
   if (batch.length > 0) yield batch;
 }
 
-export const unique = <T>(...lists: readonly (readonly T[])[]): T[] => [...new Set(lists.flat())];
+export function unique<T>(...lists: readonly (readonly T[])[]): T[] {
+  const all = ([] as T[]).concat(...lists);
+  return all.length < 2 ? all : [...new Set(all)];
+}
 
 export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((total, item) => total + amountOf(item), 0);
@@ -36,6 +39,12 @@ export function sum<T>(items: readonly T[], amountOf: (item: T) => number): numb
 
 export function greatest<T>(items: readonly T[], amountOf: (item: T) => number, floor = 0): number {
   return items.reduce((most, item) => Math.max(most, amountOf(item)), floor);
+}
+
+/** Sorts a copy, and asks each item for its amount only once. */
+export function highestFirst<T>(items: readonly T[], amountOf: (item: T) => number): T[] {
+  const ranked = items.map((item) => ({ item, amount: amountOf(item) }));
+  return ranked.sort((a, b) => b.amount - a.amount).map(({ item }) => item);
 }
 
 /** Makes `compute` run on the first call only. */

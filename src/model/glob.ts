@@ -1,4 +1,3 @@
-import picomatch from 'picomatch/posix.js';
 import { Failure } from './errors.ts';
 
 export const GLOB_LIMIT = 'may have 255 characters and 5 of "*" at most';
@@ -10,6 +9,8 @@ export const isWithinLimit = (glob: string): boolean => glob.length <= 255 && gl
 export function globMatcher(glob: string): (name: string) => boolean {
   if (!isWithinLimit(glob)) throw new Failure(`A pattern ${GLOB_LIMIT}: ${glob}`, 'usage');
   const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*+/g, '*');
+  // Loaded on first use: most commands are given no glob.
+  const picomatch: typeof import('picomatch/posix.js') = require('picomatch/posix.js');
   const matches = picomatch(literal, { nonegate: true, noextglob: true, dot: true });
   return (name) => matches(name);
 }

@@ -14,9 +14,11 @@ export const sessionOf = (listName: string): string | undefined => SESSION_ID.ex
 
 export const teamListOf = (sessionId: string): string => `session-${sessionId.slice(0, 8)}`;
 
+export const isTeamList = (name: string): boolean => name.length === 16 && /^session-[0-9a-f]{8}$/i.test(name);
+
 export function kindOf(name: string): Kind {
-  if (SESSION_ID.test(name)) return 'session';
-  return /^session-[0-9a-f]{8}$/i.test(name) ? 'team' : 'named';
+  if (isTeamList(name)) return 'team';
+  return SESSION_ID.test(name) ? 'session' : 'named';
 }
 
 export interface Progress {

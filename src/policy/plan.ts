@@ -10,13 +10,21 @@ const CLOCK_SLACK = MINUTE;
 /** Why the selectors leave a list out, if they do. */
 export function leftOut(list: Matchable, request: Request): Reason | undefined {
   const { names, shown, project, kind, state } = request;
-  if (names?.has(list.name) === false || shown?.has(list.name) === false || !passes(list, { kind, state })) {
+  if (
+    names?.has(list.name) === false ||
+    shown?.has(list.name) === false ||
+    ((kind || state) && !passes(list, { kind, state }))
+  ) {
     return { code: 'not-selected' };
   }
   const place = project ? standing(list, project) : 'inside';
   if (place === 'inside') return undefined;
   return { code: place === 'outside' ? 'not-selected' : `project-${place}` };
 }
+
+/** The directory's own mtime settles it for a fresh list, whose files then need not be looked at. */
+const isOlder = (list: TaskList, now: number, age: number) =>
+  age === 0 || (now - list.touchedAt > age && (list.problem !== undefined || now - list.activeAt > age));
 
 /** Decides on one list alone. The cheap tests come first, since most lists are kept by them. */
 function decide<List extends TaskList>(list: List, policy: Policy, now: number, request: Request): Decision<List> {
@@ -25,20 +33,18 @@ function decide<List extends TaskList>(list: List, policy: Policy, now: number, 
   if (list.symlink) return keep(list, { code: 'symlink' });
   if (list.live) return keep(list, { code: 'live' });
 
-  const olderThan = (age: number) =>
-    age === 0 || (now - list.touchedAt > age && (list.problem !== undefined || now - list.activeAt > age));
   const { days, rule, action } = termOf(list, policy);
-  const expired = () => olderThan(days * DAY);
-  if (list.pinned && !expired()) return keep(list, { code: 'pinned' });
+  if (list.pinned && !isOlder(list, now, days * DAY)) return keep(list, { code: 'pinned' });
   if (list.touchedAt > now + CLOCK_SLACK) return keep(list, { code: 'future' });
 
   const saved = request.shown?.get(list.name);
   let reason: Reason = { code: saved ? 'saved-plan' : 'named' };
   if (request.olderThan !== undefined) {
-    if (!olderThan(request.olderThan)) return keep(list, { code: 'younger-than', duration: request.olderThan });
+    if (!isOlder(list, now, request.olderThan))
+      return keep(list, { code: 'younger-than', duration: request.olderThan });
     reason = { code: 'older-than', duration: request.olderThan };
   } else if (!request.names && !saved) {
-    if (!expired()) return keep(list, { code: 'not-expired', days, rule });
+    if (!isOlder(list, now, days * DAY)) return keep(list, { code: 'not-expired', days, rule });
     reason = { code: 'expired', days, rule };
   }
 
@@ -53,12 +59,12 @@ function decide<List extends TaskList>(list: List, policy: Policy, now: number, 
 
 /** Keeps whatever a kept list points to, however long the chain. */
 export function keepPointerTargets<List extends TaskList>(decisions: Decision<List>[]): void {
-  const going = new Map(decisions.filter(removes).map((decision) => [decision.list.name, decision]));
-  const kept = going.size === 0 ? [] : decisions.filter((decision) => !removes(decision));
-  for (const { list } of kept) {
-    const target = list.pointsTo === undefined ? undefined : going.get(list.pointsTo);
+  const pointers = decisions.filter((decision) => !removes(decision) && decision.list.pointsTo !== undefined);
+  const named = new Map(pointers.length > 0 ? decisions.map((decision) => [decision.list.name, decision]) : []);
+  for (const { list } of pointers) {
+    const target = named.get(list.pointsTo ?? '');
     if (!target || !removes(target)) continue;
-    kept.push(Object.assign(target, keep(target.list, { code: 'pointer-target', from: list.name })));
+    pointers.push(Object.assign(target, keep(target.list, { code: 'pointer-target', from: list.name })));
   }
 }
 

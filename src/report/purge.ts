@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from '../model/collections.ts';
+import { groupBy, highestFirst, sum, unique } from '../model/collections.ts';
 import { type Decision, removes } from '../model/plan.ts';
 import { count, explain, number, problemsIn } from '../model/reasons.ts';
 import type { Erasure, PurgePlan } from '../model/results.ts';
@@ -24,7 +24,7 @@ function row(screen: Screen, { list }: Decision): Span[] {
   ];
 }
 
-const recentFirst = (decisions: readonly Decision[]) => decisions.toSorted((a, b) => b.list.activeAt - a.list.activeAt);
+const recentFirst = (decisions: readonly Decision[]) => highestFirst(decisions, ({ list }) => list.activeAt);
 
 function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boolean): Line[] {
   const all = verbose || open.length <= FEW;
@@ -88,9 +88,11 @@ function goingLines(screen: Screen, title: string, going: readonly Decision[], v
 
 /** Counts by reason. The lists are named, up to `most` of them, unless the reason is the ordinary one. */
 function reasonLines(screen: Screen, decisions: readonly Decision[], most: number): Line[] {
-  const same = groupBy(decisions, ({ reason }) =>
-    'days' in reason ? `${reason.rule} ${reason.days} ${reason.code}` : 'from' in reason ? reason.from : reason.code,
-  );
+  // A rule has one term, and so has the period.
+  const same = groupBy(decisions, ({ reason }) => {
+    if ('days' in reason) return reason.rule ?? -reason.days;
+    return 'from' in reason ? `/${reason.from}` : reason.code;
+  });
   const groups = [...same.values()]
     .sort((a, b) => b.length - a.length)
     .map((members) => {
