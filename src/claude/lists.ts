@@ -131,6 +131,9 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
     scan.entries = [];
     noteFailure(scan, error);
   }
+  // An array that has been pushed to keeps room for 17, which is a quarter of the memory for a large directory.
+  scan.entries = scan.entries.slice();
+  scan.litter = scan.litter.slice();
   return scan;
 }
 

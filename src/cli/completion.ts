@@ -1,9 +1,11 @@
-import tab from '@bomb.sh/tab/commander';
 import type { Command } from 'commander';
 import { DEFAULTS } from '../config/defaults.ts';
 import { knownNames } from '../jobs/catalog.ts';
 import type { Cli } from './cli.ts';
 import { examples } from './options.ts';
+
+// It is built into a CommonJS file of its own, whose default export an `import` would not unwrap.
+const { default: tab }: typeof import('@bomb.sh/tab/commander') = require('@bomb.sh/tab/commander');
 
 /** Adds `completion SHELL`, which prints a script, and the hidden `complete`, which that script calls. */
 export function addCompletion(program: Command, cli: Cli, args: readonly string[]): void {

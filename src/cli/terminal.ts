@@ -1,7 +1,7 @@
 import os from 'node:os';
 import { codeOf, type Problem } from '../model/errors.ts';
 import { number } from '../model/reasons.ts';
-import { toJson } from '../report/clean.ts';
+import { jsonPieces, toJson } from '../report/clean.ts';
 import { type Line, render, type Screen } from '../report/screen.ts';
 import { problemLines } from '../report/words.ts';
 
@@ -64,13 +64,14 @@ export class Terminal {
   }
 
   /** Prints the one JSON document, unless it has been printed. */
-  printJson(value: unknown): void {
-    if (!this.#printedJson) this.write(`${toJson(value, process.stdout.isTTY ? 2 : undefined)}\n`);
+  printJson(value: object): void {
+    if (this.#printedJson) return;
+    for (const piece of process.stdout.isTTY ? [`${toJson(value, 2)}\n`] : jsonPieces(value)) this.write(piece);
     this.#printedJson = true;
   }
 
   /** Prints a command's result, in the form that was asked for. */
-  result(json: () => unknown, lines: (screen: Screen) => readonly Line[]): void {
+  result(json: () => object, lines: (screen: Screen) => readonly Line[]): void {
     if (this.json) this.printJson(json());
     else this.say(lines(this.screen));
   }

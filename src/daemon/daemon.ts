@@ -166,7 +166,7 @@ export class Daemon {
     const problem = this.#watcher.queue.error ?? this.#watcher.error;
     if (problem && problem !== heartbeat.captureError) this.#log.error({ problem }, 'capture is failing');
     if (!problem && heartbeat.captureError) this.#log.info('capture works again');
-    const polled = this.#watcher.polled.length;
+    const polled = this.#watcher.polled.size;
     if (polled > 0 && heartbeat.polled === 0)
       this.#log.warn({ lists: polled }, 'no watch for some lists: polling them');
     Object.assign(heartbeat, { captureError: problem, polled, nextPassAt: this.#schedule.next });

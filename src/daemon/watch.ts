@@ -14,7 +14,10 @@ export class Watch {
     const old = this.#watcher;
     try {
       const watcher = fs.watch(path, (_type, name) => onEvent(name ?? undefined));
-      this.#watcher = watcher.on('error', () => this.#watcher === watcher && this.close());
+      this.#watcher = watcher.on('error', () => {
+        if (this.#watcher === watcher) this.close();
+        onEvent(undefined);
+      });
     } catch {
       // Watches have run out, or the directory has gone or cannot be read. Whatever is not armed is polled.
       this.#watcher = undefined;

@@ -2,7 +2,16 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { lastSeen } from '../archive/generations.ts';
 import { isListName, listDir } from '../claude/layout.ts';
-import { dirOf, isTransient, listNames, MTIME_GRAIN, SETTLE_MS, scanList, stampOf } from '../claude/lists.ts';
+import {
+  dirOf,
+  isTransient,
+  listNames,
+  MTIME_GRAIN,
+  type Scan,
+  SETTLE_MS,
+  scanList,
+  stampOf,
+} from '../claude/lists.ts';
 import { type ReadOptions, readCapture } from '../jobs/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { Origins } from '../jobs/origins.ts';
@@ -10,6 +19,7 @@ import { rulesOf } from '../jobs/policy.ts';
 import { readUsage } from '../jobs/usage.ts';
 import { batches } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
+import { DAY } from '../model/time.ts';
 import { lstatIfPresent } from '../system/files.ts';
 import { moment } from '../system/system.ts';
 import { CommitQueue } from './queue.ts';
@@ -26,20 +36,31 @@ interface Watched {
   dirId?: string;
   /** Of the bytes last queued. */
   stamp?: string | undefined;
-  /** Set for a wiped or empty list, in which nothing can change unless this does. */
+  /** Set for a dormant list, of which a quick look checks only this. */
   idleMtime?: number | undefined;
   problem?: string | undefined;
 }
 
 /**
  * Why a list is looked at. An `event` always reads it. A `deep` look compares every file's times, and a `quick` one
- * trusts the directory's mtime where the list holds no tasks.
+ * trusts the directory's mtime where the list is dormant.
  */
 type Cause = 'event' | 'deep' | 'quick';
+
+/**
+ * A list with no tasks cannot change unless its directory does. An old client can rewrite a task in place, so a list
+ * with tasks must also be watched, and have been left alone for a day.
+ */
+function isDormant({ entries, at, dirMtime, newestFile }: Scan, watch: Watch): boolean {
+  if (Math.abs(at - dirMtime) <= MTIME_GRAIN) return false;
+  return entries.every(({ name }) => name.startsWith('.')) || (watch.armed && at - newestFile > DAY);
+}
 
 /** Captures each change to a list as it happens. */
 export class Watcher {
   readonly queue: CommitQueue;
+  /** The lists that no watch could be had for. */
+  readonly polled = new Set<string>();
   /** Why `tasks/` could not be listed the last time. */
   error: string | undefined;
   readonly #ctx: Context;
@@ -64,12 +85,6 @@ export class Watcher {
     });
   }
 
-  get polled(): string[] {
-    const names: string[] = [];
-    for (const [name, { watch, dirId }] of this.#lists) if (dirId !== undefined && !watch.armed) names.push(name);
-    return names;
-  }
-
   /** Starts from what the archive knows, and resolves when every list has been looked at. Call it again when the rules change. */
   start(): Promise<void> {
     for (const list of this.#lists.values()) list.stamp = undefined;
@@ -89,6 +104,8 @@ export class Watcher {
       if (file !== undefined && isTransient(file)) this.#events++;
       else this.#onEvent(name, false);
     });
+    if (list.watch.armed) this.polled.delete(name);
+    else this.polled.add(name);
   }
 
   /** There is no debounce: the list is read as soon as the events that arrived together have been taken. */
@@ -124,20 +141,19 @@ export class Watcher {
     const stats = lstatIfPresent(sys.fs, path);
     if (!stats?.isDirectory()) {
       this.#lists.get(name)?.watch.close();
+      this.polled.delete(name);
       if (this.#lists.has(name) && this.queue.add({ absent: name, seen })) this.#lists.delete(name);
       return undefined;
     }
     const list = this.#listFor(name);
     const dir = dirOf(stats);
     const isNew = list.dirId !== dir.id;
-    if (isNew || (!list.watch.armed && cause !== 'quick')) this.#arm(name, list);
+    if (isNew || (!list.watch.armed && (cause !== 'quick' || !this.polled.has(name)))) this.#arm(name, list);
     if (isNew) list.dirId = dir.id;
     else if (cause === 'quick' && list.stamp && list.idleMtime === dir.mtime) return list.problem;
 
     const scan = scanList(sys, path, dir);
-    const idle =
-      scan.entries.every((entry) => entry.name.startsWith('.')) && Math.abs(scan.at - scan.dirMtime) > MTIME_GRAIN;
-    list.idleMtime = idle ? scan.dirMtime : undefined;
+    list.idleMtime = isDormant(scan, list.watch) ? scan.dirMtime : undefined;
     if (list.stamp === stampOf(scan)) return scan.problem;
     const capture = readCapture(this.#ctx, name, scan, this.#readOptions(isNew && cause === 'event'));
     if (!capture) return undefined;
@@ -197,7 +213,7 @@ export class Watcher {
     this.#roots.check();
     if (this.#events > BURST) void this.reconcile();
     else if (this.#roots.blind || this.error) void this.reconcile('quick');
-    else this.#lookAt(this.polled, 'quick');
+    else this.#lookAt([...this.polled], 'quick');
     this.#events = 0;
   }
 

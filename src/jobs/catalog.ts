@@ -69,6 +69,8 @@ export class KnownList implements Matchable {
   }
 }
 
+const NONE: readonly Generation[] = [];
+
 export const knownNames = (ctx: Context): Set<string> =>
   new Set([...listNames(ctx), ...archivedNames(ctx.archive), ...pinnedNames(ctx.archive)]);
 
@@ -84,7 +86,7 @@ export function chooseLists(ctx: Context, selection: Selection) {
     ...(patterns.length > 0 ? pinnedNames(ctx.archive) : []),
   ]);
   const lists = [...(patterns.length > 0 ? chooseNames(patterns, known, allowPrefixes) : known)]
-    .map((name) => new KnownList(name, onDisk.get(name), archived.get(name) ?? []))
+    .map((name) => new KnownList(name, onDisk.get(name), archived.get(name) ?? NONE))
     .filter((list) => passes(list, selection));
   return { lists, inventory };
 }
@@ -97,8 +99,14 @@ export function catalog(ctx: Context, selection: Selection, policy: Policy) {
   return { lists, fates: { policy, decisions }, problems: [...inventory.problems, ...unreadable] };
 }
 
-export const newestFirst = (lists: readonly KnownList[], fates: Fates): ListEntry[] =>
-  lists.map((list) => list.entry(fates)).sort((a, b) => b.activeAt - a.activeAt);
+export function newestFirst(lists: readonly KnownList[], fates: Fates): ListEntry[] {
+  const entries = lists.map((list) => {
+    const entry = list.entry(fates);
+    list.disk?.release();
+    return entry;
+  });
+  return entries.sort((a, b) => b.activeAt - a.activeAt);
+}
 
 /** The one list that `NAME`, `NAME@2`, a prefix or a glob means. */
 export function chooseOne(

@@ -104,6 +104,12 @@ export class DiskList implements TaskList {
     return this.#tasks ?? [];
   }
 
+  /** Lets go of what has been read, for a caller that goes through every list once. It is read again if it is needed. */
+  release(): void {
+    this.#scan = this.#tasks = this.#origin = undefined;
+    this.#entriesRead = 0;
+  }
+
   get origin(): Origin {
     this.#origin ??= this.#around.origins.of(this.name, this.dirId);
     return this.#origin;

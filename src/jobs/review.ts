@@ -1,4 +1,4 @@
-import { allGenerations, meantBy } from '../archive/generations.ts';
+import { allGenerations, generationsAround, meantBy } from '../archive/generations.ts';
 import { runsSince } from '../archive/runs.ts';
 import { tasksOf } from '../archive/tasks.ts';
 import { finishedByWeek, savedSince } from '../archive/totals.ts';
@@ -30,10 +30,18 @@ export function review(ctx: Context, since: number, withTasks: boolean): Report 
         fates,
       )
     : [];
+  for (const { disk } of known) disk?.release();
   return asIfCaptured(ctx, { names }, () => {
-    const generations = allGenerations(archive);
+    const done = finishedByWeek(archive, since);
+    const generations = withTasks
+      ? allGenerations(archive)
+      : generationsAround(
+          archive,
+          done.map(({ list }) => list),
+          false,
+        );
     const projects = new Map(generations.map(({ id, projects: [first] }) => [id, first]));
-    const weeks = groupBy(finishedByWeek(archive, since), ({ list, week }) => `${week} ${projects.get(list) ?? ''}`);
+    const weeks = groupBy(done, ({ list, week }) => `${week} ${projects.get(list) ?? ''}`);
     const finished = [...weeks]
       .map(([key, parts]) => ({
         week: key.slice(0, 10),

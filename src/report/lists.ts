@@ -48,7 +48,8 @@ export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): 
 export const iso = (time: number | undefined): string | undefined =>
   time === undefined || Math.abs(time) > 8.64e15 ? undefined : new Date(time).toISOString();
 
-export function entryJson<Entry extends ListEntry>({ fate, left, activeAt, ...entry }: Entry) {
+export function entryJson(entry: ListEntry & { unfinished?: readonly string[] }) {
+  const { fate, left, activeAt } = entry;
   return {
     ...entry,
     activeAt: iso(activeAt),

@@ -28,11 +28,13 @@ export function readPlain(fs: Files, path: string): { content: Buffer; stats: St
   }
 }
 
-export const namesIn = (fs: Files, dir: string): string[] => unless(['ENOENT'], () => fs.readdirSync(dir)) ?? [];
-
 const IF_PRESENT = { throwIfNoEntry: false } as const;
 
 export const lstatIfPresent = (fs: Files, path: string) => fs.lstatSync(path, IF_PRESENT);
+
+/** Asks first whether the folder is there: a thrown error costs ten times as much, and many never are. */
+export const namesIn = (fs: Files, dir: string): string[] =>
+  (lstatIfPresent(fs, dir) && unless(['ENOENT'], () => fs.readdirSync(dir))) ?? [];
 
 export const statIfPresent = (fs: Files, path: string) => unless(ABSENT, () => fs.statSync(path, IF_PRESENT));
 

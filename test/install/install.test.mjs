@@ -39,7 +39,7 @@ describe.each(NODES.map((node) => [execFileSync(node, ['-v'], { encoding: 'utf8'
         stdio: 'pipe',
       });
 
-    function expectToWork(box, bin) {
+    async function expectToWork(box, bin) {
       const run = (...args) =>
         spawnSync(bin, args, box.options({ env: { PATH: onPath(box.options().env.PATH) }, encoding: 'utf8' }));
       box.list('old', listOf('a'), 40);
@@ -49,18 +49,21 @@ describe.each(NODES.map((node) => [execFileSync(node, ['-v'], { encoding: 'utf8'
         expect(run(...line.split(' ')), line).toMatchObject({ status: 0, stderr: '' });
       }
       expect(box.files()).toEqual(before);
+      const daemon = await Object.assign(box, { node, bin }).daemon();
+      daemon.kill();
+      expect(await daemon.done).toMatchObject({ code: 0, err: '' });
     }
 
-    test('from npm pack, globally', ({ box }) => {
+    test('from npm pack, globally', async ({ box }) => {
       const tarball = npm(ROOT, 'pack', '--pack-destination', box.home).trim().split('\n').at(-1);
       npm(box.home, 'install', '--global', '--prefix', `${box.home}/global`, `./${tarball}`);
-      expectToWork(box, `${box.home}/global/bin/taskkeeper`);
+      await expectToWork(box, `${box.home}/global/bin/taskkeeper`);
     });
 
-    test('from a git URL', ({ box }) => {
+    test('from a git URL', async ({ box }) => {
       fs.writeFileSync(`${box.home}/package.json`, '{}');
       npm(box.home, 'install', repository(box));
-      expectToWork(box, `${box.home}/node_modules/.bin/taskkeeper`);
+      await expectToWork(box, `${box.home}/node_modules/.bin/taskkeeper`);
     });
   },
 );

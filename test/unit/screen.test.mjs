@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { toJson } from '../../src/report/clean.ts';
+import { jsonPieces, toJson } from '../../src/report/clean.ts';
 import { html } from '../../src/report/html/markup.ts';
 import { render, styled, table } from '../../src/report/screen.ts';
 
@@ -31,4 +31,10 @@ test('prose wraps at the width, and keeps its indent', () => {
 
 test('a value in a page is text', () => {
   expect(html`<p title="${'"'}">${['<b>&', html`<br>`]}</p>`.text).toBe('<p title="&#34;">&#60;b&#62;&#38;<br></p>');
+});
+
+test.each([0, 1, 1000, 2001])('a document with arrays of %i items is the same in pieces', (length) => {
+  const items = Array.from({ length }, (_, index) => ({ index }));
+  const document = { unset: undefined, first: items, text: HOSTILE, nothing: null, last: items };
+  expect([...jsonPieces(document)].join('')).toBe(`${toJson(document)}\n`);
 });

@@ -19,7 +19,7 @@ export const define: Define = (command, cli) => {
         ? newestFirst(lists, fates)
         : expiringBy(lists, fates, ctx.sys.now() + flags.expiring);
     cli.result(
-      () => ({ lists: entries.map(entryJson), problems }),
+      () => ({ lists: entries.map((entry) => ({ toJSON: () => entryJson(entry) })), problems }),
       (screen) => listLines(screen, entries),
     );
     cli.problems(problems);
