@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, Failure, messageOf } from '../model/errors.ts';
+import { shellCommand } from '../model/shell.ts';
 import { render, styled } from '../report/screen.ts';
 import { tuneEngine } from '../system/engine.ts';
 import { Cli } from './cli.ts';
@@ -53,7 +54,10 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   examples(program, 'setup', 'purge --dry-run', 'search --status completed --since 7d --project .');
   const { operands, unknown } = program.parseOptions([...args]);
   const { json = false, ...flags } = program.opts();
-  Object.assign(cli, { json, flags });
+  const named = program.options.flatMap((option) =>
+    flags[option.attributeName()] ? [`${option.long}`, flags[option.attributeName()]] : [],
+  );
+  Object.assign(cli, { json, flags, program: shellCommand('taskkeeper', ...named) });
   const bare = operands.length + unknown.length === 0;
   const [name = ''] = bare ? ['status'] : operands;
   const known = Object.hasOwn(COMMANDS, name);

@@ -11,13 +11,14 @@ export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, config: 78 };
 const PROGRESS_AFTER_MS = 400;
 const PROGRESS_EVERY_MS = 100;
 
-function screenOf(stream: NodeJS.WriteStream): Screen {
+function screenOf(stream: NodeJS.WriteStream, program: string): Screen {
   const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = process.env;
   return {
     width: (stream.isTTY && stream.columns) || Number(COLUMNS) || Infinity,
     color: !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : Boolean(stream.isTTY) && TERM !== 'dumb'),
     home: os.homedir(),
     now: Date.now(),
+    program,
   };
 }
 
@@ -25,6 +26,7 @@ function screenOf(stream: NodeJS.WriteStream): Screen {
 export class Terminal {
   /** Stdout is one JSON document, and whatever is for people goes to stderr. */
   json = false;
+  program = 'taskkeeper';
   #showingProgress = false;
   #progressAt = Date.now() + PROGRESS_AFTER_MS;
   #printedJson = false;
@@ -41,7 +43,7 @@ export class Terminal {
   }
 
   get screen(): Screen {
-    return screenOf(this.#forPeople);
+    return screenOf(this.#forPeople, this.program);
   }
 
   get interactive(): boolean {
@@ -60,7 +62,7 @@ export class Terminal {
   }
 
   warn(lines: readonly Line[]): void {
-    this.write(render(screenOf(process.stderr), lines), process.stderr);
+    this.write(render(screenOf(process.stderr, this.program), lines), process.stderr);
   }
 
   /** Prints the one JSON document, unless it has been printed. */

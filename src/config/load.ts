@@ -10,6 +10,8 @@ import type { Config } from './schema.ts';
 export async function loadConfig(fs: Files, paths: Paths): Promise<{ config: Config; given: unknown }> {
   try {
     const bytes = readSmall(fs, paths.configFile);
+    // An editor or a failed copy leaves such a file, and the defaults would undo every rule.
+    if (bytes?.length === 0) throw new Error('the file is empty; write {} for the defaults');
     if (bytes) return (await import('./parse.ts')).parseConfig(decode(bytes));
     if (paths.configRequired) throw new Error('there is no such file');
     return { config: DEFAULTS, given: {} };

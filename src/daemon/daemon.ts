@@ -34,6 +34,7 @@ export class Daemon {
   #lastTick: Moment;
   #reconciledTick: number;
   #settingsStamp = '';
+  #reloadDue = false;
   #said = '';
   #ready = false;
 
@@ -131,7 +132,10 @@ export class Daemon {
       void this.#watcher.reconcile(lapse ? 'deep' : 'quick').then(() => this.#beat(true));
     }
     if (this.#ready && !this.#passing && this.#schedule.isDue(now.at)) this.#pass();
-    if (this.#settingsChanged()) await this.reload();
+    // Only once the files have been still for a tick: an editor that is saving one may have taken it away.
+    const changing = this.#settingsChanged();
+    if (this.#reloadDue && !changing) await this.reload();
+    this.#reloadDue = changing;
     this.#beat();
   }
 

@@ -147,6 +147,7 @@ export function restore(ctx: Context, text: string, options: RestoreOptions = {}
       alreadyThere: tasks.length - written.length,
       finished: lists.some((list) => list.holdsTasks && list.state === 'finished'),
       project: lists[0]?.projects[0] ?? generation.projects[0],
+      live: origins.usage.isLive(name),
       resumable: origins.transcriptOf(name) !== undefined,
     };
   });

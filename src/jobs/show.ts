@@ -5,7 +5,7 @@ import { listDir } from '../claude/layout.ts';
 import { unique } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
 import type { Change, ShownList } from '../model/results.ts';
-import { parseTask, type Task, taskFileName } from '../model/task.ts';
+import { parseTask, type Task, taskFileName, taskIdOf } from '../model/task.ts';
 import { lstatIfPresent } from '../system/files.ts';
 import { asIfCaptured } from './capture.ts';
 import { chooseOne, generationNamed } from './catalog.ts';
@@ -48,12 +48,14 @@ export function show(ctx: Context, text: string, withHistory = false): ShownList
     const generation = generationNamed(ctx, name, number);
     const tasks = tasksOf(archive, generation.id);
     const taskFiles = new Set(tasks.map(({ id }) => taskFileName(id)));
+    const others = lastVersions(archive, generation.id).filter((file) => !taskFiles.has(file.name));
     return {
       generation,
       others: generationsOf(archive, name).filter(({ id }) => id !== generation.id),
       onDisk: generation.leftAt === undefined,
       tasks,
-      otherFiles: lastVersions(archive, generation.id).flatMap((file) => (taskFiles.has(file.name) ? [] : file.name)),
+      otherFiles: others.map((file) => file.name),
+      unparsed: others.flatMap((file) => (taskIdOf(file.name) && !parseTask(file.name, file.content) ? file.name : [])),
       history: withHistory ? changesIn(historyOf(archive, generation.id)) : undefined,
     };
   });

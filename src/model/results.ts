@@ -76,6 +76,8 @@ export interface ShownList {
   onDisk: boolean;
   tasks: ShownTask[];
   otherFiles: string[];
+  /** Those among them that are named as tasks, and of which no version parses. */
+  unparsed: string[];
   history?: Change[];
 }
 
@@ -107,6 +109,8 @@ export interface Restored {
   finished: boolean;
   project: string | undefined;
   resumable: boolean;
+  /** A running session uses it. */
+  live: boolean;
 }
 
 export interface TodoDecision {

@@ -32,7 +32,7 @@ export function migrationLines(screen: Screen, claudeDir: string, migration: Mig
   const steps: [number, string][] = [
     [converted, `to archive and convert, with ${count(tasks, 'todo')}`],
     [written, 'of them unfinished and recent: also written into tasks/, for claude --resume'],
-    [removed, `to remove from todos/, ${number(empty)} of them empty`],
+    [removed, `to remove from todos/${empty > 0 ? `, ${number(empty)} of them empty` : ''}`],
     [uncopied, 'of them without a copy: forgotten, or matched by a "delete" rule'],
     [left, 'to leave: changed in the last day, not understood, or kept by a rule'],
   ];

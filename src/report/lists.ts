@@ -1,7 +1,7 @@
 import { count, explain } from '../model/reasons.ts';
 import type { ListEntry, Pinned } from '../model/results.ts';
 import { type Line, type Screen, type Span, styled, table } from './screen.ts';
-import { fateOf, progressOf, projectsOf, shortName, span } from './words.ts';
+import { counted, fateOf, progressOf, projectsOf, shortName, span } from './words.ts';
 
 const COLUMNS = [
   { title: 'LIST', shrinkTo: 16 },
@@ -27,7 +27,10 @@ export function listTable(screen: Screen, entries: readonly ListEntry[], indent 
 export function listLines(screen: Screen, entries: readonly ListEntry[]): Line[] {
   if (entries.length === 0) return ['No lists.'];
   const onDisk = entries.filter((entry) => entry.onDisk).length;
-  const total = `${count(onDisk, 'list')} on disk, ${count(entries.length - onDisk, 'more', 'more')} in the archive only`;
+  const total = `${count(entries.length, 'list')}: ${counted([
+    [onDisk, 'on disk'],
+    [entries.length - onDisk, 'in the archive only'],
+  ])}`;
   return [...listTable(screen, entries), [styled('dim', total)]];
 }
 

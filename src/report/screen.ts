@@ -16,11 +16,15 @@ export interface Screen {
   color: boolean;
   home: string;
   now: number;
+  /** How this run was started, with the options that chose its directories. Commands to copy start with it. */
+  program: string;
 }
+
+const COMMAND = 'cyan';
 
 export const styled = (style: Style, text: string): Span => ({ text, style });
 export const heading = (text: string): Line => [styled('bold', text)];
-export const command = (before: string, text: string): Line => [before, styled('cyan', text)];
+export const command = (before: string, text: string): Line => [before, styled(COMMAND, text)];
 
 export const textOf = (span: Span): string => (typeof span === 'string' ? span : span.text);
 const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : measure(clean(text)).width);
@@ -50,11 +54,16 @@ function wrap(text: string, width: number): string[] {
 /** The only way from lines to a terminal: every span is cleaned here, so that no caller can forget to. */
 export function render(screen: Screen, lines: readonly Line[]): string {
   const colors = picocolors.createColors(screen.color);
-  const paint = (span: Span) => (typeof span === 'string' ? clean(span) : colors[span.style](clean(span.text)));
+  const paint = (span: Span) => {
+    if (typeof span === 'string') return clean(span);
+    const words = span.style === COMMAND ? span.text.replace(/^taskkeeper\b/, () => screen.program) : span.text;
+    return colors[span.style](clean(words));
+  };
   let text = '';
   for (const line of lines) {
     if (typeof line === 'string') text += wrap(clean(line), screen.width).join('\n');
-    else text += screen.color ? line.map(paint).join('') : clean(line.map(textOf).join(''));
+    else if (screen.color || screen.program !== 'taskkeeper') text += line.map(paint).join('');
+    else text += clean(line.map(textOf).join(''));
     text += '\n';
   }
   return text;

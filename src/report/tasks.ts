@@ -50,7 +50,7 @@ function changeRow({ at, file, event, task, fields = [] }: Change): Span[] {
   return [styled('dim', dateTime(at)), task ? `#${task.id}` : file, event, values.join('; ') || (task?.subject ?? '')];
 }
 
-export function showLines(screen: Screen, { generation, others, onDisk, tasks, history }: ShownList): Line[] {
+export function showLines(screen: Screen, { generation, others, onDisk, tasks, unparsed, history }: ShownList): Line[] {
   const { name, kind, projects, title, completed, total, activeAt } = generation;
   const facts = [
     `${kind} list`,
@@ -68,7 +68,7 @@ export function showLines(screen: Screen, { generation, others, onDisk, tasks, h
     ...projects.map((project) => place(screen, project)),
     [styled('dim', facts.join(', '))],
     '',
-    ...(tasks.length > 0
+    ...(tasks.length + unparsed.length > 0
       ? tasks.flatMap(taskLines)
       : [
           generation.highId > 0
@@ -163,7 +163,9 @@ export function restoredLines(screen: Screen, restored: Restored, open: string):
     [styled('green', `Restored ${count(tasks.length, 'task')} to ${name}.`), there],
     ...table(screen, [{ right: true }, {}, { shrinkTo: 10 }], rows, '  '),
     ...andMore(tasks.length - rows.length, ''),
-    command('Open it with: ', open),
+    restored.live
+      ? 'A running session uses this list, and sees them the next time it looks.'
+      : command('Open it with: ', open),
     ...(finished
       ? [
           'Every task in it is completed, so Claude Code will wipe it again about 5 s after opening it. The archive keeps its copy.',

@@ -61,7 +61,7 @@ export class Plugin {
 
   /** False where it was not installed. */
   uninstall(): boolean {
-    refuseFor(this.#missingClient());
+    if (this.installed) refuseFor(this.#missingClient());
     // Each fails where the user has removed that part already.
     const steps = [
       ['uninstall', PLUGIN],

@@ -11,7 +11,7 @@ function execStart(argv: readonly string[]): string {
 
 export const systemd: Manager = {
   template: 'systemd/taskkeeper.service',
-  advice: 'It runs while you are logged in. To keep it running after you log out: loginctl enable-linger',
+  advice: 'It stops when you log out, unless you run: loginctl enable-linger',
   fileOf: ({ env, paths }, name) => `${env.XDG_CONFIG_HOME || `${paths.home}/.config`}/systemd/user/${name}.service`,
 
   render: (template, { argv, env }) =>

@@ -80,6 +80,13 @@ test('show --history gives every change', ({ box }) => {
   ]);
 });
 
+test('show names a task file that it cannot parse', ({ box }) => {
+  box.list('work', { '1.json': '{ "subject": "a", }' });
+  const { code, out, err } = box.run(['show', 'work']);
+  expect([code, err]).toEqual([0, expect.stringContaining('1.json is not a task in valid JSON')]);
+  expect(out).not.toContain('wiped');
+});
+
 test('--into current is the list of the session that runs the command', ({ box }) => {
   box.list('stranded', listOf(done('a'), 'b'));
   const args = ['restore', 'stranded', '--open', '--into', 'current'];

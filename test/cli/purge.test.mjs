@@ -122,6 +122,7 @@ describe('a saved plan', () => {
 test.for([
   [(box) => box.write({ 'settings.json': { cleanupPeriodDays: 0 } }), /settings\.json.*cleanupPeriodDays/],
   [(box) => box.config({ rules: [{ dys: 1 }] }), /config\.json.*rules\[0\]\.dys/],
+  [(box) => box.config(''), /config\.json.*the file is empty/],
   [(box) => Object.assign(box.defaults, { env: { TASKKEEPER_CONFIG: 'typo.json' } }), /typo\.json.*no such file/],
 ])('a bad setting exits 78, is named, and nothing is removed (%#)', ([spoil, why], { box }) => {
   box.list('old', listOf('a'), 400);
@@ -185,6 +186,12 @@ test('a closed pipe is no error, and does not cut the work short', ({ box }) => 
   const script = '{ "$0" "$1" purge --yes; echo "exit $?" >&2; } | true';
   const { stderr } = spawnSync('sh', ['-c', script, box.node, box.bin], box.options({ encoding: 'utf8' }));
   expect([stderr, box.names()]).toEqual(['exit 0\n', []]);
+});
+
+test('a command to copy names the Claude directory that was named', ({ box }) => {
+  box.write({ '../my work/tasks/old/1.json': listOf('a')['1.json'] }, 40);
+  const { out } = box.run(['purge', '--yes', '--claude-dir', 'my work']);
+  expect(out).toContain("To get one back: taskkeeper --claude-dir 'my work' restore old");
 });
 
 test('each Claude directory has an archive of its own', ({ box }) => {

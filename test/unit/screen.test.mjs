@@ -3,7 +3,7 @@ import { jsonPieces, toJson } from '../../src/report/clean.ts';
 import { html } from '../../src/report/html/markup.ts';
 import { render, styled, table } from '../../src/report/screen.ts';
 
-const screen = (width, color = false) => ({ width, color, home: '/home/user', now: 0 });
+const screen = (width, color = false) => ({ width, color, home: '/home/user', now: 0, program: 'taskkeeper' });
 const HOSTILE = 'a\x1b[2Jb\x07c\x9bd\u202ee\r\nf';
 
 test('control characters reach a terminal in no form of output', () => {

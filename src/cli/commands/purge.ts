@@ -6,8 +6,10 @@ import { applyPurge, type DiskPlan, isEmptyPlan, type PurgeRequest, planPurge } 
 import { Failure } from '../../model/errors.ts';
 import { keep, removes } from '../../model/plan.ts';
 import { count, problemsIn } from '../../model/reasons.ts';
+import { shellCommand } from '../../model/shell.ts';
 import { keepPointerTargets } from '../../policy/plan.ts';
 import { decisionLines, outcomeLines, planJson, planLines } from '../../report/purge.ts';
+import { command as toRun } from '../../report/screen.ts';
 import type { Cli } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
@@ -123,6 +125,6 @@ export const define: Define = (command, cli) => {
       },
     );
     if (flags.save !== undefined && !cli.json)
-      cli.say([`Saved. Carry it out with "taskkeeper purge --plan ${flags.save}".`]);
+      cli.say([toRun('Saved. Carry it out with: ', shellCommand('taskkeeper', 'purge', '--plan', flags.save))]);
   });
 };

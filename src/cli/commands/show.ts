@@ -15,5 +15,6 @@ export const define: Define = (command, cli) => {
       () => showJson(list),
       (screen) => showLines(screen, list),
     );
+    cli.warn(list.unparsed.map((file) => `${file} is not a task in valid JSON. The archive keeps it as it is.`));
   });
 };

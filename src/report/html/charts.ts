@@ -14,7 +14,7 @@ function bars(title: string, values: readonly [label: string, amount: number][])
   const most = greatest(values, ([, amount]) => amount, 1);
   const rows = values.map(
     ([label, amount]) =>
-      html`<tr><th scope="row" title="${label}">${label}</th><td><div class="bar"><span style="width:${((85 * amount) / most).toFixed(1)}%"></span>${number(amount)}</div></td></tr>`,
+      html`<tr><th scope="row">${label}</th><td><div class="bar"><span style="width:${((75 * amount) / most).toFixed(1)}%"></span>${number(amount)}</div></td></tr>`,
   );
   const body =
     sum(values, ([, amount]) => amount) > 0

@@ -28,7 +28,7 @@ function section({ title, columns, rows, none }: Section): Markup {
     );
   const rest = rows.length > MAX_ROWS ? `the first ${number(MAX_ROWS)}` : 'all';
   return html`<section><h2>${title} <small>${number(rows.length)}</small></h2>
-<div class="scroll" tabindex="0"><table><thead><tr>${columns.map(({ title: name = '' }, index) => html`<th scope="col" class="${align(index)}">${name}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>
+<div class="rows" tabindex="-1"><table><thead><tr>${columns.map(({ title: name = '' }, index) => html`<th scope="col" class="${align(index)}">${name}</th>`)}</tr></thead><tbody>${body}</tbody></table></div>
 ${rows.length > FIRST_ROWS ? html`<button type="button" class="unfold">Show ${rest}</button>` : ''}</section>`;
 }
 
