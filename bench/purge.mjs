@@ -64,7 +64,16 @@ export async function purge() {
 
 /** Ten times the lists should take about ten times as long, in bounded memory. */
 export async function scale() {
-  const commands = ['purge --dry-run', 'status', 'list', 'archive', 'purge --yes', 'daemon --once'];
+  const commands = [
+    'purge --dry-run',
+    'archive',
+    'status',
+    'list',
+    'list --json',
+    'report',
+    'purge --yes',
+    'daemon --once',
+  ];
   const results = [];
   for (const lists of [10_000, 100_000]) {
     await withDirectory({ lists }, (box) =>

@@ -1,22 +1,17 @@
 import type { Stats } from 'node:fs';
-import { greatest } from '../model/collections.ts';
 import { ABSENT, codeOf, Failure, messageOf } from '../model/errors.ts';
-import { decode } from '../model/json.ts';
-import type { FileCopy, Snapshot } from '../model/list.ts';
+import type { FileCopy } from '../model/list.ts';
 import { taskIdOf } from '../model/task.ts';
 import { type Moment, SECOND } from '../model/time.ts';
 import { lstatIfPresent, MIB, namesIn, readPlain, refusal } from '../system/files.ts';
 import { type Files, moment, type System } from '../system/system.ts';
-import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir, WATERMARK } from './layout.ts';
+import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir } from './layout.ts';
 
 const MAX_LIST_FILES = 100_000;
 const MAX_LIST_BYTES = 256 * MIB;
 
 /** The coarsest timestamps of a file system in use. */
 export const MTIME_GRAIN = 2 * SECOND;
-
-/** How long an empty file may be one that Claude Code is about to write. */
-export const SETTLE_MS = SECOND;
 
 export interface Entry {
   name: string;
@@ -188,40 +183,4 @@ export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undef
     noteFailure(scan, error);
     return undefined;
   }
-}
-
-/** The highest id that these files show to have been issued, by Claude Code's own reckoning. */
-export function highestId(files: readonly Pick<FileCopy, 'name' | 'content'>[]): number {
-  return greatest(files, ({ name, content }) => {
-    const number = name === WATERMARK ? /^\s*(\d+)/.exec(decode(content)) : /^(\d+)[^/]*\.json$/.exec(name);
-    return Number.isSafeInteger(Number(number?.[1])) ? Number(number?.[1]) : 0;
-  });
-}
-
-/**
- * Reads the files of a scan. With `settle`, a file that is fresh and empty is left out, since Claude Code creates
- * a file before it writes it.
- */
-export function readList(fs: Files, name: string, scan: Scan, settle = false): Snapshot {
-  const files: FileCopy[] = [];
-  let fresh = false;
-  for (const entry of scan.entries) {
-    const file = readEntry(fs, scan, entry);
-    if (!file) continue;
-    const age = Math.abs(scan.at - file.mtime);
-    fresh ||= age < MTIME_GRAIN;
-    if (!settle || file.content.length > 0 || age >= SETTLE_MS) files.push(file);
-  }
-  const partial = scan.shifted || scan.problem !== undefined || files.length < scan.entries.length;
-  return {
-    at: scan.at,
-    tick: scan.tick,
-    name,
-    dirId: scan.dirId,
-    files,
-    highId: highestId(files),
-    activeAt: scan.newestFile || scan.dirMtime,
-    stamp: fresh || partial ? undefined : stampOf(scan),
-    partial,
-  };
 }

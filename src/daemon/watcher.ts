@@ -2,16 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { lastSeen } from '../archive/generations.ts';
 import { isListName, listDir } from '../claude/layout.ts';
-import {
-  dirOf,
-  isTransient,
-  listNames,
-  MTIME_GRAIN,
-  type Scan,
-  SETTLE_MS,
-  scanList,
-  stampOf,
-} from '../claude/lists.ts';
+import { dirOf, isTransient, listNames, MTIME_GRAIN, type Scan, scanList, stampOf } from '../claude/lists.ts';
+import { SETTLE_MS } from '../claude/snapshot.ts';
 import { type ReadOptions, readCapture } from '../jobs/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { Origins } from '../jobs/origins.ts';

@@ -1,7 +1,8 @@
 import { addOrigin, lastSeen, rowsOf } from '../archive/generations.ts';
 import { type Capture, record, recordAbsence } from '../archive/record.ts';
 import { listDir } from '../claude/layout.ts';
-import { listNames, readList, type Scan, scanAt, stampOf } from '../claude/lists.ts';
+import { listNames, type Scan, scanAt, stampOf } from '../claude/lists.ts';
+import { readList } from '../claude/snapshot.ts';
 import { batches, sum } from '../model/collections.ts';
 import { problemWith } from '../model/errors.ts';
 import { kindOf, type Origin } from '../model/list.ts';

@@ -1,11 +1,11 @@
 import { whyUnusable } from '../claude/hidden.ts';
 import { listDir } from '../claude/layout.ts';
-import { readList } from '../claude/lists.ts';
+import { readList } from '../claude/snapshot.ts';
 import { unique } from '../model/collections.ts';
 import type { FileCopy } from '../model/list.ts';
 import type { Finding } from '../model/results.ts';
 import { editCommand, listCommand, shellCommand } from '../model/shell.ts';
-import { isFinished, parseTask, taskBytes, taskIdOf } from '../model/task.ts';
+import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../model/task.ts';
 import { withEdges } from '../policy/carry.ts';
 import { deadlocked } from '../policy/cycles.ts';
 import { copyAllowed } from './capture.ts';
@@ -19,12 +19,6 @@ export interface Repair {
   rewrites: { before: FileCopy; after: Buffer }[];
   locks: string[];
 }
-
-const hashes = (ids: readonly string[]) =>
-  ids
-    .slice(0, 10)
-    .map((id) => `#${id}`)
-    .join(', ') + (ids.length > 10 ? ', …' : '');
 
 export const mayBeInUse = (list: DiskList, { unknownLiveList }: DiskInventory): boolean =>
   list.live || list.busy || (list.kind === 'named' && unknownLiveList);

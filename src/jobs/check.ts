@@ -1,37 +1,17 @@
-import path from 'node:path';
 import { checkIntegrity } from '../archive/upkeep.ts';
-import { teamDir } from '../claude/sessions.ts';
-import { enablesTaskTools, projectPeriod, TASK_TOOLS_SWITCH, userSettingsFile } from '../claude/settings.ts';
 import { stagingDir } from '../claude/staging.ts';
-import { readHead, transcriptPaths } from '../claude/transcripts.ts';
-import { groupBy, unique } from '../model/collections.ts';
-import { InvalidSettings, messageOf, unless } from '../model/errors.ts';
+import { messageOf } from '../model/errors.ts';
 import { count } from '../model/reasons.ts';
 import type { Finding } from '../model/results.ts';
-import { editCommand, shellCommand } from '../model/shell.ts';
+import { shellCommand } from '../model/shell.ts';
 import { checkLists, type Repair } from './check-lists.ts';
+import { checkSessions } from './check-sessions.ts';
+import { checkSettings, knownProjects } from './check-settings.ts';
 import type { Context } from './context.ts';
+import { finding, type Words } from './finding.ts';
 import { captureHealth } from './health.ts';
-import { type DiskInventory, takeInventory } from './inventory.ts';
+import { takeInventory } from './inventory.ts';
 import { hasLeftovers } from './leftovers.ts';
-import { policyOrHold } from './policy.ts';
-
-type Words = [problem: string, consequence: string, fix: string];
-
-const finding = (
-  severity: Finding['severity'],
-  check: string,
-  subject: string,
-  ...[problem, consequence, fix]: Words
-): Finding => ({
-  check,
-  severity,
-  subject,
-  problem,
-  consequence,
-  fix,
-  fixable: false,
-});
 
 export const archiveFinding = (file: string, error: unknown): Finding =>
   finding(
@@ -84,101 +64,6 @@ function checkCapture(ctx: Context): Finding[] {
     findings.push(finding('warning', 'interrupted', stagingDir(ctx), ...words));
   }
   return findings;
-}
-
-/** One project for each folder of transcripts, and the one that the user is in. */
-function knownProjects(ctx: Context, { origins }: DiskInventory, cwd: string): string[] {
-  const folders = groupBy(transcriptPaths(ctx, false), (file) => path.dirname(file)).values();
-  const projects = [...folders].flatMap(
-    ([file = '']) => unless(['ENOENT', 'EACCES'], () => readHead(ctx.sys.fs, file))?.project ?? [],
-  );
-  return unique(
-    [cwd],
-    projects,
-    origins.usage.sessions.flatMap(({ project }) => project ?? []),
-  );
-}
-
-function checkSettings(ctx: Context, projects: readonly string[], env: NodeJS.ProcessEnv): Finding[] {
-  const skipped = ({ file, detail }: InvalidSettings, severity: Finding['severity'], consequence: string) =>
-    finding(severity, 'settings', file, detail, consequence, editCommand(file));
-  const { policy, invalid } = policyOrHold(ctx);
-  if (invalid)
-    return [skipped(invalid, 'error', 'Claude Code skips its cleanup without a word, and taskkeeper expires nothing.')];
-  const findings = projects.flatMap((project) => {
-    try {
-      const own = projectPeriod(ctx.sys.fs, project);
-      if (!own || own.days >= policy.period.days || policy.period.ceilingDays !== undefined) return [];
-      const consequence = `A session there sweeps every project's lists after ${count(own.days, 'day')}, unless a pass has refreshed them.`;
-      return finding(
-        'warning',
-        'project-period',
-        own.source,
-        `cleanupPeriodDays is ${own.days}`,
-        consequence,
-        editCommand(own.source),
-      );
-    } catch (error) {
-      if (error instanceof InvalidSettings)
-        return skipped(error, 'warning', 'Sessions in this project skip their cleanup without a word.');
-      throw error;
-    }
-  });
-  if (!enablesTaskTools(ctx) && !env[TASK_TOOLS_SWITCH]) {
-    const consequence = 'Newer models then get no task tools, so there are no tasks to keep.';
-    findings.push(
-      finding(
-        'note',
-        'task-tools',
-        userSettingsFile(ctx),
-        `${TASK_TOOLS_SWITCH} is not set under "env"`,
-        consequence,
-        `export ${TASK_TOOLS_SWITCH}=1`,
-      ),
-    );
-  }
-  return findings;
-}
-
-function checkSessions(ctx: Context, { origins: { usage }, problems }: DiskInventory): Finding[] {
-  const kept = 'It counts as live, so its list is never purged.';
-  const sessions = usage.sessions
-    .filter(({ unchecked }) => unchecked)
-    .map(({ file }) =>
-      finding(
-        'note',
-        'foreign-session',
-        file,
-        'its process is on another machine or in a container',
-        kept,
-        shellCommand('rm', file),
-      ),
-    );
-  const teams = usage.teams.flatMap(({ name, live, unchecked }) => {
-    const fix = shellCommand('rm', '-r', teamDir(ctx, name));
-    if (unchecked) return finding('note', 'foreign-team', name, 'its lead cannot be checked from here', kept, fix);
-    return live
-      ? []
-      : finding(
-          'warning',
-          'dead-team',
-          name,
-          "the team's lead is gone",
-          'Claude Code never removes its folder, and nobody works on its tasks.',
-          fix,
-        );
-  });
-  const unreadable = problems.map(({ subject, message }) =>
-    finding(
-      'warning',
-      'unreadable',
-      subject,
-      message,
-      'What cannot be read is not purged.',
-      shellCommand('ls', '-la', path.resolve(ctx.claudeDir, 'tasks', subject)),
-    ),
-  );
-  return [...unreadable, ...sessions, ...teams];
 }
 
 /** Checks the archive, the daemon, the settings, the sessions and the lists. It changes nothing. */

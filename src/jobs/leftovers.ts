@@ -1,5 +1,6 @@
 import { checkIntegrity } from '../archive/upkeep.ts';
-import { readList, scanAt } from '../claude/lists.ts';
+import { scanAt } from '../claude/lists.ts';
+import { readList } from '../claude/snapshot.ts';
 import { commitToTrash, moveIntoTasks, stagingDir, stagingFolders } from '../claude/staging.ts';
 import { type Problem, problemWith } from '../model/errors.ts';
 import { lstatIfPresent, namesIn } from '../system/files.ts';

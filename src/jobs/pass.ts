@@ -12,7 +12,8 @@ import { asRemover, type Context } from './context.ts';
 import { expire } from './expire.ts';
 import { takeInventory } from './inventory.ts';
 import { clearLeftovers } from './leftovers.ts';
-import { applyMigration, planMigration } from './migrate.ts';
+import { applyMigration } from './migrate.ts';
+import { planMigration } from './migration-plan.ts';
 import { policyOrHold } from './policy.ts';
 import { pruneRefreshes, refresh } from './refresh.ts';
 

@@ -1,8 +1,9 @@
 import { addOrigin, rowsOf } from '../archive/generations.ts';
 import { bestVersions, goneOf } from '../archive/tasks.ts';
 import { listDir, WATERMARK } from '../claude/layout.ts';
-import { highestId, readList, scanAt } from '../claude/lists.ts';
+import { scanAt } from '../claude/lists.ts';
 import { underLock } from '../claude/locks.ts';
+import { highestId, readList } from '../claude/snapshot.ts';
 import { Failure } from '../model/errors.ts';
 import type { Generation, Snapshot } from '../model/list.ts';
 import type { Restored } from '../model/results.ts';

@@ -1,6 +1,6 @@
 import type { Problem } from './errors.ts';
 
-export const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'refreshed', 'forgotten', 'error'] as const;
+const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'refreshed', 'forgotten', 'error'] as const;
 export type Action = (typeof ACTIONS)[number];
 
 /** One thing that a run did, or failed to do. It names a list or a file, and holds no task text. */

@@ -38,6 +38,8 @@ export const isFinished = (task: { status: string }): boolean => task.status ===
 export const isInternal = (task: Task): boolean => task.metadata?._internal === true;
 export const byId = (a: { id: string }, b: { id: string }): number => Number(a.id) - Number(b.id);
 
+export const hashes = (ids: readonly string[]): string => ids.map((id) => `#${id}`).join(', ');
+
 export const taskFileName = (id: string | number): string => `${id}.json`;
 
 /** The id that a file name stands for, if it names a task. */

@@ -1,13 +1,12 @@
 import { groupBy, highestFirst, sum, unique } from '../model/collections.ts';
 import { type Decision, removes } from '../model/plan.ts';
 import { count, explain, number, problemsIn } from '../model/reasons.ts';
-import type { Erasure, PurgePlan } from '../model/results.ts';
+import type { PurgePlan } from '../model/results.ts';
 import { listCommand, shellCommand } from '../model/shell.ts';
+import { erasureJson, erasureLines } from './erasure.ts';
 import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
-import { andMore, counted, periodLine, place, progressOf, projectsOf, shortName, span } from './words.ts';
+import { andMore, counted, FEW, periodLine, place, progressOf, projectsOf, shortName, span } from './words.ts';
 
-/** Up to this many lists are all named. Beyond it, a plan shows the most recent of each project. */
-const FEW = 20;
 const MAX_PROJECTS = 8;
 const VERBOSE = '--verbose shows all';
 
@@ -110,37 +109,6 @@ function reasonLines(screen: Screen, decisions: readonly Decision[], most: numbe
   });
 }
 
-export function erasureLines(screen: Screen, { generations, left, todoFiles }: Erasure, verbose = false): Line[] {
-  const rows = generations
-    .slice(0, verbose ? undefined : FEW)
-    .map((one): Span[] => [
-      shortName(screen, one.generation > 1 ? `${one.name}@${one.generation}` : one.name),
-      projectsOf(screen, one.projects),
-      count(one.total, 'task'),
-      one.title || one.firstSubject || '',
-    ]);
-  const lines: Line[] = [];
-  if (generations.length > 0) {
-    const what = `${count(unique(generations.map(({ name }) => name)).length, 'list')} and ${count(
-      sum(generations, ({ total }) => total),
-      'task',
-    )}`;
-    lines.push('', heading(`Erase from the archive ${what}`));
-  }
-  if (todoFiles.length > 0) lines.unshift('', heading(`Delete ${count(todoFiles.length, 'legacy todo file')}`));
-  const leaving = [...groupBy(left, ({ reason }) => explain(reason))].flatMap(([words, members]) => {
-    const names = unique(members.map(({ name }) => name));
-    const shown = names.slice(0, verbose ? undefined : FEW);
-    return [`  ${words}: ${shown.join(', ')}`, ...andMore(names.length - shown.length, '--json has them all', '    ')];
-  });
-  return [
-    ...lines,
-    ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
-    ...andMore(generations.length - rows.length, '--json has them all'),
-    ...(left.length > 0 ? ['', heading('Leave in the archive'), ...leaving] : []),
-  ];
-}
-
 export function planLines(screen: Screen, claudeDir: string, plan: PurgePlan, verbose: boolean): Line[] {
   const actions = groupBy(plan.decisions, ({ action }) => action);
   const [archived = [], deleted = [], kept = []] = (['archive', 'delete', 'keep'] as const).map((action) =>
@@ -205,12 +173,6 @@ export function outcomeLines(screen: Screen, { erasure }: PurgePlan, planned: re
       : []),
   ];
 }
-
-export const erasureJson = ({ generations, left, todoFiles }: Erasure) => ({
-  lists: generations.map(({ name, generation, total }) => ({ name, generation, tasks: total })),
-  left: left.map(({ name, reason }) => ({ name, reason: explain(reason), code: reason.code })),
-  todoFiles,
-});
 
 export const planJson = ({ period, decisions, erasure, problems }: PurgePlan) => ({
   periodDays: period.days,

@@ -1,8 +1,6 @@
 import { count } from '../model/reasons.ts';
 import { type Line, type Screen, styled } from './screen.ts';
-import { andMore, place } from './words.ts';
-
-const MAX_NAMES = 20;
+import { andMore, FEW, place } from './words.ts';
 
 export const installedLines = (
   screen: Screen,
@@ -23,8 +21,8 @@ export const uninstalledLines = (
   ...(result.exposed.length > 0
     ? ['', `Nothing keeps ${count(result.exposed.length, 'list')} from Claude Code's sweep any more:`]
     : []),
-  ...result.exposed.slice(0, MAX_NAMES).map((name) => `  ${name}`),
-  ...andMore(result.exposed.length - MAX_NAMES, '--json has them all'),
+  ...result.exposed.slice(0, FEW).map((name) => `  ${name}`),
+  ...andMore(result.exposed.length - FEW, '--json has them all'),
 ];
 
 export const pluginInstalledLines = (): Line[] => [

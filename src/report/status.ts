@@ -44,7 +44,7 @@ export function captureWords(
 
 export const isProtected = ({ state }: CaptureHealth): boolean => state === 'working' || state === 'plugin-only';
 
-export const savedWords = ({ fromWipes, fromSweeps, recovered }: Saved): string =>
+const savedWords = ({ fromWipes, fromSweeps, recovered }: Saved): string =>
   counted([
     [fromWipes, 'from wipes'],
     [fromSweeps, 'from sweeps'],
@@ -75,7 +75,7 @@ export function passWords({
 }
 
 /** The command that is most worth running now, and why. */
-export function nextStep(status: Status): [command: string, why: string] {
+function nextStep(status: Status): [command: string, why: string] {
   const { capture, lastPass, expiring } = status;
   const pass = lastPass && summarise(lastPass);
   if (status.settingsError || capture.daemon?.configError || capture.state === 'failing')

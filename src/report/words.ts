@@ -78,14 +78,15 @@ export function fateOf(screen: Screen, { fate, left }: ListEntry): Span {
   return expiresAt === undefined ? 'kept' : `expires ${relative(screen, expiresAt)}`;
 }
 
+/** Up to this many lists, tasks or problems are all named. */
+export const FEW = 20;
+
 export const andMore = (hidden: number, how: string, indent = '  '): Line[] =>
   hidden > 0 ? [[styled('dim', `${indent}… and ${number(hidden)} more${how && `: ${how}`}`)]] : [];
 
-const MAX_PROBLEMS = 20;
-
 export const problemLines = (problems: readonly Problem[]): Line[] => [
-  ...problems.slice(0, MAX_PROBLEMS).map(({ subject, message }) => [styled('red', subject), `: ${message}`]),
-  ...andMore(problems.length - MAX_PROBLEMS, '--json has them all'),
+  ...problems.slice(0, FEW).map(({ subject, message }) => [styled('red', subject), `: ${message}`]),
+  ...andMore(problems.length - FEW, '--json has them all'),
 ];
 
 /** Joins the parts that are there: `counted([[2, 'open'], [0, 'empty']])` is `2 open`. */

@@ -2,7 +2,7 @@ import { noticePurges } from '../../jobs/ageing.ts';
 import { capture } from '../../jobs/capture.ts';
 import { chooseLists } from '../../jobs/catalog.ts';
 import { finishInterrupted } from '../../jobs/leftovers.ts';
-import { capturedLines } from '../../report/imports.ts';
+import { capturedLines } from '../../report/capture.ts';
 import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 import type { Define } from '../program.ts';
 

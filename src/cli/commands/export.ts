@@ -3,7 +3,7 @@ import { Failure } from '../../model/errors.ts';
 import { count } from '../../model/reasons.ts';
 import { toJson } from '../../report/clean.ts';
 import { listsMarkdown } from '../../report/markdown.ts';
-import { exportJson } from '../../report/tasks.ts';
+import { exportJson } from '../../report/show.ts';
 import { choice, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 import { formatFor, outputPath } from '../output.ts';
 import type { Define } from '../program.ts';

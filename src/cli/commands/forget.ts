@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import { applyForget, planForget, planForgetTask } from '../../jobs/forget.ts';
 import { Failure } from '../../model/errors.ts';
-import { erasureJson, erasureLines } from '../../report/purge.ts';
+import { erasureJson, erasureLines } from '../../report/erasure.ts';
 import { heading, styled } from '../../report/screen.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { examples, requireSelector, type SelectorFlags, selectionOf, wholeNumber, withSelectors } from '../options.ts';

@@ -1,7 +1,8 @@
 import type { Context } from '../../jobs/context.ts';
-import { changesAnything, migrate, planMigration } from '../../jobs/migrate.ts';
+import { migrate } from '../../jobs/migrate.ts';
+import { changesAnything, planMigration } from '../../jobs/migration-plan.ts';
 import { policyOf } from '../../jobs/policy.ts';
-import { migratedLines, migrationJson, migrationLines } from '../../report/imports.ts';
+import { migratedLines, migrationJson, migrationLines } from '../../report/migrate.ts';
 import type { Cli } from '../cli.ts';
 import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
 import { examples } from '../options.ts';

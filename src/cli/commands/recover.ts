@@ -2,7 +2,7 @@ import type { Context } from '../../jobs/context.ts';
 import { type RebuildOptions, rebuild } from '../../jobs/rebuild.ts';
 import { previewRecovery, recover } from '../../jobs/recover.ts';
 import { count } from '../../model/reasons.ts';
-import { recoveryLines } from '../../report/imports.ts';
+import { recoveryLines } from '../../report/recover.ts';
 import type { Cli } from '../cli.ts';
 import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
 import { examples, newListName } from '../options.ts';

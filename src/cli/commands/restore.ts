@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { chooseOne } from '../../jobs/catalog.ts';
 import { targetList } from '../../jobs/current-list.ts';
 import { type RestoreOptions, restore } from '../../jobs/restore.ts';
-import { openCommand, restoredLines } from '../../report/tasks.ts';
+import { openCommand, restoredLines } from '../../report/restore.ts';
 import { examples, newListName } from '../options.ts';
 import type { Define } from '../program.ts';
 

@@ -1,7 +1,7 @@
 import type { TaskQuery } from '../../archive/tasks.ts';
 import { search } from '../../jobs/search.ts';
 import { STATUSES } from '../../model/task.ts';
-import { matchesJson, matchLines } from '../../report/tasks.ts';
+import { matchesJson, matchLines } from '../../report/search.ts';
 import { choice, examples, pastMoment, type SelectorFlags, selectionOf, wholeNumber, withFilters } from '../options.ts';
 import type { Define } from '../program.ts';
 

@@ -9,7 +9,7 @@ import { policyOf } from '../../jobs/policy.ts';
 import { survey } from '../../jobs/status.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
 import { count } from '../../model/reasons.ts';
-import { capturedLines } from '../../report/imports.ts';
+import { capturedLines } from '../../report/capture.ts';
 import { heading } from '../../report/screen.ts';
 import { installedLines, pluginInstalledLines } from '../../report/service.ts';
 import { foundLines, setupDoneLines } from '../../report/setup.ts';

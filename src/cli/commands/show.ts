@@ -1,5 +1,5 @@
 import { show } from '../../jobs/show.ts';
-import { showJson, showLines } from '../../report/tasks.ts';
+import { showJson, showLines } from '../../report/show.ts';
 import { examples } from '../options.ts';
 import type { Define } from '../program.ts';
 

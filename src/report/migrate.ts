@@ -1,19 +1,10 @@
 import { sum } from '../model/collections.ts';
 import { count, number } from '../model/reasons.ts';
-import type { Captured, Migration, Recovery, TodoDecision } from '../model/results.ts';
-import { command, heading, type Line, type Screen, styled, table } from './screen.ts';
-import { andMore, place, projectsOf, shortName, size } from './words.ts';
+import type { Migration, TodoDecision } from '../model/results.ts';
+import { command, heading, type Line, type Screen, table } from './screen.ts';
+import { place } from './words.ts';
 
-export function capturedLines(screen: Screen, { lists, copied, versions, uncopied }: Captured, file: string): Line[] {
-  const news =
-    versions > 0 ? `Archived ${count(versions, 'file')} from ${count(copied, 'list')}` : 'Nothing new to archive';
-  return [
-    `${news}; ${count(lists, 'list')} checked. The archive is ${place(screen, file)}.`,
-    ...(uncopied > 0 ? [`Not copied, because of a "delete" rule: ${count(uncopied, 'list')}.`] : []),
-  ];
-}
-
-export function migrationCounts({ files }: Migration) {
+function migrationCounts({ files }: Migration) {
   const where = (test: (todo: TodoDecision) => boolean) => files.filter(test);
   const converted = where(({ content, tasks }) => content === 'new' && tasks > 0);
   return {
@@ -61,39 +52,3 @@ export const migrationJson = (migration: Migration) => ({
   })),
   problems: migration.problems,
 });
-
-export function recoveryLines(screen: Screen, recovery: Recovery, done: boolean): Line[] {
-  const { lists, tasks, transcripts, bytesRead, skippedRows, beyondRecovery, sharedSessions } = recovery;
-  const rows = lists
-    .toSorted((a, b) => b.tasks - a.tasks)
-    .slice(0, 10)
-    .map((list) => [
-      shortName(screen, list.name),
-      projectsOf(screen, list.project ? [list.project] : []),
-      count(list.tasks, 'task'),
-      list.title ?? '',
-    ]);
-  const skipped = skippedRows > 0 ? `; skipped ${count(skippedRows, 'damaged or unknown row')}` : '';
-  const shared = `${count(sharedSessions.length, 'session')} shared a named list, which no transcript names. To merge them: `;
-  return [
-    heading(`${done ? 'Recovered' : 'To recover:'} ${count(tasks, 'task')} in ${count(lists.length, 'list')}`),
-    ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
-    ...andMore(lists.length - rows.length, ''),
-    [styled('dim', `Read ${size(bytesRead)} that was new in ${count(transcripts, 'transcript')}${skipped}.`)],
-    ...(beyondRecovery > 0
-      ? [`The watermarks show ${count(beyondRecovery, 'more task')} beyond recovery: no transcript holds them.`]
-      : []),
-    ...(sharedSessions.length > 0
-      ? [
-          shared,
-          command(
-            '  ',
-            `taskkeeper recover ${sharedSessions
-              .slice(0, 3)
-              .map((id) => id.slice(0, 8))
-              .join(' ')} --as NAME`,
-          ),
-        ]
-      : []),
-  ];
-}
