@@ -40,6 +40,7 @@ export const cleanEnv = (home, extra = {}) => ({
 /** Writes a map of paths to contents under a folder, and dates the files and their folders. */
 export function writeTree(root, files, ageDays = 0, disk = fs) {
   const when = new Date(Date.now() - ageDays * DAY);
+  disk.mkdirSync(root, { recursive: true });
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(root, name);
     disk.mkdirSync(path.dirname(file), { recursive: true });
