@@ -67,7 +67,7 @@ export async function imports() {
     const { tasks } = box.json('status').archive;
     for (const [text, label] of [
       ['billing webhook café', 'a phrase'],
-      ['billing webhook', 'two words in 3% of tasks'],
+      ['billing webhook', 'two words in a few percent of tasks'],
       ['billing', 'a word in most tasks'],
     ]) {
       const times = race(box, { ours: taskkeeper(box, 'search', text), peer: ['grep', '-ri', text, box.tasks] });
