@@ -23,7 +23,7 @@ test(`${KILLS} SIGKILLs at random moments lose nothing, and the next run finishe
     for (const early of seed === 0 ? [] : [true, false]) {
       const child = box.start(args);
       const kill = async (within) => child.kill(await sleep(next() * within, 'SIGKILL'));
-      const watcher = fs.watch(box.tasks).once('change', () => early || kill(30));
+      const watcher = fs.watch(box.tasks).once('change', () => early || kill(40 * next()));
       if (early) void kill(span);
       const { code } = await child.done;
       watcher.close();

@@ -6,9 +6,9 @@ import { listOf, Transcript } from '../support/generate.mjs';
 
 const MIB = 2 ** 20;
 
-/** Runs a command with 250 MB of memory. On Linux that limit counts buffers as well as the heap. */
+/** Runs a command with a heap of 150 MB and, on Linux, 1 GB in all, of which V8 reserves half for code. */
 function capped(box, ...args) {
-  const script = 'ulimit -d 250000 && exec "$@"';
+  const script = 'ulimit -d 1000000 && NODE_OPTIONS=--max-old-space-size=150 exec "$@"';
   const { status, stdout, stderr } = spawnSync(
     'sh',
     ['-c', script, 'sh', box.node, box.bin, ...args],
@@ -52,10 +52,10 @@ test.for([
   expect(result.err).toContain(fileIn(box));
 });
 
-test('a transcript with a line of 300 MB is read past it', ({ box }) => {
+test('a transcript with a line of 1.2 GB is read past it', ({ box }) => {
   const transcript = new Transcript(uuid('a'), '/app').create(1, 'before');
   const file = transcript.save(box.claude);
-  fs.truncateSync(file, 300e6);
+  fs.truncateSync(file, 1.2e9);
   fs.appendFileSync(file, `\n${transcript.create(2, 'after').rows.slice(-2).join('\n')}\n`);
   expect(capped(box, 'recover', '--yes').code).toBe(0);
   expect(subjects(box.json('show', uuid('a')).tasks)).toEqual(['before', 'after']);

@@ -17,10 +17,12 @@ export function runFrom(box, folder) {
   box.bin = path.join(root, 'dist/taskkeeper.cjs');
 }
 
-/** The same for Node itself. */
+/** The same for Node itself. Some builds of it find their libraries by its path, so they are told where those are. */
 export function nodeFrom(box, folder) {
   box.node = path.join(box.home, folder, 'node');
   fs.cpSync(process.execPath, box.node);
+  const lib = path.join(process.execPath, '../../lib');
+  box.defaults.env = { ...box.defaults.env, LD_LIBRARY_PATH: lib, DYLD_FALLBACK_LIBRARY_PATH: lib };
 }
 
 /** Where the tests run as root, hands all that is in a sandbox to another user, and runs the product as that user. */
@@ -29,7 +31,7 @@ export function dropRoot(box) {
   runFrom(box, 'package');
   nodeFrom(box, 'package');
   execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, box.home]);
-  box.defaults = { uid: NOBODY, gid: NOBODY };
+  Object.assign(box.defaults, { uid: NOBODY, gid: NOBODY });
 }
 
 /** Puts a shell script of this name first on a sandbox's PATH. */
@@ -37,5 +39,5 @@ export function standIn(box, name, script) {
   const dir = path.join(box.home, 'stand-ins');
   fs.mkdirSync(dir, { recursive: true });
   fs.writeFileSync(path.join(dir, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  box.defaults.env = { PATH: `${dir}:${box.options().env.PATH}` };
+  box.defaults.env = { ...box.defaults.env, PATH: `${dir}:${box.options().env.PATH}` };
 }
