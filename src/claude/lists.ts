@@ -145,9 +145,10 @@ export function scanAt(sys: System, path: string): Scan | undefined {
 export function rescan(sys: System, before: Scan): Scan | undefined {
   const stats = lstatIfPresent(sys.fs, before.path);
   if (!stats?.isDirectory()) return undefined;
+  const dir = dirOf(stats);
   const settled = before.at - before.dirMtime > MTIME_GRAIN && before.folders.length === 0;
-  const same = settled && stats.mtimeMs === before.dirMtime && dirIdOf(stats) === before.dirId;
-  return same ? { ...before, at: sys.now(), tick: sys.tick() } : scanList(sys, before.path, dirOf(stats));
+  const same = settled && dir.mtime === before.dirMtime && dir.id === before.dirId;
+  return same ? { ...before, ...moment(sys) } : scanList(sys, before.path, dir);
 }
 
 function noteFailure(scan: Scan, error: unknown): void {

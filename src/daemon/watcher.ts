@@ -140,7 +140,7 @@ export class Watcher {
     const list = this.#listFor(name);
     const dir = dirOf(stats);
     const isNew = list.dirId !== dir.id;
-    if (isNew || (!list.watch.armed && (cause !== 'quick' || !this.polled.has(name)))) this.#arm(name, list);
+    if (isNew || (!list.watch.armed && cause !== 'quick')) this.#arm(name, list);
     if (isNew) list.dirId = dir.id;
     else if (cause === 'quick' && list.stamp && list.idleMtime === dir.mtime) return list.problem;
 

@@ -2,6 +2,7 @@ import { whyUnusable } from '../claude/hidden.ts';
 import { listDir } from '../claude/layout.ts';
 import { readList } from '../claude/snapshot.ts';
 import { unique } from '../model/collections.ts';
+import { finding } from '../model/finding.ts';
 import type { FileCopy } from '../model/list.ts';
 import type { Finding } from '../model/results.ts';
 import { editCommand, listCommand, shellCommand } from '../model/shell.ts';
@@ -20,6 +21,8 @@ export interface Repair {
   locks: string[];
 }
 
+const firstFew = (ids: readonly string[]) => hashes(ids.slice(0, 10)) + (ids.length > 10 ? ', …' : '');
+
 export const mayBeInUse = (list: DiskList, { unknownLiveList }: DiskInventory): boolean =>
   list.live || list.busy || (list.kind === 'named' && unknownLiveList);
 
@@ -36,15 +39,8 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
     severity: Finding['severity'] = 'warning',
   ) => {
     const fixable = canMend && mendable;
-    findings.push({
-      check,
-      severity,
-      subject: list.name,
-      problem,
-      consequence,
-      fix: fixable ? 'taskkeeper doctor --fix' : fix,
-      fixable,
-    });
+    const command = fixable ? 'taskkeeper doctor --fix' : fix;
+    findings.push({ ...finding(severity, check, list.name, problem, consequence, command), fixable });
   };
 
   const needsReading = list.scan.entries.some(({ name }) => name.endsWith('.json'));
@@ -74,7 +70,7 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
         canMend,
       );
     if (missing.length > 0) {
-      const problem = `${file.name} has edges to missing tasks: ${hashes(missing)}`;
+      const problem = `${file.name} has edges to missing tasks: ${firstFew(missing)}`;
       found('missing-edge', problem, 'A task that waits on a missing one shows as blocked for ever.', edit, canMend);
     }
     if (canMend && (why || missing.length > 0)) repair.rewrites.push({ before: file, after });
@@ -84,7 +80,7 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
   const unfinished = tasks.filter((task) => !isFinished(task));
   const stuck = deadlocked(unfinished);
   if (stuck.length > 0) {
-    const problem = `${hashes(stuck)} wait on a cycle of dependencies`;
+    const problem = `${firstFew(stuck)} wait on a cycle of dependencies`;
     found(
       'cycle',
       problem,
@@ -108,7 +104,7 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
     const fix = listCommand('restore', list.name, '--open', '--into', 'current');
     found(
       'stranded',
-      `${hashes(claimed)} in progress, with no live session`,
+      `${firstFew(claimed)} in progress, with no live session`,
       'Nobody is working on them, and no new session sees them.',
       fix,
       false,

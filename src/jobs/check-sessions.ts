@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { teamDir } from '../claude/sessions.ts';
+import { finding } from '../model/finding.ts';
 import type { Finding } from '../model/results.ts';
 import { shellCommand } from '../model/shell.ts';
 import type { Context } from './context.ts';
-import { finding } from './finding.ts';
 import type { DiskInventory } from './inventory.ts';
 
 export function checkSessions(ctx: Context, { origins: { usage }, problems }: DiskInventory): Finding[] {

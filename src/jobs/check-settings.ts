@@ -3,11 +3,11 @@ import { enablesTaskTools, projectPeriod, TASK_TOOLS_SWITCH, userSettingsFile } 
 import { readHead, transcriptPaths } from '../claude/transcripts.ts';
 import { groupBy, unique } from '../model/collections.ts';
 import { InvalidSettings, unless } from '../model/errors.ts';
+import { finding } from '../model/finding.ts';
 import { count } from '../model/reasons.ts';
 import type { Finding } from '../model/results.ts';
 import { editCommand } from '../model/shell.ts';
 import type { Context } from './context.ts';
-import { finding } from './finding.ts';
 import type { DiskInventory } from './inventory.ts';
 import { policyOrHold } from './policy.ts';
 

@@ -1,6 +1,7 @@
 import { checkIntegrity } from '../archive/upkeep.ts';
 import { stagingDir } from '../claude/staging.ts';
 import { messageOf } from '../model/errors.ts';
+import { finding, type Words } from '../model/finding.ts';
 import { count } from '../model/reasons.ts';
 import type { Finding } from '../model/results.ts';
 import { shellCommand } from '../model/shell.ts';
@@ -8,7 +9,6 @@ import { checkLists, type Repair } from './check-lists.ts';
 import { checkSessions } from './check-sessions.ts';
 import { checkSettings, knownProjects } from './check-settings.ts';
 import type { Context } from './context.ts';
-import { finding, type Words } from './finding.ts';
 import { captureHealth } from './health.ts';
 import { takeInventory } from './inventory.ts';
 import { hasLeftovers } from './leftovers.ts';

@@ -39,7 +39,6 @@ interface Surroundings {
 
 type Brief = Pick<Task, 'id' | 'subject' | 'status'>;
 
-const NO_TASKS = { total: 0, completed: 0 };
 const DONE = { status: 'completed' };
 const progressOf = (tasks: readonly Brief[]): Progress => ({
   total: tasks.length,
@@ -157,7 +156,7 @@ export class DiskList implements TaskList {
   }
   get state(): State {
     const idsIssued = this.scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);
-    return stateOf(this.holdsTasks ? progressOf(this.#readTasks(false)) : NO_TASKS, idsIssued);
+    return stateOf(progressOf(this.#readTasks(false)), idsIssued);
   }
   get projects(): string[] {
     return this.origin.projects;

@@ -61,7 +61,7 @@ export class Origins {
     const projects = unique(
       known?.projects ?? [],
       team?.projects ?? [],
-      ...bound.map((b) => (b.project ? [b.project] : [])),
+      bound.flatMap(({ project }) => project ?? []),
     );
     return {
       projects: projects.length === 0 && own ? this.#projectOf(own) : projects,

@@ -41,12 +41,6 @@ export function greatest<T>(items: readonly T[], amountOf: (item: T) => number, 
   return items.reduce((most, item) => Math.max(most, amountOf(item)), floor);
 }
 
-/** Sorts a copy, and asks each item for its amount only once. */
-export function highestFirst<T>(items: readonly T[], amountOf: (item: T) => number): T[] {
-  const ranked = items.map((item) => ({ item, amount: amountOf(item) }));
-  return ranked.sort((a, b) => b.amount - a.amount).map(({ item }) => item);
-}
-
 /** Makes `compute` run on the first call only. */
 export function once<T>(compute: () => T): () => T {
   let memo: { value: T } | undefined;

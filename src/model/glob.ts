@@ -1,9 +1,13 @@
 import { Failure } from './errors.ts';
 
-export const GLOB_LIMIT = 'may have 255 characters and 5 of "*" at most';
-
+const MAX_PATTERN = 255;
 /** Each further `*` multiplies the time that a failing match can take. */
-export const isWithinLimit = (glob: string): boolean => glob.length <= 255 && glob.split(/\*+/).length <= 6;
+const MAX_WILDCARDS = 5;
+
+export const GLOB_LIMIT = `may have ${MAX_PATTERN} characters and ${MAX_WILDCARDS} of "*" at most`;
+
+export const isWithinLimit = (glob: string): boolean =>
+  glob.length <= MAX_PATTERN && glob.split(/\*+/).length <= MAX_WILDCARDS + 1;
 
 /** A test for names. Only `*`, `?`, `[abc]` and `{a,b}` are special. */
 export function globMatcher(glob: string): (name: string) => boolean {

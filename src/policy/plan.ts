@@ -10,11 +10,7 @@ const CLOCK_SLACK = MINUTE;
 /** Why the selectors leave a list out, if they do. */
 export function leftOut(list: Matchable, request: Request): Reason | undefined {
   const { names, shown, project, kind, state } = request;
-  if (
-    names?.has(list.name) === false ||
-    shown?.has(list.name) === false ||
-    ((kind || state) && !passes(list, { kind, state }))
-  ) {
+  if (names?.has(list.name) === false || shown?.has(list.name) === false || !passes(list, { kind, state })) {
     return { code: 'not-selected' };
   }
   const place = project ? standing(list, project) : 'inside';
@@ -59,6 +55,7 @@ function decide<List extends TaskList>(list: List, policy: Policy, now: number, 
 
 /** Keeps whatever a kept list points to, however long the chain. */
 export function keepPointerTargets<List extends TaskList>(decisions: Decision<List>[]): void {
+  if (!decisions.some(removes)) return;
   const pointers = decisions.filter((decision) => !removes(decision) && decision.list.pointsTo !== undefined);
   const named = new Map(pointers.length > 0 ? decisions.map((decision) => [decision.list.name, decision]) : []);
   for (const { list } of pointers) {

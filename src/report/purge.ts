@@ -1,4 +1,4 @@
-import { groupBy, highestFirst, sum, unique } from '../model/collections.ts';
+import { groupBy, sum, unique } from '../model/collections.ts';
 import { type Decision, removes } from '../model/plan.ts';
 import { count, explain, number, problemsIn } from '../model/reasons.ts';
 import type { PurgePlan } from '../model/results.ts';
@@ -23,7 +23,7 @@ function row(screen: Screen, { list }: Decision): Span[] {
   ];
 }
 
-const recentFirst = (decisions: readonly Decision[]) => highestFirst(decisions, ({ list }) => list.activeAt);
+const recentFirst = (decisions: readonly Decision[]) => decisions.toSorted((a, b) => b.list.activeAt - a.list.activeAt);
 
 function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boolean): Line[] {
   const all = verbose || open.length <= FEW;

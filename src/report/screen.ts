@@ -54,16 +54,15 @@ function wrap(text: string, width: number): string[] {
 /** The only way from lines to a terminal: every span is cleaned here, so that no caller can forget to. */
 export function render(screen: Screen, lines: readonly Line[]): string {
   const colors = picocolors.createColors(screen.color);
-  const paint = (span: Span) => {
-    if (typeof span === 'string') return clean(span);
-    const words = span.style === COMMAND ? span.text.replace(/^taskkeeper\b/, () => screen.program) : span.text;
-    return colors[span.style](clean(words));
-  };
+  const wordsOf = (span: Span) =>
+    typeof span !== 'string' && span.style === COMMAND
+      ? span.text.replace(/^taskkeeper\b/, () => screen.program)
+      : textOf(span);
+  const paint = (span: Span) => (typeof span === 'string' ? clean(span) : colors[span.style](clean(wordsOf(span))));
   let text = '';
   for (const line of lines) {
     if (typeof line === 'string') text += wrap(clean(line), screen.width).join('\n');
-    else if (screen.color || screen.program !== 'taskkeeper') text += line.map(paint).join('');
-    else text += clean(line.map(textOf).join(''));
+    else text += screen.color ? line.map(paint).join('') : clean(line.map(wordsOf).join(''));
     text += '\n';
   }
   return text;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { type Paths, pathFlags } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';
+import { finding } from '../model/finding.ts';
 import type { Finding } from '../model/results.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
@@ -57,24 +58,12 @@ export function checkLaunch(
   const missing = programs.find((program) => !statIfPresent(installation.fs, program));
   const flag = (name: string) => (argv.includes(name) ? argv[argv.indexOf(name) + 1] : undefined);
   const dataDir = flag('--data-dir') ?? installation.paths.dataDir;
-  const common = { check: what, subject: file, fix: `taskkeeper ${what} install`, fixable: false };
+  const fix = `taskkeeper ${what} install`;
   if (missing) {
-    return [
-      {
-        ...common,
-        severity: 'error',
-        problem: `it runs ${missing}, which is gone`,
-        consequence: `The ${what} cannot start, so it captures nothing.`,
-      },
-    ];
+    const consequence = `The ${what} cannot start, so it captures nothing.`;
+    return [finding('error', what, file, `it runs ${missing}, which is gone`, consequence, fix)];
   }
   if (dataDir === installation.paths.dataDir) return [];
-  return [
-    {
-      ...common,
-      severity: 'warning',
-      problem: `it writes to ${dataDir}`,
-      consequence: 'What it captures is not in the archive that this command reads.',
-    },
-  ];
+  const consequence = 'What it captures is not in the archive that this command reads.';
+  return [finding('warning', what, file, `it writes to ${dataDir}`, consequence, fix)];
 }

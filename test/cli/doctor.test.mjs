@@ -31,6 +31,7 @@ test.for([
   ['hidden-task', 'an invalid "owner"', inList(DAMAGED)],
   ['hidden-task', 'not named by a plain number', inList({ '01.json': task(1) })],
   ['missing-edge', '#9', inList(DAMAGED)],
+  ['missing-edge', '#10, #11, …', inList(listOf({ blockedBy: Array.from({ length: 20 }, (_, at) => `${at + 2}`) }))],
   ['cycle', '#1, #2', inList(listOf({ blockedBy: ['2'] }, { blockedBy: ['1'] }, 'free'))],
   ['stale-lock', '.lock.lock', inList({ '.lock.lock/x': '' })],
   ['stranded', '#1 in progress', inList(listOf({ status: 'in_progress' }))],

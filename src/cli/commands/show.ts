@@ -15,6 +15,6 @@ export const define: Define = (command, cli) => {
       () => showJson(list),
       (screen) => showLines(screen, list),
     );
-    cli.warn(list.unparsed.map((file) => `${file} is not a task in valid JSON. The archive keeps it as it is.`));
+    for (const file of list.unparsed) cli.warn([`${file} is not a task in valid JSON. The archive keeps it as it is.`]);
   });
 };

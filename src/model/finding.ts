@@ -1,4 +1,4 @@
-import type { Finding } from '../model/results.ts';
+import type { Finding } from './results.ts';
 
 export type Words = [problem: string, consequence: string, fix: string];
 
