@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
-import { listOf, task } from '../test/support/generate.mjs';
+import { listOf } from '../test/support/generate.mjs';
+import { Simulator } from '../test/support/simulator.mjs';
 import { figure, NODE, n, percentile, RUNS, race, ratio, taskkeeper, withDirectory } from './measure.mjs';
 
 /** Two of the daemon's reconciles fall within it. */
@@ -19,19 +20,12 @@ const cpuSeconds = (pid) =>
       0,
     );
 
-async function passes(box, count) {
-  const log = `${box.data}/daemon.log`;
-  while (!fs.existsSync(log) || fs.readFileSync(log, 'utf8').split('pass done').length <= count) await sleep(100);
-}
-
 let writes = 0;
 
 /** Updates a task as Claude Code does, and returns where, and its new subject. */
 function update(box) {
   const [name, subject] = [`hot-${++writes % HOT_LISTS}`, `write ${writes}`];
-  const file = `${box.tasks}/${name}/1.json`;
-  fs.writeFileSync(`${file}.tmp.1.abc`, JSON.stringify(task(1, { subject }), null, 2));
-  fs.renameSync(`${file}.tmp.1.abc`, file);
+  new Simulator(box.tasks).update(name, 1, { subject });
   return [name, subject];
 }
 
@@ -53,8 +47,7 @@ async function measure(box, lists) {
   const at = `${n(lists)} lists`;
   for (let index = 0; index < HOT_LISTS; index++) box.list(`hot-${index}`, listOf('a', 'b', 'c', 'd', 'e'));
   box.config({ cleanupPeriodDays: 1000, schedule: '0 0 29 2 *' });
-  const { pid } = box.start(['daemon']);
-  await passes(box, 1);
+  const { pid } = await box.daemon();
   await sleep(5000);
 
   const before = cpuSeconds(pid);

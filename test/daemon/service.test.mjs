@@ -6,7 +6,6 @@ import { test } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir } from '../support/generate.mjs';
 import { Simulator } from '../support/simulator.mjs';
 
-const passes = (box) => box.log().split('pass done').length - 1;
 const headline = (box, ...flags) => box.run(flags).out.split('\n')[0];
 
 test('it catches up at the start, is the only one, says how it is, and stops cleanly', async ({ box }) => {
@@ -42,15 +41,15 @@ test('it follows the config and SIGHUP; under a bad config it captures by the la
   daemon.kill('SIGHUP');
   await expect.poll(() => box.log()).toContain('reloaded');
   box.config(good);
-  await expect.poll(() => passes(box)).toBeGreaterThan(1);
+  await expect.poll(() => box.passes()).toBeGreaterThan(1);
 
   box.config('{ "rules": ');
   await expect.poll(() => box.log()).toContain('capture goes on, and nothing expires');
-  const before = passes(box);
-  await expect.poll(() => passes(box)).toBeGreaterThan(before);
+  const before = box.passes();
+  await expect.poll(() => box.passes()).toBeGreaterThan(before);
   box.list('old', listOf('a'), 400);
   client.create('secret', 'b');
-  await expect.poll(() => passes(box)).toBeGreaterThan(before + 2);
+  await expect.poll(() => box.passes()).toBeGreaterThan(before + 2);
   expect([box.names(), archivedTasks(box)]).toEqual([['old', 'secret'], ['old a pending']]);
 
   box.config(good);

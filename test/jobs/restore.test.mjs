@@ -4,7 +4,6 @@ import { listOf, task } from '../support/generate.mjs';
 
 const claimed = { subject: 'b', status: 'in_progress', owner: 'agent', blockedBy: ['1'], blocks: ['3'] };
 const CHAIN = listOf({ ...done('a'), blocks: ['2'] }, claimed, { subject: 'c', blockedBy: ['2'] });
-const read = ({ client }, name) => client.ids(name).map((id) => client.read(name, id));
 
 test('every file comes back byte for byte, with a fresh mtime, in the same generation', async ({ world }) => {
   const odd = { '4.json': '\uFEFF{"subject":"x", "extra": 1}\r\n', '5.json': '{', 'a/b.bin': Buffer.from([255]) };
@@ -25,7 +24,7 @@ test('a wiped shell gets its tasks back, but for deleted ones, and no id is issu
   await world.capture();
   world.client.wipe('work');
   expect(await world.restore('work')).toMatchObject({ finished: true, tasks: [{ id: '1' }, { id: '2' }] });
-  expect(read(world, 'work').map(({ blocks }) => blocks)).toEqual([['2'], []]);
+  expect(world.client.readAll('work').map(({ blocks }) => blocks)).toEqual([['2'], []]);
   expect(world.client.create('work', 'next')).toBe(4);
 });
 
@@ -51,7 +50,7 @@ test('--open leaves out finished tasks, their edges and stale claims', async ({ 
   world.list('work', CHAIN, 40);
   await world.purge();
   await world.restore('work', { open: true });
-  expect(read(world, 'work')).toEqual([
+  expect(world.client.readAll('work')).toEqual([
     task(2, { subject: 'b', blocks: ['3'] }),
     task(3, { subject: 'c', blockedBy: ['2'] }),
   ]);
@@ -63,7 +62,7 @@ test('--into renumbers ids and edges past the watermark, and adds nothing a seco
   for (const added of [2, 0]) {
     expect((await world.restore('old', { open: true, into: 'current' })).tasks).toHaveLength(added);
   }
-  expect(read(world, 'current')).toMatchObject([
+  expect(world.client.readAll('current')).toMatchObject([
     { id: '1', subject: 'mine' },
     { id: '8', subject: 'b', status: 'pending', blocks: ['9'], blockedBy: [] },
     { id: '9', subject: 'c', blockedBy: ['8'] },
@@ -82,7 +81,7 @@ test("--into waits for the client's list lock, and numbers after what the client
     world.disk.rmdirSync(`${world.tasks}/current/.lock.lock`);
   });
   await world.restore('old', { into: 'current' });
-  expect(read(world, 'current').map(({ subject }) => subject)).toEqual(['mine', 'meanwhile', 'carried']);
+  expect(world.client.readAll('current').map(({ subject }) => subject)).toEqual(['mine', 'meanwhile', 'carried']);
 });
 
 test('a name in a doctored archive cannot lead out of the list', async ({ world }) => {

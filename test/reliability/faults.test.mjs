@@ -143,7 +143,7 @@ describe.each(Object.entries(JOBS))('%s', (_, job) => {
       const fault = chosen.code ? chosen : FAULTS[nth % FAULTS.length];
       const at = `${JSON.stringify(fault)} at call ${nth}`;
       const world = await prepared(job);
-      const keptBefore = before.length === 0 ? [] : world.versions();
+      const keptBefore = world.versions();
       const repair = arm(world, nth, fault);
       await (async () => job.run(world))().catch((error) => expect(error, at).not.toBeInstanceOf(TypeError));
       repair();

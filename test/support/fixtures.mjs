@@ -22,5 +22,5 @@ export const done = (subject) => ({ subject, status: 'completed' });
 
 export const subjects = (tasks) => tasks.map(({ subject }) => subject);
 
-/** An object made of `valueOf` for each item, under the item's name. */
+/** An object made of `pick` for each item, under the item's name. */
 export const byName = (items, pick) => Object.fromEntries(items.map((item) => [item.name, pick(item)]));

@@ -138,14 +138,17 @@ export class Sandbox {
 
   /** Starts the daemon, and resolves when its first pass is over. */
   async daemon(...args) {
-    const passes = () => this.log().split('pass done').length;
-    const before = passes();
+    const before = this.passes();
     const child = this.start(['daemon', ...args]);
-    while (passes() === before) {
+    while (this.passes() === before) {
       if (child.exitCode !== null) throw new Error(`the daemon exited: ${(await child.done).err}`);
       await sleep(20);
     }
     return child;
+  }
+
+  passes() {
+    return this.log().split('pass done').length - 1;
   }
 
   log() {

@@ -17,6 +17,10 @@ export class Simulator {
     return JSON.parse(this.disk.readFileSync(`${this.tasksDir}/${name}/${id}.json`, 'utf8'));
   }
 
+  readAll(name) {
+    return this.ids(name).map((id) => this.read(name, id));
+  }
+
   #highest(name) {
     const file = `${this.tasksDir}/${name}/.highwatermark`;
     return Math.max(this.disk.existsSync(file) ? Number(this.disk.readFileSync(file, 'utf8')) : 0, ...this.ids(name));

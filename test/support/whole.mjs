@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import Database from 'better-sqlite3';
-import { readTree } from './sandbox.mjs';
 
 /** Each list on disk, as a map of its files. */
 export const listsIn = (box) => new Map(box.names().map((name) => [name, box.files(name)]));
@@ -26,7 +25,6 @@ export function damaged(box, lists) {
   for (const [list, file, content] of archivedFiles(box)) {
     archived.set(list, { ...archived.get(list), [file]: content.toString('latin1') });
   }
-  const copyOf = (name) =>
-    fs.existsSync(`${box.tasks}/${name}`) ? readTree(`${box.tasks}/${name}`) : archived.get(name);
+  const copyOf = (name) => (fs.existsSync(`${box.tasks}/${name}`) ? box.files(name) : archived.get(name));
   return [...lists].flatMap(([name, files]) => (isDeepStrictEqual(copyOf(name), files) ? [] : name));
 }
