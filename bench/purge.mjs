@@ -70,7 +70,9 @@ export async function scale() {
     'status',
     'list',
     'list --json',
-    'report',
+    'search e --json',
+    'export --json',
+    'report --format html',
     'purge --yes',
     'daemon --once',
   ];

@@ -42,6 +42,6 @@ export async function propose(cli: Cli, { dryRun, yes }: ConfirmFlags, proposal:
         : 'Nothing was changed: there is no terminal to ask on. Add --yes to go ahead.',
     ]);
   }
-  cli.result(() => ({ applied, ...proposal.json() }), closing);
+  await cli.result(() => ({ applied, ...proposal.json() }), closing);
   cli.problems(proposal.problems?.() ?? []);
 }

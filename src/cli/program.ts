@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, Failure, messageOf } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
-import { render, styled } from '../report/screen.ts';
+import { render } from '../report/screen.ts';
 import { tuneEngine } from '../system/engine.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
@@ -69,17 +69,17 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
 }
 
 /** The one place where an error becomes words and an exit code. */
-function fail(cli: Cli, error: unknown): void {
+async function fail(cli: Cli, error: unknown): Promise<void> {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
-    if (cli.json && error.exitCode !== 0) cli.printJson({ error: error.message });
+    if (cli.json && error.exitCode !== 0) await cli.printJson({ error: error.message });
     return;
   }
   process.exitCode = error instanceof Failure ? EXIT[error.kind] : EXIT.failed;
   const isBug = error instanceof Error && !(error instanceof Failure) && !/^E[A-Z]+$/.test(codeOf(error));
   const stack = isBug ? (error.stack?.split('\n').slice(1) ?? []) : [];
-  cli.warn([[styled('red', 'error: '), messageOf(error)], ...stack]);
-  if (cli.json) cli.printJson({ error: messageOf(error) });
+  cli.error(messageOf(error), stack);
+  if (cli.json) await cli.printJson({ error: messageOf(error) });
 }
 
 export async function run(given: readonly string[]): Promise<void> {
@@ -89,7 +89,7 @@ export async function run(given: readonly string[]): Promise<void> {
     tuneEngine('command');
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    fail(cli, error);
+    await fail(cli, error);
   } finally {
     cli.close();
   }

@@ -1,8 +1,9 @@
 import os from 'node:os';
-import { codeOf, type Problem } from '../model/errors.ts';
+import { chunks } from '../model/collections.ts';
+import { codeOf, messageOf, type Problem } from '../model/errors.ts';
 import { number } from '../model/reasons.ts';
-import { jsonPieces, toJson } from '../report/clean.ts';
-import { type Line, render, type Screen } from '../report/screen.ts';
+import { jsonPieces } from '../report/clean.ts';
+import { type Line, render, type Screen, styled } from '../report/screen.ts';
 import { problemLines } from '../report/words.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, config: 78 };
@@ -34,7 +35,9 @@ export class Terminal {
   constructor() {
     // A reader that has seen enough closes the pipe. The work goes on, and its exit code stands.
     process.stdout.on('error', (error) => {
-      if (codeOf(error) !== 'EPIPE') process.exitCode = EXIT.failed;
+      if (codeOf(error) === 'EPIPE') return;
+      process.exitCode = EXIT.failed;
+      this.error(`Cannot write to stdout: ${messageOf(error)}`);
     });
   }
 
@@ -50,31 +53,42 @@ export class Terminal {
     return Boolean(process.stdin.isTTY);
   }
 
-  write(text: string, stream: NodeJS.WriteStream = process.stdout): void {
+  #write(text: string, stream: NodeJS.WriteStream, done?: (error?: Error | null) => void): void {
     if (this.#showingProgress) process.stderr.write('\r\x1b[K');
     this.#showingProgress = false;
     if (stream !== process.stdout && stream.listenerCount('error') === 0) stream.on('error', () => {});
-    stream.write(text);
+    stream.write(text, done);
+  }
+
+  /** Prints a long text no faster than it is read, since Node would hold the rest in memory. It stops if the reader does. */
+  async print(pieces: Iterable<string>): Promise<void> {
+    for (const chunk of chunks(pieces)) {
+      if (await new Promise((resolve) => this.#write(chunk, process.stdout, resolve))) return;
+    }
   }
 
   say(lines: readonly Line[]): void {
-    this.write(render(this.screen, lines), this.#forPeople);
+    this.#write(render(this.screen, lines), this.#forPeople);
   }
 
   warn(lines: readonly Line[]): void {
-    this.write(render(screenOf(process.stderr, this.program), lines), process.stderr);
+    this.#write(render(screenOf(process.stderr, this.program), lines), process.stderr);
+  }
+
+  error(message: string, more: readonly Line[] = []): void {
+    this.warn([[styled('red', 'error: '), message], ...more]);
   }
 
   /** Prints the one JSON document, unless it has been printed. */
-  printJson(value: object): void {
+  async printJson(value: object): Promise<void> {
     if (this.#printedJson) return;
-    for (const piece of process.stdout.isTTY ? [`${toJson(value, 2)}\n`] : jsonPieces(value)) this.write(piece);
     this.#printedJson = true;
+    await this.print(jsonPieces(value, process.stdout.isTTY ? 2 : 0));
   }
 
   /** Prints a command's result, in the form that was asked for. */
-  result(json: () => object, lines: (screen: Screen) => readonly Line[]): void {
-    if (this.json) this.printJson(json());
+  async result(json: () => object, lines: (screen: Screen) => readonly Line[]): Promise<void> {
+    if (this.json) await this.printJson(json());
     else this.say(lines(this.screen));
   }
 
@@ -97,7 +111,7 @@ export class Terminal {
   /** The first letter of the answer, in lower case. Empty for Enter alone, and `q` for Ctrl-C or Ctrl-D. */
   async ask(question: string): Promise<string> {
     const { createInterface } = await import('node:readline');
-    this.write('');
+    this.#write('', process.stdout);
     const reader = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await new Promise<string | undefined>((resolve) => {
       reader.on('close', () => resolve(undefined)).question(`${question} `, resolve);

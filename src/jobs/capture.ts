@@ -98,12 +98,15 @@ function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Ge
   }
 }
 
+const inBatches = (ctx: Context, options: CaptureOptions, result: Captured) =>
+  batches(sightings(ctx, options, result), BATCH_LISTS, bytesOf, BATCH_BYTES);
+
 const nothingYet = (): Captured => ({ lists: 0, copied: 0, versions: 0, uncopied: 0, problems: [] });
 
 /** Copies whatever is new into the archive. It removes nothing, and one bad list does not stop the others. */
 export async function capture(ctx: Context, options: CaptureOptions = {}): Promise<Captured> {
   const result = nothingYet();
-  for (const batch of batches(sightings(ctx, options, result), BATCH_LISTS, bytesOf, BATCH_BYTES)) {
+  for (const batch of inBatches(ctx, options, result)) {
     const added = commit(ctx, batch);
     result.versions += sum(added, Number);
     result.copied += added.filter(Boolean).length;
@@ -114,10 +117,12 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
 
 /** Runs `look` on the archive as it would be after a capture, and leaves the archive as it is. */
 export function asIfCaptured<T>(ctx: Context, options: CaptureOptions, look: () => T): T {
-  const news = [...sightings(ctx, options, nothingYet())];
-  if (news.length === 0) return look();
+  const news = inBatches(ctx, options, nothingYet());
+  // Under a daemon there is less than a batch, so all the lists are looked at before the write lock is taken.
+  let batch = news.next();
+  if (batch.done) return look();
   return ctx.archive.rehearse(() => {
-    commit(ctx, news);
+    for (; !batch.done; batch = news.next()) commit(ctx, batch.value);
     return look();
   });
 }

@@ -99,14 +99,15 @@ export function catalog(ctx: Context, selection: Selection, policy: Policy) {
   return { lists, fates: { policy, decisions }, problems: [...inventory.problems, ...unreadable] };
 }
 
-export function newestFirst(lists: readonly KnownList[], fates: Fates): ListEntry[] {
-  const entries = lists.map((list) => {
-    const entry = list.entry(fates);
+/** Goes through the lists, and lets go of what was read of each before the next, so that memory stays low. */
+export function* oneByOne(lists: readonly KnownList[]): Generator<KnownList> {
+  for (const list of lists) {
+    yield list;
     list.disk?.release();
-    return entry;
-  });
-  return entries.sort((a, b) => b.activeAt - a.activeAt);
+  }
 }
+
+export const newestFirst = (entries: ListEntry[]): ListEntry[] => entries.sort((a, b) => b.activeAt - a.activeAt);
 
 /** The one list that `NAME`, `NAME@2`, a prefix or a glob means. */
 export function chooseOne(

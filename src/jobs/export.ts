@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { dropGeneration } from '../archive/erase.ts';
 import { allGenerations } from '../archive/generations.ts';
 import { openArchive } from '../archive/open.ts';
@@ -6,7 +5,7 @@ import { lastVersions, tasksOf } from '../archive/tasks.ts';
 import { checkIntegrity, copyInto, seal } from '../archive/upkeep.ts';
 import { codeOf, Failure } from '../model/errors.ts';
 import type { ExportedList } from '../model/results.ts';
-import { lstatIfPresent } from '../system/files.ts';
+import { lstatIfPresent, writePieces } from '../system/files.ts';
 import { asIfCaptured, capture } from './capture.ts';
 import { chooseGenerations, type Selection } from './catalog.ts';
 import type { Context } from './context.ts';
@@ -16,10 +15,9 @@ const inTheWay = (target: string) =>
   new Failure(`${target} exists, and an export never overwrites. Choose another path.`);
 
 /** Writes a new private file. */
-export function writeNew({ sys }: Context, file: string, text: string): void {
-  sys.fs.mkdirSync(path.dirname(file), { recursive: true });
+export function writeNew({ sys }: Context, file: string, pieces: Iterable<string>): void {
   try {
-    sys.fs.writeFileSync(file, text, { flag: 'wx', mode: 0o600 });
+    writePieces(sys.fs, file, pieces, 'wx');
   } catch (error) {
     throw codeOf(error) === 'EEXIST' ? inTheWay(file) : error;
   }
@@ -31,7 +29,7 @@ export const exportLists = (ctx: Context, selection: Selection): ExportedList[] 
     chooseGenerations(ctx, selection)
       .filter(({ total }) => total > 0)
       .sort((a, b) => b.activeAt - a.activeAt)
-      .map((generation) => ({ ...generation, tasks: tasksOf(ctx.archive, generation.id) })),
+      .map((generation) => Object.assign(generation, { tasks: tasksOf(ctx.archive, generation.id) })),
   );
 
 /** Writes `to/<list>/` with the last version of each file. Returns how many lists it wrote. */
@@ -53,7 +51,7 @@ export async function exportArchive(ctx: Context, selection: Selection, to: stri
   if (lstatIfPresent(fs, to)) throw inTheWay(to);
   checkIntegrity(ctx.archive);
   const draft = `${to}.${process.pid}.partial`;
-  writeNew(ctx, draft, '');
+  writeNew(ctx, draft, []);
   try {
     copyInto(ctx.archive, draft);
     const archive = openArchive({ file: draft, home: ctx.paths.home, write: true });

@@ -4,7 +4,7 @@ import { tasksOf } from '../archive/tasks.ts';
 import { finishedByWeek, savedSince } from '../archive/totals.ts';
 import { bytesIn } from '../claude/lists.ts';
 import { groupBy, sum } from '../model/collections.ts';
-import type { Report } from '../model/results.ts';
+import type { ListEntry, Report } from '../model/results.ts';
 import { asIfCaptured } from './capture.ts';
 import { newestFirst } from './catalog.ts';
 import type { Context } from './context.ts';
@@ -13,8 +13,15 @@ import { survey } from './status.ts';
 /** What happened since a time, and what is about to. `withTasks` adds every list's tasks. It changes nothing. */
 export function review(ctx: Context, since: number, withTasks: boolean): Report {
   const { archive } = ctx;
-  const { status, known, fates } = survey(ctx);
-  const bytesOnDisk = sum(known, ({ disk }) => (disk ? bytesIn(disk.scan) : 0));
+  let bytesOnDisk = 0;
+  const names: string[] = [];
+  const entries: ListEntry[] = [];
+  const status = survey(ctx, (list, fates) => {
+    const { name, disk, meant } = list;
+    if (disk) bytesOnDisk += bytesIn(disk.scan);
+    if (disk?.holdsTasks) names.push(name);
+    if (withTasks && (disk?.holdsTasks || meant?.total)) entries.push(list.entry(fates));
+  });
   const report = {
     since,
     until: ctx.sys.now(),
@@ -23,14 +30,6 @@ export function review(ctx: Context, since: number, withTasks: boolean): Report 
     runs: runsSince(archive, since),
     saved: savedSince(archive, since),
   };
-  const names = known.flatMap(({ name, disk }) => (disk?.holdsTasks ? name : []));
-  const entries = withTasks
-    ? newestFirst(
-        known.filter(({ disk, meant }) => disk?.holdsTasks || meant?.total),
-        fates,
-      )
-    : [];
-  for (const { disk } of known) disk?.release();
   return asIfCaptured(ctx, { names }, () => {
     const done = finishedByWeek(archive, since);
     const generations = withTasks
@@ -51,7 +50,7 @@ export function review(ctx: Context, since: number, withTasks: boolean): Report 
       .sort((a, b) => b.week.localeCompare(a.week) || b.tasks - a.tasks);
     if (!withTasks) return { ...report, finished };
     const byName = groupBy(generations, ({ name }) => name);
-    const lists = entries.flatMap((entry) => {
+    const lists = newestFirst(entries).flatMap((entry) => {
       const meant = meantBy(byName.get(entry.name) ?? []);
       return meant?.total ? { ...entry, tasks: tasksOf(archive, meant.id) } : [];
     });

@@ -28,6 +28,11 @@ export function* batches<T>(
   if (batch.length > 0) yield batch;
 }
 
+/** Joins the pieces of a long text into parts that are each worth a write. */
+export function* chunks(pieces: Iterable<string>): Generator<string> {
+  for (const batch of batches(pieces, Infinity, (piece) => piece.length, 32 * 1024)) yield batch.join('');
+}
+
 export function unique<T>(...lists: readonly (readonly T[])[]): T[] {
   const all = ([] as T[]).concat(...lists);
   return all.length < 2 ? all : [...new Set(all)];

@@ -13,21 +13,25 @@ export const toJson = (value: unknown, indent?: number): string =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
+/** An array for a document, in which each item takes its JSON form only as it is written. */
+export const eachAs = <T>(items: readonly T[], formOf: (item: T) => object): object[] =>
+  items.map((item) => ({ toJSON: () => formOf(item) }));
+
 /** The same document in pieces, cut within its long arrays, so that the whole text is never in memory. */
-export function* jsonPieces(document: object): Generator<string> {
-  let piece = '{';
-  for (const [index, [key, value]] of Object.entries(document)
-    .filter(([, field]) => field !== undefined)
-    .entries()) {
-    piece += `${index > 0 ? ',' : ''}${toJson(key)}:`;
-    if (!Array.isArray(value) || value.length === 0) piece += toJson(value);
+export function* jsonPieces(document: object, indent = 0): Generator<string> {
+  const newLine = indent > 0 ? `\n${' '.repeat(indent)}` : '';
+  const nested = (value: unknown) => toJson(value, indent).replaceAll('\n', newLine);
+  const fields = Object.entries(document).filter(([, value]) => value !== undefined);
+  yield '{';
+  for (const [index, [key, value]] of fields.entries()) {
+    yield `${index > 0 ? ',' : ''}${newLine}${toJson(key)}:${newLine && ' '}`;
+    if (!Array.isArray(value) || value.length === 0) yield nested(value);
     else {
-      for (const [at, items] of [...batches(value, 1000)].entries()) {
-        yield `${piece}${at > 0 ? ',' : '['}${toJson(items).slice(1, -1)}`;
-        piece = '';
+      for (const [at, items] of [...batches(value, 100)].entries()) {
+        yield (at > 0 ? ',' : '[') + nested(items).slice(1, -1 - newLine.length);
       }
-      piece = ']';
+      yield `${newLine}]`;
     }
   }
-  yield `${piece}}\n`;
+  yield `${newLine && '\n'}}\n`;
 }

@@ -30,15 +30,15 @@ export function reportMarkdown(screen: Screen, report: Report): string {
   return `${[`# ${reportTitle(report)}`, plain(captureSentence(screen, report)), summary, ...parts].join('\n\n')}\n`;
 }
 
-export function listsMarkdown(screen: Screen, lists: readonly ExportedList[]): string {
-  const parts = lists.flatMap(({ label, title, projects, activeAt, tasks }) => {
+export function* listsMarkdown(screen: Screen, lists: readonly ExportedList[]): Generator<string> {
+  yield '# Task lists\n';
+  for (const { label, title, projects, activeAt, tasks } of lists) {
     const items = tasks.flatMap((task) => {
       const notes = notesOn(task);
       const item = `- [${isFinished(task) ? 'x' : ' '}] **#${task.id}** ${plain(task.subject)}${notes && ` (${plain(notes)})`}`;
       return [item, ...descriptionOf(task).map((line) => `  > ${plain(line)}`)];
     });
     const about = [title, ...projects.map((project) => place(screen, project)), `last active ${dateOf(activeAt)}`];
-    return [`## ${plain(label)}`, plain(about.filter(Boolean).join(' · ')), items.join('\n')];
-  });
-  return `${['# Task lists', ...parts].join('\n\n')}\n`;
+    yield `\n## ${plain(label)}\n\n${plain(about.filter(Boolean).join(' · '))}\n\n${items.join('\n')}\n`;
+  }
 }

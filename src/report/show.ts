@@ -2,6 +2,7 @@ import type { Generation } from '../model/list.ts';
 import { count } from '../model/reasons.ts';
 import type { Change, ExportedList, ShownList } from '../model/results.ts';
 import type { ShownTask } from '../model/task.ts';
+import { eachAs } from './clean.ts';
 import { iso } from './lists.ts';
 import { heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
 import { descriptionOf, markOf, notesOn, taskJson } from './tasks.ts';
@@ -89,5 +90,5 @@ export const showJson = ({ generation, others, tasks, history, ...rest }: ShownL
 });
 
 export const exportJson = (lists: readonly ExportedList[]) => ({
-  lists: lists.map((list) => ({ ...generationJson(list), tasks: list.tasks.map(taskJson) })),
+  lists: eachAs(lists, (list) => ({ ...generationJson(list), tasks: list.tasks.map(taskJson) })),
 });

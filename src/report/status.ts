@@ -2,6 +2,7 @@ import { sum } from '../model/collections.ts';
 import { count, number } from '../model/reasons.ts';
 import type { CaptureHealth, Saved, Status } from '../model/results.ts';
 import { type PassSummary, summarise } from '../model/run.ts';
+import { eachAs } from './clean.ts';
 import { entryJson, iso, listTable } from './lists.ts';
 import { command, heading, type Line, type Screen, styled } from './screen.ts';
 import { andMore, counted, dateOf, periodLine, place, relative, shortName, size } from './words.ts';
@@ -174,7 +175,7 @@ export function statusJson(status: Status) {
     periodDays: period?.days,
     periodSource: period?.source,
     ...rest,
-    expiring: expiring.map(entryJson),
+    expiring: eachAs(expiring, entryJson),
     purgedByClaude: purgedByClaude.map((list) => ({ ...list, forgetAt: iso(list.forgetAt) })),
     lastPass: lastPass && { at: iso(lastPass.at), ...summarise(lastPass) },
     next: nextStep(status)[0],

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { done, subjects, test, uuid } from '../support/fixtures.mjs';
@@ -94,4 +95,25 @@ test('--into current is the list of the session that runs the command', ({ box }
   box.run(args, { env: { CLAUDE_CODE_SESSION_ID: uuid('a') } });
   box.run(args, { env: { CLAUDE_CODE_SESSION_ID: uuid('a'), CLAUDE_CODE_TASK_LIST_ID: 'my list' } });
   expect([uuid('a'), 'my-list'].map((name) => JSON.parse(box.files(name)['1.json']).subject)).toEqual(['b', 'b']);
+});
+
+test('an export of many uncaptured lists is whole, and a reader that stalls does not hold up capture', async ({
+  box,
+}) => {
+  box.list('first', listOf('a'));
+  box.json('archive');
+  for (let index = 0; index < 520; index++) box.list(`list-${index}`, listOf({ description: 'x'.repeat(2000) }));
+  const child = box.start(['export', '--json']);
+  await once(child.stdout, 'data');
+  // Nothing reads the export's pipe while this runs.
+  expect(box.json('archive').copied).toBe(520);
+  expect(JSON.parse((await child.done).out).lists).toHaveLength(521);
+});
+
+test('output that cannot be written is an error that says why', ({ box }) => {
+  box.list('work', listOf('a'));
+  const readOnly = fs.openSync(`${box.tasks}/work/1.json`, 'r');
+  const { code, err } = box.run(['export'], { stdio: ['ignore', readOnly, 'pipe'] });
+  fs.closeSync(readOnly);
+  expect([code, err]).toEqual([1, expect.stringMatching(/^error: Cannot write to stdout: EBADF.*\n$/)]);
 });

@@ -101,7 +101,7 @@ describe('a pass forgets', () => {
     for (const name of [A, B]) world.client.sweep(name);
     world.write({ [`state/deleted-transcripts/${createHash('sha256').update(`${A}.jsonl`).digest('hex')}`]: '' });
     expect(await foundAfter(world, 100)).toHaveLength(2);
-    expect(survey(world.ctx).status.purgedByClaude).toEqual([{ name: A, tasks: 1, forgetAt: Date.now() + 30 * DAY }]);
+    expect(survey(world.ctx).purgedByClaude).toEqual([{ name: A, tasks: 1, forgetAt: Date.now() + 30 * DAY }]);
     expect(await foundAfter(world, 29)).toHaveLength(2);
     expect(await foundAfter(world, 2)).toEqual([B]);
   });

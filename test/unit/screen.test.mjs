@@ -33,8 +33,8 @@ test('a value in a page is text', () => {
   expect(html`<p title="${'"'}">${['<b>&', html`<br>`]}</p>`.text).toBe('<p title="&#34;">&#60;b&#62;&#38;<br></p>');
 });
 
-test.each([0, 1, 1000, 2001])('a document with arrays of %i items is the same in pieces', (length) => {
-  const items = Array.from({ length }, (_, index) => ({ index }));
+test.each([0, 1, 100, 201])('a document with arrays of %i items is the same in pieces', (length) => {
+  const items = Array.from({ length }, (_, index) => ({ index, within: [{ text: 'a\nb' }] }));
   const document = { unset: undefined, first: items, text: HOSTILE, nothing: null, last: items };
-  expect([...jsonPieces(document)].join('')).toBe(`${toJson(document)}\n`);
+  for (const indent of [0, 2]) expect([...jsonPieces(document, indent)].join('')).toBe(`${toJson(document, indent)}\n`);
 });

@@ -17,7 +17,7 @@ export const define: Define = (command, cli) => {
     const leftovers = await finishInterrupted(ctx);
     const captured = await capture(ctx, { names });
     noticePurges(ctx);
-    cli.result(
+    await cli.result(
       () => ({ ...captured, archive: ctx.archive.file }),
       (screen) => capturedLines(screen, captured, ctx.archive.file),
     );

@@ -13,10 +13,10 @@ export const define: Define = (parent, cli) => {
   examples(
     parent.command('init').description('write a commented config file that changes nothing yet'),
     'config init',
-  ).action(() => {
+  ).action(async () => {
     const file = cli.paths.configFile;
     writeExample(sys.fs, file, templatePath(cli.installation, 'config'));
-    cli.result(
+    await cli.result(
       () => ({ file }),
       () => [`Wrote ${file}. Every key in it is commented out.`],
     );
@@ -30,7 +30,7 @@ export const define: Define = (parent, cli) => {
     const { config, given } = await loadConfig(sys.fs, paths);
     const { period } = policyOf({ sys, claudeDir: paths.claudeDir, paths, config });
     const values = configValues({ paths, flags, env: process.env, config, given, period });
-    cli.result(
+    await cli.result(
       () => values,
       (screen) => configLines(screen, values),
     );

@@ -22,7 +22,7 @@ async function onePass(cli: Cli): Promise<void> {
   cli.forWriting(ctx);
   const { run, invalid } = await pass(ctx, invalidConfig);
   const summary = summarise(run);
-  cli.result(
+  await cli.result(
     () => summary,
     () => [`Pass done: ${passWords(summary)}.`],
   );

@@ -33,7 +33,7 @@ export const define: Define = (command, cli) => {
       const { repairs } = checked;
       const lines = () => findingLines(cli.screen, findings, flags.verbose ?? false);
       let problems: Problem[] = [];
-      if (!flags.fix || damaged) cli.result(() => ({ findings }), lines);
+      if (!flags.fix || damaged) await cli.result(() => ({ findings }), lines);
       else {
         await propose(cli, flags, {
           plan: lines,

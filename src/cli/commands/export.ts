@@ -1,7 +1,7 @@
 import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/export.ts';
 import { Failure } from '../../model/errors.ts';
 import { count } from '../../model/reasons.ts';
-import { toJson } from '../../report/clean.ts';
+import { jsonPieces } from '../../report/clean.ts';
 import { listsMarkdown } from '../../report/markdown.ts';
 import { exportJson } from '../../report/show.ts';
 import { choice, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
@@ -24,15 +24,15 @@ export const define: Define = (command, cli) => {
       let lists: number;
       if (format === 'json' || format === 'markdown') {
         const chosen = exportLists(ctx, selection);
-        const text = format === 'json' ? `${toJson(exportJson(chosen), 2)}\n` : listsMarkdown(cli.screen, chosen);
-        if (to === undefined) return cli.write(text);
-        writeNew(ctx, to, text);
+        const pieces = format === 'json' ? jsonPieces(exportJson(chosen), 2) : listsMarkdown(cli.screen, chosen);
+        if (to === undefined) return cli.print(pieces);
+        writeNew(ctx, to, pieces);
         lists = chosen.length;
       } else {
         if (to === undefined) throw new Failure(`--format ${format} needs --to PATH.`, 'usage');
         lists = format === 'files' ? exportFiles(ctx, selection, to) : await exportArchive(ctx, selection, to);
       }
-      cli.result(
+      await cli.result(
         () => ({ format, to, lists }),
         () => [`Wrote ${count(lists, 'list')} to ${to}.`],
       );

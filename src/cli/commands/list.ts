@@ -1,6 +1,7 @@
-import { catalog, newestFirst } from '../../jobs/catalog.ts';
+import { catalog, newestFirst, oneByOne } from '../../jobs/catalog.ts';
 import { policyOrHold } from '../../jobs/policy.ts';
-import { expiringBy } from '../../jobs/status.ts';
+import { expiringBy, urgentFirst } from '../../jobs/status.ts';
+import { eachAs } from '../../report/clean.ts';
 import { entryJson, listLines } from '../../report/lists.ts';
 import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 import type { Define } from '../program.ts';
@@ -14,12 +15,13 @@ export const define: Define = (command, cli) => {
     if (cli.nothingYet(ctx)) return;
     const { policy, invalid } = policyOrHold(ctx);
     const { lists, fates, problems } = catalog(ctx, selectionOf(cli, patterns, flags), policy);
+    const by = flags.expiring === undefined ? undefined : ctx.sys.now() + flags.expiring;
     const entries =
-      flags.expiring === undefined
-        ? newestFirst(lists, fates)
-        : expiringBy(lists, fates, ctx.sys.now() + flags.expiring);
-    cli.result(
-      () => ({ lists: entries.map((entry) => ({ toJSON: () => entryJson(entry) })), problems }),
+      by === undefined
+        ? newestFirst(Array.from(oneByOne(lists), (list) => list.entry(fates)))
+        : urgentFirst(Array.from(oneByOne(lists), (list) => expiringBy(list, fates, by) ?? []).flat());
+    await cli.result(
+      () => ({ lists: eachAs(entries, entryJson), problems }),
       (screen) => listLines(screen, entries),
     );
     cli.problems(problems);

@@ -12,7 +12,7 @@ export const define: Define = (command, cli) => {
     const names = chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
     cli.forWriting(ctx);
     const pinned = await pin(ctx, names);
-    cli.result(
+    await cli.result(
       () => pinned,
       () => pinnedLines(pinned),
     );

@@ -19,16 +19,18 @@ export const define: Define = (parent, cli) => {
     refuseFor(plugin.obstacle());
     await cli.context({ write: true });
     plugin.install();
-    cli.result(() => ({ installed: true, dir: plugin.dir }), pluginInstalledLines);
+    await cli.result(() => ({ installed: true, dir: plugin.dir }), pluginInstalledLines);
   });
 
-  examples(parent.command('uninstall').description('remove it; the archive stays'), 'plugin uninstall').action(() => {
-    const removed = new Plugin(cli.installation).uninstall();
-    cli.result(
-      () => ({ removed }),
-      () => [removed ? 'The plugin is removed. The archive is kept.' : 'The plugin was not installed.'],
-    );
-  });
+  examples(parent.command('uninstall').description('remove it; the archive stays'), 'plugin uninstall').action(
+    async () => {
+      const removed = new Plugin(cli.installation).uninstall();
+      await cli.result(
+        () => ({ removed }),
+        () => [removed ? 'The plugin is removed. The archive is kept.' : 'The plugin was not installed.'],
+      );
+    },
+  );
 
   defineHook(parent.command('hook', { hidden: true }), cli);
 };

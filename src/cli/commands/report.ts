@@ -1,20 +1,20 @@
-import path from 'node:path';
 import { review } from '../../jobs/review.ts';
 import type { Report } from '../../model/results.ts';
 import { DAY } from '../../model/time.ts';
-import { toJson } from '../../report/clean.ts';
+import { jsonPieces } from '../../report/clean.ts';
 import { reportPage } from '../../report/html/page.ts';
 import { reportMarkdown } from '../../report/markdown.ts';
 import { reportJson, reportLines } from '../../report/review.ts';
 import { render, type Screen } from '../../report/screen.ts';
+import { writePieces } from '../../system/files.ts';
 import { choice, examples, pastMoment } from '../options.ts';
 import { formatFor, outputPath } from '../output.ts';
 import type { Define } from '../program.ts';
 
 const WRITERS = {
-  text: (screen: Screen, report: Report) => render(screen, reportLines(screen, report)),
-  json: (_screen: Screen, report: Report) => `${toJson(reportJson(report), 2)}\n`,
-  markdown: reportMarkdown,
+  text: (screen: Screen, report: Report) => [render(screen, reportLines(screen, report))],
+  json: (_screen: Screen, report: Report) => jsonPieces(reportJson(report), 2),
+  markdown: (screen: Screen, report: Report) => [reportMarkdown(screen, report)],
   html: reportPage,
 };
 const FORMATS = Object.keys(WRITERS) as (keyof typeof WRITERS)[];
@@ -33,11 +33,10 @@ export const define: Define = (command, cli) => {
     const report = review(ctx, flags.since ?? ctx.sys.now() - 30 * DAY, format === 'html');
     const screen =
       to === undefined && format === 'text' ? cli.screen : { ...cli.screen, width: Infinity, color: false };
-    const text = WRITERS[format](screen, report);
-    if (to === undefined) return cli.write(text);
-    ctx.sys.fs.mkdirSync(path.dirname(to), { recursive: true });
-    ctx.sys.fs.writeFileSync(to, text, { mode: 0o600 });
-    cli.result(
+    const pieces = WRITERS[format](screen, report);
+    if (to === undefined) return cli.print(pieces);
+    writePieces(ctx.sys.fs, to, pieces, 'w');
+    await cli.result(
       () => ({ format, to }),
       () => [`Wrote ${to}.`],
     );

@@ -21,7 +21,7 @@ export const define: Define = (command, cli) => {
     cli.forWriting(ctx);
     const restored = await restore(ctx, text, { ...flags, into });
     const open = openCommand(restored, ctx.paths.profile && ctx.claudeDir);
-    cli.result(
+    await cli.result(
       () => ({ ...restored, command: open }),
       (screen) => restoredLines(screen, restored, open),
     );

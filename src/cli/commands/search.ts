@@ -24,7 +24,7 @@ export const define: Define = (command, cli) => {
       const none = ctx.archive.exists
         ? 'No task in the archive matches.'
         : 'There is no archive yet. "taskkeeper setup" makes one.';
-      cli.result(
+      await cli.result(
         () => matchesJson(matches),
         (screen) => (matches.total > 0 ? matchLines(screen, matches) : [none]),
       );

@@ -22,7 +22,7 @@ export const define: Define = (parent, cli) => {
 
   subcommand('install', 'install and start it; safe to run again', async (service) => {
     const pid = await installService(cli, await cli.context(), service);
-    cli.result(
+    await cli.result(
       () => ({ name: service.name, file: service.file, pid }),
       (screen) => installedLines(screen, service, pid),
     );
@@ -32,7 +32,7 @@ export const define: Define = (parent, cli) => {
     const removed = service.uninstall();
     const ctx = await cli.context().catch(() => cli.context({ config: DEFAULTS }));
     const result = { removed, archive: ctx.archive.file, exposed: keptFromSweep(ctx) };
-    cli.result(
+    await cli.result(
       () => result,
       (screen) => uninstalledLines(screen, result),
     );
@@ -45,15 +45,15 @@ export const define: Define = (parent, cli) => {
     const state = installed
       ? `installed as ${file}, and ${pid ? `running (pid ${pid})` : 'not running'}`
       : 'not installed';
-    cli.result(
+    await cli.result(
       () => ({ name, file, installed, running: pid !== undefined, pid, capture: health.state }),
       (screen) => [`${name} is ${state}.`, captureWords(screen, health).join(' ')],
     );
     if (!pid) process.exitCode = EXIT.failed;
   });
 
-  subcommand('print', 'print the unit or plist that install would write', (service) => {
-    if (cli.json) cli.printJson({ file: service.file, text: service.text() });
-    else cli.write(service.text());
+  subcommand('print', 'print the unit or plist that install would write', async (service) => {
+    if (cli.json) await cli.printJson({ file: service.file, text: service.text() });
+    else await cli.print([service.text()]);
   });
 };

@@ -102,7 +102,7 @@ export const define: Define = (command, cli) => {
     async ({ yes = false, skip = [] }: { yes?: boolean; skip?: string[] }) => {
       const ctx = await cli.context();
       policyOf(ctx); // Invalid settings stop the command before its first step.
-      cli.say(foundLines(cli.screen, survey(ctx).status, transcriptPaths(ctx, false).length));
+      cli.say(foundLines(cli.screen, survey(ctx), transcriptPaths(ctx, false).length));
       if (!yes && !cli.interactive)
         throw new Failure('Nothing was changed: there is no terminal to ask on. Add --yes to take every step.');
       await offerCeiling(cli, ctx, yes);
@@ -131,7 +131,7 @@ export const define: Define = (command, cli) => {
         }
       }
       const health = captureHealth(ctx);
-      cli.result(
+      await cli.result(
         () => ({ steps, capture: health.state, archive: ctx.archive.file }),
         (screen) => setupDoneLines(screen, health, new Plugin(cli.installation).installed),
       );

@@ -11,7 +11,7 @@ export const define: Define = (command, cli) => {
   examples(command, 'show 7abc13e9', 'show my-list@1 --history');
   command.action(async (text: string, flags: { history?: boolean }) => {
     const list = show(await cli.context(), text, flags.history);
-    cli.result(
+    await cli.result(
       () => showJson(list),
       (screen) => showLines(screen, list),
     );

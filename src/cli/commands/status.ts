@@ -9,8 +9,8 @@ export const define: Define = (command, cli) => {
     async () => {
       const ctx = await cli.context();
       if (cli.nothingYet(ctx)) return;
-      const { status } = survey(ctx);
-      cli.result(
+      const status = survey(ctx);
+      await cli.result(
         () => statusJson(status),
         (screen) => statusLines(screen, status),
       );

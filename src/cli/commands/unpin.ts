@@ -7,7 +7,7 @@ export const define: Define = (command, cli) => {
   command.action(async (patterns: string[], flags: SelectorFlags) => {
     requireSelector(patterns, flags);
     const unpinned = unpin(await cli.context(), selectionOf(cli, patterns, flags));
-    cli.result(
+    await cli.result(
       () => ({ unpinned }),
       () => [unpinned.length > 0 ? `Unpinned ${unpinned.join(', ')}.` : 'None of those lists is pinned.'],
     );

@@ -46,22 +46,27 @@ function listRows(screen: Screen, list: NonNullable<Report['lists']>[number], in
 <tr hidden><td colspan="6"><small><code>${name}</code> ${projects.map((project) => place(screen, project)).join(', ')}</small><ul>${tasks.map(taskItem)}</ul></td></tr></tbody>`;
 }
 
-function listsSection(screen: Screen, lists: NonNullable<Report['lists']>): Markup {
-  if (lists.length === 0) return html`<section><h2>Lists</h2><p class="none">No list holds a task yet.</p></section>`;
-  return html`<section><h2>Lists with tasks</h2>
+function* listsSection(screen: Screen, lists: NonNullable<Report['lists']>): Generator<string> {
+  if (lists.length === 0) {
+    yield '<section><h2>Lists</h2><p class="none">No list holds a task yet.</p></section>';
+    return;
+  }
+  yield html`<section><h2>Lists with tasks</h2>
 <div class="controls"><input id="filter" type="search" aria-label="Filter lists" placeholder="Filter by task, list or project  ( / )">
 <select id="state" aria-label="State"><option value="">Any state</option><option value="open">Unfinished</option><option value="finished">Finished</option></select>
 <output id="matches" aria-live="polite">${count(lists.length, 'list')}</output></div>
 <table id="lists" data-page="${PAGE}"><thead><tr><th scope="col">Title</th><th scope="col" class="wide">List</th><th scope="col" class="wide">Project</th><th scope="col" class="right">Done</th><th scope="col" class="wide">Active</th><th scope="col">Fate</th></tr></thead>
-${lists.map((list, index) => listRows(screen, list, index))}</table>
-<button type="button" id="more"${new Markup(lists.length > PAGE ? '' : ' hidden')}>Show more</button></section>`;
+`.text;
+  for (const [index, list] of lists.entries()) yield listRows(screen, list, index).text;
+  yield html`</table>
+<button type="button" id="more"${new Markup(lists.length > PAGE ? '' : ' hidden')}>Show more</button></section>`.text;
 }
 
-/** The report as one page that loads nothing. */
-export function reportPage(given: Screen, report: Report): string {
+/** The report as one page that loads nothing, in pieces. */
+export function* reportPage(given: Screen, report: Report): Generator<string> {
   const screen = { ...given, width: 100 };
   const { errors, expiring, finished, actions } = sections(screen, report);
-  return html`<!doctype html>
+  yield html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>${reportTitle(report)}</title><style>${new Markup(style)}</style></head>
@@ -69,7 +74,9 @@ export function reportPage(given: Screen, report: Report): string {
 <button type="button" id="theme" aria-label="Switch between light and dark">Theme</button></header>
 <main><p class="capture ${isProtected(report.status.capture) ? 'good' : 'bad'}">${captureSentence(screen, report)}</p>
 <dl>${figures(report).map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>
-${charts(screen, report)}${errors.rows.length > 0 ? section(errors) : ''}${section(expiring)}${listsSection(screen, report.lists ?? [])}${section(finished)}${section(actions)}</main>
+${charts(screen, report)}${errors.rows.length > 0 ? section(errors) : ''}${section(expiring)}`.text;
+  yield* listsSection(screen, report.lists ?? []);
+  yield html`${section(finished)}${section(actions)}</main>
 <script>${new Markup(script)}</script></body></html>
 `.text;
 }
