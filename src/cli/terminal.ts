@@ -3,7 +3,7 @@ import { chunks } from '../model/collections.ts';
 import { codeOf, messageOf, type Problem } from '../model/errors.ts';
 import { number } from '../model/reasons.ts';
 import { jsonPieces } from '../report/clean.ts';
-import { type Line, render, type Screen, styled } from '../report/screen.ts';
+import { type Line, render, renderPieces, type Screen, styled } from '../report/screen.ts';
 import { problemLines } from '../report/words.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, config: 78 };
@@ -87,9 +87,9 @@ export class Terminal {
   }
 
   /** Prints a command's result, in the form that was asked for. */
-  async result(json: () => object, lines: (screen: Screen) => readonly Line[]): Promise<void> {
-    if (this.json) await this.printJson(json());
-    else this.say(lines(this.screen));
+  async result(json: () => object, lines: (screen: Screen) => Iterable<Line>): Promise<void> {
+    const { screen } = this;
+    await (this.json ? this.printJson(json()) : this.print(renderPieces(screen, lines(screen))));
   }
 
   /** Reports what went wrong with single lists or files, which makes the command one that was done in part. */

@@ -48,7 +48,7 @@ export function configValues({ paths, flags, env, config, given, period }: Sourc
   return values;
 }
 
-export function configLines(screen: Screen, values: Values): Line[] {
+export function configLines(screen: Screen, values: Values): Iterable<Line> {
   const words = (value: unknown) =>
     typeof value === 'string' ? place(screen, value) : value === null ? '(unset)' : JSON.stringify(value);
   const rows = Object.entries(values).flatMap(([key, { value, source }]) => {

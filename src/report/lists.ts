@@ -12,7 +12,7 @@ const COLUMNS = [
   { title: 'FATE' },
 ];
 
-export function listTable(screen: Screen, entries: readonly ListEntry[], indent = ''): Line[] {
+export function listTable(screen: Screen, entries: readonly ListEntry[], indent = ''): Iterable<Line> {
   const rows = entries.map((entry): Span[] => [
     shortName(screen, entry.name),
     projectsOf(screen, entry.projects),
@@ -24,14 +24,14 @@ export function listTable(screen: Screen, entries: readonly ListEntry[], indent 
   return table(screen, COLUMNS, rows, indent);
 }
 
-export function listLines(screen: Screen, entries: readonly ListEntry[]): Line[] {
-  if (entries.length === 0) return ['No lists.'];
+export function* listLines(screen: Screen, entries: readonly ListEntry[]): Generator<Line> {
   const onDisk = entries.filter((entry) => entry.onDisk).length;
   const total = `${count(entries.length, 'list')}: ${counted([
     [onDisk, 'on disk'],
     [entries.length - onDisk, 'in the archive only'],
   ])}`;
-  return [...listTable(screen, entries), [styled('dim', total)]];
+  yield* listTable(screen, entries);
+  yield [styled('dim', total)];
 }
 
 export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): Line[] {

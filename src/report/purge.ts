@@ -35,7 +35,7 @@ function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boo
     COLUMNS,
     shown.flat().map((decision) => row(screen, decision)),
     '    ',
-  ).values();
+  );
   const tasks = all
     ? `${count(
         sum(open, ({ list }) => list.unfinished.length),

@@ -1,6 +1,6 @@
 import measure from 'fast-string-truncated-width';
 import picocolors from 'picocolors';
-import { greatest, sum } from '../model/collections.ts';
+import { batches, greatest, sum } from '../model/collections.ts';
 import { clean } from './clean.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
@@ -52,7 +52,7 @@ function wrap(text: string, width: number): string[] {
 }
 
 /** The only way from lines to a terminal: every span is cleaned here, so that no caller can forget to. */
-export function render(screen: Screen, lines: readonly Line[]): string {
+export function render(screen: Screen, lines: Iterable<Line>): string {
   const colors = picocolors.createColors(screen.color);
   const wordsOf = (span: Span) =>
     typeof span !== 'string' && span.style === COMMAND
@@ -66,6 +66,11 @@ export function render(screen: Screen, lines: readonly Line[]): string {
     text += '\n';
   }
   return text;
+}
+
+/** The same text in pieces, so that the lines of a long table are let go as they are written. */
+export function* renderPieces(screen: Screen, lines: Iterable<Line>): Generator<string> {
+  for (const batch of batches(lines, 200)) yield render(screen, batch);
 }
 
 export interface Column {
@@ -89,7 +94,12 @@ function fit(columns: readonly Column[], widths: number[], room: number): void {
 }
 
 /** Rows in columns that line up by display width and fit the screen. */
-export function table(screen: Screen, columns: readonly Column[], rows: readonly Span[][], indent = ''): Line[] {
+export function* table(
+  screen: Screen,
+  columns: readonly Column[],
+  rows: readonly Span[][],
+  indent = '',
+): Generator<Line> {
   const titled = columns.some(({ title }) => title)
     ? [columns.map(({ title = '' }) => styled('dim', title)), ...rows]
     : rows;
@@ -100,7 +110,7 @@ export function table(screen: Screen, columns: readonly Column[], rows: readonly
   );
   const widths = measured.map((column) => Math.min(MAX_CELL, greatest(column, Number)));
   fit(columns, widths, screen.width - indent.length - GAP * (widths.filter(Boolean).length - 1));
-  return titled.map((row, at) => {
+  for (const [at, row] of titled.entries()) {
     const line: Span[] = [];
     let spaces = indent.length;
     for (let index = 0; index < row.length; index++) {
@@ -116,6 +126,6 @@ export function table(screen: Screen, columns: readonly Column[], rows: readonly
       if (textOf(span) !== '') line.push(' '.repeat(spaces + before), span);
       spaces = textOf(span) !== '' ? room - width - before + GAP : spaces + (room && room + GAP);
     }
-    return line;
-  });
+    yield line;
+  }
 }

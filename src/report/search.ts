@@ -3,7 +3,7 @@ import { type Line, type Screen, type Span, styled, table } from './screen.ts';
 import { markOf, taskJson } from './tasks.ts';
 import { andMore, dateOf, projectsOf, shortName } from './words.ts';
 
-export function matchLines(screen: Screen, { found, total, lists }: Matches): Line[] {
+export function* matchLines(screen: Screen, { found, total, lists }: Matches): Generator<Line> {
   const rows = found.map((task): Span[] => {
     const { label = '', projects = [] } = lists.get(task.listId) ?? {};
     const date = styled('dim', dateOf(task.changedAt));
@@ -17,7 +17,8 @@ export function matchLines(screen: Screen, { found, total, lists }: Matches): Li
     ];
   });
   const columns = [{}, { shrinkTo: 16 }, { shrinkTo: 16 }, { right: true }, {}, { shrinkTo: 24 }];
-  return [...table(screen, columns, rows), ...andMore(total - found.length, 'raise --limit', '')];
+  yield* table(screen, columns, rows);
+  yield* andMore(total - found.length, 'raise --limit', '');
 }
 
 export function matchesJson({ found, total, lists, taskOf }: Matches) {

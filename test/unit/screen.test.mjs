@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { jsonPieces, toJson } from '../../src/report/clean.ts';
 import { html } from '../../src/report/html/markup.ts';
-import { render, styled, table } from '../../src/report/screen.ts';
+import { render, renderPieces, styled, table } from '../../src/report/screen.ts';
 
 const screen = (width, color = false) => ({ width, color, home: '/home/user', now: 0, program: 'taskkeeper' });
 const HOSTILE = 'a\x1b[2Jb\x07c\x9bd\u202ee\r\nf';
@@ -37,4 +37,11 @@ test.each([0, 1, 100, 201])('a document with arrays of %i items is the same in p
   const items = Array.from({ length }, (_, index) => ({ index, within: [{ text: 'a\nb' }] }));
   const document = { unset: undefined, first: items, text: HOSTILE, nothing: null, last: items };
   for (const indent of [0, 2]) expect([...jsonPieces(document, indent)].join('')).toBe(`${toJson(document, indent)}\n`);
+});
+
+test('a long table comes in pieces, with every row in order and the columns as wide as the last row needs', () => {
+  const rows = Array.from({ length: 1001 }, (_, index) => [`${index}`, 'task']);
+  const pieces = [...renderPieces(screen(80), table(screen(80), [{}, {}], rows))];
+  expect(pieces.length).toBeGreaterThan(1);
+  expect(pieces.join('')).toBe(rows.map(([id]) => `${id.padEnd(4)}  task\n`).join(''));
 });

@@ -22,7 +22,7 @@ export const define: Define = (command, cli) => {
         : urgentFirst(Array.from(oneByOne(lists), (list) => expiringBy(list, fates, by) ?? []).flat());
     await cli.result(
       () => ({ lists: eachAs(entries, entryJson), problems }),
-      (screen) => listLines(screen, entries),
+      (screen) => (entries.length > 0 ? listLines(screen, entries) : ['No lists.']),
     );
     cli.problems(problems);
     if (invalid) throw invalid;
