@@ -88,8 +88,9 @@ export class Terminal {
 
   /** Prints a command's result, in the form that was asked for. */
   async result(json: () => object, lines: (screen: Screen) => Iterable<Line>): Promise<void> {
+    if (this.json) return this.printJson(json());
     const { screen } = this;
-    await (this.json ? this.printJson(json()) : this.print(renderPieces(screen, lines(screen))));
+    await this.print(renderPieces(screen, lines(screen)));
   }
 
   /** Reports what went wrong with single lists or files, which makes the command one that was done in part. */

@@ -107,7 +107,8 @@ export function* oneByOne(lists: readonly KnownList[]): Generator<KnownList> {
   }
 }
 
-export const newestFirst = (entries: ListEntry[]): ListEntry[] => entries.sort((a, b) => b.activeAt - a.activeAt);
+export const newestFirst = <List extends { activeAt: number }>(lists: List[]): List[] =>
+  lists.sort((a, b) => b.activeAt - a.activeAt);
 
 /** The one list that `NAME`, `NAME@2`, a prefix or a glob means. */
 export function chooseOne(

@@ -7,7 +7,7 @@ import { codeOf, Failure } from '../model/errors.ts';
 import type { ExportedList } from '../model/results.ts';
 import { lstatIfPresent, writePieces } from '../system/files.ts';
 import { asIfCaptured, capture } from './capture.ts';
-import { chooseGenerations, type Selection } from './catalog.ts';
+import { chooseGenerations, newestFirst, type Selection } from './catalog.ts';
 import type { Context } from './context.ts';
 import { writeFolder } from './place.ts';
 
@@ -26,9 +26,8 @@ export function writeNew({ sys }: Context, file: string, pieces: Iterable<string
 /** The chosen lists that hold tasks, with what is on disk and not yet captured. */
 export const exportLists = (ctx: Context, selection: Selection): ExportedList[] =>
   asIfCaptured(ctx, {}, () =>
-    chooseGenerations(ctx, selection)
+    newestFirst(chooseGenerations(ctx, selection))
       .filter(({ total }) => total > 0)
-      .sort((a, b) => b.activeAt - a.activeAt)
       .map((generation) => Object.assign(generation, { tasks: tasksOf(ctx.archive, generation.id) })),
   );
 

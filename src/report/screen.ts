@@ -52,7 +52,7 @@ function wrap(text: string, width: number): string[] {
 }
 
 /** The only way from lines to a terminal: every span is cleaned here, so that no caller can forget to. */
-export function render(screen: Screen, lines: Iterable<Line>): string {
+export function render(screen: Screen, lines: readonly Line[]): string {
   const colors = picocolors.createColors(screen.color);
   const wordsOf = (span: Span) =>
     typeof span !== 'string' && span.style === COMMAND

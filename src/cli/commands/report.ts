@@ -5,14 +5,14 @@ import { jsonPieces } from '../../report/clean.ts';
 import { reportPage } from '../../report/html/page.ts';
 import { reportMarkdown } from '../../report/markdown.ts';
 import { reportJson, reportLines } from '../../report/review.ts';
-import { render, type Screen } from '../../report/screen.ts';
+import { renderPieces, type Screen } from '../../report/screen.ts';
 import { writePieces } from '../../system/files.ts';
 import { choice, examples, pastMoment } from '../options.ts';
 import { formatFor, outputPath } from '../output.ts';
 import type { Define } from '../program.ts';
 
 const WRITERS = {
-  text: (screen: Screen, report: Report) => [render(screen, reportLines(screen, report))],
+  text: (screen: Screen, report: Report) => renderPieces(screen, reportLines(screen, report)),
   json: (_screen: Screen, report: Report) => jsonPieces(reportJson(report), 2),
   markdown: (screen: Screen, report: Report) => [reportMarkdown(screen, report)],
   html: reportPage,
