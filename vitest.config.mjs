@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 const suite = (name, folders, minutes, more) => ({
   test: {
     name,
-    include: folders.map((folder) => `test/${folder}/*.test.mjs`),
+    include: folders.map((folder) => `test/${folder}/**/*.test.mjs`),
     setupFiles: ['test/support/setup.mjs'],
     testTimeout: minutes * 60_000,
     hookTimeout: minutes * 60_000,
@@ -19,7 +19,7 @@ export default defineConfig({
     // Many tests wait on a clock, and not on a core.
     maxWorkers: 3,
     projects: [
-      suite('quick', ['unit', 'jobs', 'cli', 'daemon', 'reliability'], 2),
+      suite('quick', ['config', 'policy', 'jobs', 'render', 'daemon', 'cli', 'reliability', 'repository'], 2),
       suite('soak', ['reliability', 'soak'], 30),
       suite('client', ['client'], 5, { globalSetup: ['test/client/install.mjs'] }),
       suite('systemd', ['systemd'], 5),

@@ -103,7 +103,7 @@ const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
     WHERE tasks.list_id = lists.id AND status != 'completed' AND gone IN ('wiped', 'deleted')),
   (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)`;
 
-/** Enough for `meantBy`, at a third of the cost. */
+/** Enough for `defaultGeneration`, at a third of the cost. */
 const NO_COUNTS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, NULL';
 
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
@@ -151,7 +151,7 @@ export function generationsAround(archive: Archive, ids: Iterable<number>, count
 export const archivedNames = (archive: Archive): string[] => archive.column('SELECT DISTINCT name FROM lists');
 
 /** The generation that a bare name means: one with tasks, on disk or from it, before others; then the newest. */
-export function meantBy(generations: readonly Generation[]): Generation | undefined {
+export function defaultGeneration(generations: readonly Generation[]): Generation | undefined {
   if (generations.length < 2) return generations[0];
   const rank = (one: Generation) =>
     4 * Number(one.total > 0) + 2 * Number(one.leftAt === undefined) + Number(one.source === 'disk');

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
-import { Failure, unless } from '../model/errors.ts';
+import { Failure, ignoringErrors } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { Archive, ArchiveFailure } from './archive.ts';
 import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
@@ -16,7 +16,7 @@ export function makeDataDir(dataDir: string): void {
 
 /** Makes an empty private file, whose mode SQLite then gives to the files that it keeps beside it. */
 export function touchPrivate(file: string): void {
-  unless(['EEXIST'], () => fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 }));
+  ignoringErrors(['EEXIST'], () => fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 }));
   if (fs.statSync(file).mode & 0o077) fs.chmodSync(file, 0o600);
 }
 

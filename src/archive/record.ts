@@ -4,7 +4,7 @@ import { type Moment, SECOND } from '../model/time.ts';
 import type { Archive } from './archive.ts';
 import { addGeneration, addOrigin, type ListRow, rowsOf } from './generations.ts';
 import { forgottenAt } from './tombstones.ts';
-import { addPastVersion, addVersion, type FileRow, filesOf, hasVersion, setGone, type Went } from './versions.ts';
+import { addPastVersion, addVersion, type Departure, type FileRow, filesOf, hasVersion, setGone } from './versions.ts';
 
 /** The longest that Claude Code takes from the first unlink of a wipe to the last. */
 const WIPE_SPAN = 2 * SECOND;
@@ -54,12 +54,12 @@ function recordDisappearances(archive: Archive, files: Files, { snapshot, watche
   const missing = tasks.filter((file) => !present.has(file.name));
   const finished = tasks.every((file) => file.status === null || file.status === 'completed');
   // Where it cannot be told, it is a wipe: a restore brings those tasks back, and skips deleted ones.
-  let went: Went = watched && missing.length === 1 && !finished ? 'deleted' : 'wiped';
-  if (missing.length < tasks.length) went = finished ? 'wiping' : 'deleted';
+  let departure: Departure = watched && missing.length === 1 && !finished ? 'deleted' : 'wiped';
+  if (missing.length < tasks.length) departure = finished ? 'wiping' : 'deleted';
   for (const file of before) {
-    if (!present.has(file.name)) setGone(archive, file.id, taskIdOf(file.name) ? went : 'deleted', snapshot.at);
+    if (!present.has(file.name)) setGone(archive, file.id, taskIdOf(file.name) ? departure : 'deleted', snapshot.at);
   }
-  if (went !== 'wiped' || missing.length === 0) return;
+  if (departure !== 'wiped' || missing.length === 0) return;
   for (const { id, gone, gone_at } of files.values()) {
     if (gone === 'wiping' && snapshot.at - Number(gone_at) < WIPE_SPAN) setGone(archive, id, 'wiped', snapshot.at);
   }

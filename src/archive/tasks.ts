@@ -1,12 +1,12 @@
 import type { FileCopy } from '../model/list.ts';
-import type { FoundTask } from '../model/results.ts';
-import { byId, fold, type Gone, parseTask, type ShownTask, type Source, type Status } from '../model/task.ts';
+import type { FoundTask } from '../model/search.ts';
+import { byId, fold, type Gone, parseTask, type ShownTask, type Source, type TaskStatus } from '../model/task.ts';
 import type { Archive } from './archive.ts';
-import type { Went } from './versions.ts';
+import type { Departure } from './versions.ts';
 
-export function goneOf(went: Went | null): Gone | undefined {
-  if (went === 'wiping') return 'deleted';
-  return went === 'wiped' || went === 'deleted' ? went : undefined;
+export function goneOf(departure: Departure | null): Gone | undefined {
+  if (departure === 'wiping') return 'deleted';
+  return departure === 'wiped' || departure === 'deleted' ? departure : undefined;
 }
 
 interface TaskRow {
@@ -14,7 +14,7 @@ interface TaskRow {
   name: string;
   content: Buffer;
   source: Source;
-  gone: Went | null;
+  gone: Departure | null;
   changed_at: number;
 }
 
@@ -35,7 +35,7 @@ export const tasksOf = (archive: Archive, generationId: number): ShownTask[] =>
 
 export interface TaskQuery {
   text?: string | undefined;
-  status?: Status | undefined;
+  status?: TaskStatus | undefined;
   since?: number | undefined;
 }
 
@@ -65,7 +65,7 @@ export function taskAt(archive: Archive, handle: number): ShownTask | undefined 
 
 export interface Version extends FileCopy {
   source: Source;
-  gone: Went | null;
+  gone: Departure | null;
   goneAt: number | null;
 }
 

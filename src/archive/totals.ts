@@ -1,8 +1,9 @@
-import type { Saved, Totals } from '../model/results.ts';
+import fs from 'node:fs';
+import { sum } from '../model/collections.ts';
+import type { Saved, Totals } from '../model/status.ts';
 import type { Archive } from './archive.ts';
-import { bytesUsed } from './upkeep.ts';
 
-export function totals(archive: Archive): Totals {
+export function archiveTotals(archive: Archive): Totals {
   const counts = archive.get<Pick<Totals, 'lists' | 'tasks'>>(
     'SELECT (SELECT count(DISTINCT name) FROM lists) AS lists, (SELECT count(*) FROM tasks) AS tasks',
   );
@@ -38,3 +39,7 @@ export const finishedByWeek = (archive: Archive, since: number): { list: number;
      FROM tasks WHERE status = 'completed' AND changed_at >= ? GROUP BY list, week`,
     since,
   );
+
+export function bytesUsed({ file }: Archive): number {
+  return sum([file, `${file}-wal`], (path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+}

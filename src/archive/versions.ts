@@ -6,13 +6,13 @@ import type { Archive } from './archive.ts';
  * How a file went. `list`: with its list. `wiping`: alone, from a finished list; a wipe unlinks one file at a time,
  * so this reads as `deleted` unless the others follow at once.
  */
-export type Went = 'wiped' | 'deleted' | 'wiping' | 'list';
+export type Departure = 'wiped' | 'deleted' | 'wiping' | 'list';
 
 /** A file of a generation, with its last version and, if it is a task, the last that parses. */
 export interface FileRow {
   id: number;
   name: string;
-  gone: Went | null;
+  gone: Departure | null;
   gone_at: number | null;
   content: Buffer;
   mtime: number;
@@ -32,7 +32,7 @@ export function filesOf(archive: Archive, listId: number): Map<string, FileRow> 
   return new Map(rows.map((row) => [row.name, row]));
 }
 
-export function setGone(archive: Archive, fileId: number, gone: Went | null, at: number): void {
+export function setGone(archive: Archive, fileId: number, gone: Departure | null, at: number): void {
   archive.run('UPDATE files SET gone = ?, gone_at = ? WHERE id = ?', gone, gone && at, fileId);
 }
 

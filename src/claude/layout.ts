@@ -1,5 +1,5 @@
 import { unique } from '../model/collections.ts';
-import { unless } from '../model/errors.ts';
+import { ignoringErrors } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
 import { teamListOf } from '../model/list.ts';
 import { sha256 } from '../system/digest.ts';
@@ -45,7 +45,9 @@ export function purgedAt(claude: Claude, sessionId: string): number | undefined 
 
 /** The list that a list stands in for, after `/clear` in a team session. */
 export function pointerIn(claude: Claude, name: string): string | undefined {
-  const bytes = unless(['EACCES', 'EINVAL'], () => readSmall(claude.sys.fs, `${listDir(claude, name)}/${POINTER}`));
+  const bytes = ignoringErrors(['EACCES', 'EINVAL'], () =>
+    readSmall(claude.sys.fs, `${listDir(claude, name)}/${POINTER}`),
+  );
   const target = bytes && decode(bytes).trim();
   return target && isListName(target) ? target : undefined;
 }

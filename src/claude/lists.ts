@@ -3,7 +3,7 @@ import { ABSENT, codeOf, Failure, messageOf } from '../model/errors.ts';
 import type { FileCopy } from '../model/list.ts';
 import { taskIdOf } from '../model/task.ts';
 import { type Moment, SECOND } from '../model/time.ts';
-import { lstatIfPresent, MIB, namesIn, readPlain, refusal } from '../system/files.ts';
+import { lstatIfPresent, MIB, namesIn, readPlain, whyNotReadable } from '../system/files.ts';
 import { type Files, moment, type System } from '../system/system.ts';
 import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir } from './layout.ts';
 
@@ -94,7 +94,7 @@ function scanFolder(fs: Files, scan: Scan, prefix: string): void {
       else scanFolder(fs, scan, `${name}/`);
       continue;
     }
-    const reason = refusal(stats);
+    const reason = whyNotReadable(stats);
     // A file that is not open to all is tried now, so that a plan can say if it cannot be read.
     if (reason) scan.problem ??= `${scan.path}/${name} ${reason}`;
     else if (isLitter(name, entry.size)) scan.litter.push(name);

@@ -2,7 +2,7 @@ import { asText, isRecord } from '../model/collections.ts';
 import { asStatus, idsIn, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
 import type { TaskEvent } from './task-rows.ts';
 
-export interface Replayed {
+export interface ReplayedTask {
   task: Task;
   /** When it last changed, edges aside. */
   at: number;
@@ -12,11 +12,11 @@ export interface Replayed {
   /** Every subject that it has had. */
   subjects: Set<string>;
   /** Seen only in snapshots: another session, or something else, created it. */
-  glimpsed: boolean;
+  onlyInSnapshots: boolean;
 }
 
 /** The tasks of one life of a list, by id. */
-export type Life = Map<string, Replayed>;
+export type Life = Map<string, ReplayedTask>;
 
 type Input = Record<string, unknown>;
 const isId = (id: unknown): id is string => typeof id === 'string' && taskIdOf(taskFileName(id)) !== undefined;
@@ -51,16 +51,16 @@ export class Replay {
     return known?.deleted ? undefined : known?.task;
   }
 
-  #set(task: Task, at: number, glimpsed: boolean): void {
+  #set(task: Task, at: number, onlyInSnapshots: boolean): void {
     const known = this.#life.get(task.id) ?? {
       task,
       at,
       since: at,
       deleted: false,
       subjects: new Set<string>(),
-      glimpsed,
+      onlyInSnapshots,
     };
-    if (!glimpsed || task.status !== known.task.status) known.at = at;
+    if (!onlyInSnapshots || task.status !== known.task.status) known.at = at;
     this.#life.set(task.id, Object.assign(known, { task, subjects: known.subjects.add(task.subject) }));
   }
 
@@ -72,7 +72,7 @@ export class Replay {
     const subject = asText(result.subject) ?? (given.subject?.trim() === told.trim() ? given.subject : told);
     const description = asText(result.description) ?? given.description ?? subject;
     const known = this.#life.get(id);
-    if (known?.glimpsed && known.subjects.has(subject)) this.#life.delete(id);
+    if (known?.onlyInSnapshots && known.subjects.has(subject)) this.#life.delete(id);
     else if (known) this.lives.push(new Map());
     this.shared ||= id !== '1' && this.#life.size === 0;
     this.#set(
@@ -88,7 +88,7 @@ export class Replay {
     if (!blocked.blockedBy.includes(blocker.id)) blocked.blockedBy.push(blocker.id);
   }
 
-  #delete(known: Replayed, at: number): void {
+  #delete(known: ReplayedTask, at: number): void {
     Object.assign(known, { deleted: true, at });
     for (const other of [...known.task.blocks, ...known.task.blockedBy].flatMap((id) => this.#present(id) ?? [])) {
       other.blocks = other.blocks.filter((id) => id !== known.task.id);

@@ -1,4 +1,4 @@
-import { codeOf, Failure, unless } from '../model/errors.ts';
+import { codeOf, Failure, ignoringErrors } from '../model/errors.ts';
 import { lstatIfPresent, namesIn } from '../system/files.ts';
 import { type Claude, listDir, tasksDir } from './layout.ts';
 
@@ -54,5 +54,5 @@ export function moveIntoTasks(claude: Claude, from: string, name: string): boole
 }
 
 export function removeStagingIfEmpty(claude: Claude): void {
-  unless(['ENOENT', 'ENOTDIR', 'ENOTEMPTY', 'EEXIST'], () => claude.sys.fs.rmdirSync(stagingDir(claude)));
+  ignoringErrors(['ENOENT', 'ENOTDIR', 'ENOTEMPTY', 'EEXIST'], () => claude.sys.fs.rmdirSync(stagingDir(claude)));
 }

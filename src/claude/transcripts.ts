@@ -1,5 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { type Problem, problemWith, unless } from '../model/errors.ts';
+import { ignoringErrors, type Problem, problemWith } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
 import { lineAround, lineBlocks, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
@@ -19,7 +19,7 @@ export function transcriptPaths({ sys, claudeDir }: Claude, deep: boolean, probl
   const paths: string[] = [];
   const walk = (dir: string, depth: number) => {
     try {
-      for (const entry of unless(['ENOENT'], () => sys.fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
+      for (const entry of ignoringErrors(['ENOENT'], () => sys.fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
         if (entry.isFile() && entry.name.endsWith('.jsonl')) paths.push(`${dir}/${entry.name}`);
         else if (entry.isDirectory() && (deep || depth === 0)) walk(`${dir}/${entry.name}`, depth + 1);
       }

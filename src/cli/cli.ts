@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import type { Archive } from '../archive/archive.ts';
 import { archiveFile, openArchive } from '../archive/open.ts';
 import { loadConfig } from '../config/load.ts';
@@ -6,7 +7,7 @@ import type { Config } from '../config/schema.ts';
 import type { Context } from '../jobs/context.ts';
 import { once } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
-import { place } from '../report/words.ts';
+import { displayPath } from '../render/words.ts';
 import type { Installation } from '../service/launch.ts';
 import { statIfPresent } from '../system/files.ts';
 import { realSystem as sys } from '../system/system.ts';
@@ -59,10 +60,10 @@ export class Cli extends Terminal {
   }
 
   /** Says so, kindly, where Claude Code has never run here and there is no archive either. */
-  nothingYet({ claudeDir, archive }: Context): boolean {
+  hasNothingYet({ claudeDir, archive }: Context): boolean {
     if (archive.exists || statIfPresent(sys.fs, claudeDir)) return false;
     this.say([
-      `There is no Claude directory at ${place(this.screen, claudeDir)} yet, so there is nothing to keep. Run Claude Code first, or name its directory with --claude-dir.`,
+      `There is no Claude directory at ${displayPath(this.screen, claudeDir)} yet, so there is nothing to keep. Run Claude Code first, or name its directory with --claude-dir.`,
     ]);
     return !this.json;
   }
@@ -72,3 +73,6 @@ export class Cli extends Terminal {
     this.#archive = undefined;
   }
 }
+
+/** Adds a command's options and action. Each file in `commands/` exports one. */
+export type Define = (command: Command, cli: Cli) => void;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { DEFAULTS } from '../config/defaults.ts';
-import { knownNames } from '../jobs/catalog.ts';
+import { knownNames } from '../jobs/inventory/selection.ts';
 import type { Cli } from './cli.ts';
 import { examples } from './options.ts';
 

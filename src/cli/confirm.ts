@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Problem } from '../model/errors.ts';
-import type { Line, Screen } from '../report/screen.ts';
+import type { Line, Screen } from '../render/screen.ts';
 import type { Cli } from './cli.ts';
 import { EXIT } from './terminal.ts';
 

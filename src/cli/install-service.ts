@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logFile } from '../config/paths.ts';
 import type { Context } from '../jobs/context.ts';
-import { readHeartbeat } from '../jobs/health.ts';
-import { Failure, refuseFor } from '../model/errors.ts';
+import { readHeartbeat } from '../jobs/health/heartbeat.ts';
+import { Failure, failIfBlocked } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import type { Service } from '../service/service.ts';
 import type { Cli } from './cli.ts';
@@ -14,7 +14,7 @@ const POLL = 100;
 export async function installService(cli: Cli, ctx: Context, service: Service): Promise<number> {
   const { sys, paths } = ctx;
   const before = readHeartbeat(sys, paths.dataDir);
-  refuseFor(service.obstacle());
+  failIfBlocked(service.obstacle());
   if (before?.running && before.pid !== service.pid()) {
     throw new Failure(
       `A daemon is already running outside the service (pid ${before.pid}). Stop it, and run this again.`,

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { listNameFor } from '../claude/layout.ts';
 import { projectFolders } from '../config/projects.ts';
-import type { Selection } from '../jobs/catalog.ts';
+import type { Selection } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { KINDS, type Kind, STATES, type State } from '../model/list.ts';
 import { spellStatus } from '../model/task.ts';
-import { parseDuration, parseMoment } from '../policy/when.ts';
+import { parseDuration, parseMoment } from '../policy/parse-time.ts';
 import { realSystem } from '../system/system.ts';
 import type { Cli } from './cli.ts';
 

@@ -2,13 +2,12 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { codeOf, Failure, messageOf } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
-import { render } from '../report/screen.ts';
+import { render } from '../render/screen.ts';
 import { tuneEngine } from '../system/engine.ts';
+import type { Define } from './cli.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
 import { EXIT } from './terminal.ts';
-
-export type Define = (command: Command, cli: Cli) => void;
 
 /** Each command is loaded only when it is named, since start-up is most of the time on a real directory. */
 const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {

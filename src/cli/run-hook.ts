@@ -4,7 +4,7 @@ import { readHookInput } from '../claude/hook-input.ts';
 import { DEFAULTS } from '../config/defaults.ts';
 import { loadConfig } from '../config/load.ts';
 import { type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
-import { hook } from '../jobs/hook.ts';
+import { hook } from '../jobs/capture/hook.ts';
 import { readSmall } from '../system/files.ts';
 import { realSystem as sys } from '../system/system.ts';
 

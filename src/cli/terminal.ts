@@ -1,10 +1,10 @@
 import os from 'node:os';
 import { chunks } from '../model/collections.ts';
 import { codeOf, messageOf, type Problem } from '../model/errors.ts';
-import { number } from '../model/reasons.ts';
-import { jsonPieces } from '../report/clean.ts';
-import { type Line, render, renderPieces, type Screen, styled } from '../report/screen.ts';
-import { problemLines } from '../report/words.ts';
+import { number } from '../model/numbers.ts';
+import { jsonPieces } from '../render/json.ts';
+import { type Line, render, renderPieces, type Screen, styled } from '../render/screen.ts';
+import { problemLines } from '../render/words.ts';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, config: 78 };
 

@@ -1,7 +1,7 @@
 import os from 'node:os';
 import path from 'node:path';
 import envPaths from 'env-paths';
-import { ABSENT, Failure, unless } from '../model/errors.ts';
+import { ABSENT, Failure, ignoringErrors } from '../model/errors.ts';
 import { isInside } from '../model/project.ts';
 import { shortHash } from '../system/digest.ts';
 import type { Files } from '../system/system.ts';
@@ -42,7 +42,7 @@ export const absolute = (given: string, home: string): string => path.resolve(gi
 
 /** The path with the links resolved in as much of it as exists. */
 export function realPath(fs: Files, given: string): string {
-  const real = unless([...ABSENT, 'EACCES'], () => fs.realpathSync(given));
+  const real = ignoringErrors([...ABSENT, 'EACCES'], () => fs.realpathSync(given));
   return real ?? path.join(realPath(fs, path.dirname(given)), path.basename(given));
 }
 

@@ -3,10 +3,10 @@ import type { Logger } from 'pino';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Context } from '../jobs/context.ts';
-import { writeHeartbeat } from '../jobs/health.ts';
-import { policyOrHold } from '../jobs/policy.ts';
+import { writeHeartbeat } from '../jobs/health/heartbeat.ts';
+import { policyOrKeepAll } from '../jobs/retention/policy-in-force.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import type { Heartbeat } from '../model/results.ts';
+import type { Heartbeat } from '../model/health.ts';
 import { MINUTE, type Moment, SECOND } from '../model/time.ts';
 import { statIfPresent } from '../system/files.ts';
 import { moment } from '../system/system.ts';
@@ -59,7 +59,7 @@ export class Daemon {
     const inode = () => statIfPresent(sys.fs, archive.file)?.ino;
     const opened = inode();
     this.#settingsChanged();
-    this.#noteConfigError(policyOrHold(this.#ctx).invalid);
+    this.#noteConfigError(policyOrKeepAll(this.#ctx).invalid);
     this.#beat();
     const starting = this.#watcher.start().then(() => {
       this.#ready = true;
@@ -94,7 +94,7 @@ export class Daemon {
       ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
       this.#schedule = new Schedule(ctx.config, ctx.sys.now());
       this.#log.info({ schedule: ctx.config.schedule }, 'reloaded');
-      this.#noteConfigError(policyOrHold(ctx).invalid);
+      this.#noteConfigError(policyOrKeepAll(ctx).invalid);
       void this.#watcher.start();
     } catch (error) {
       this.#noteConfigError(error);

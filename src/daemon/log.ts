@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import { type Logger, pino } from 'pino';
 import { logFile } from '../config/paths.ts';
-import { unless } from '../model/errors.ts';
-import { clean } from '../report/clean.ts';
+import { ignoringErrors } from '../model/errors.ts';
+import { clean } from '../render/safe-text.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 
 /** Appends to the log. Once it is full it becomes `daemon.log.1`, so the two never hold much over 2 MiB. */
 function append(file: string, line: string): void {
   // A full or missing disk must not stop the daemon, which may be holding tasks in memory.
-  unless(['ENOSPC', 'EDQUOT', 'EIO', 'ENOENT', 'EROFS', 'EACCES'], () => {
+  ignoringErrors(['ENOSPC', 'EDQUOT', 'EIO', 'ENOENT', 'EROFS', 'EACCES'], () => {
     if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) fs.renameSync(file, `${file}.1`);
     fs.appendFileSync(file, line, { mode: 0o600 });
   });

@@ -1,5 +1,5 @@
 import { isLocked } from '../archive/archive.ts';
-import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture.ts';
+import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { batches, sum } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Claude, tasksDir } from '../claude/layout.ts';
 import { dirIdOf } from '../claude/lists.ts';
-import { unless } from '../model/errors.ts';
+import { ignoringErrors } from '../model/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import { Watch } from './watch.ts';
 
@@ -35,7 +35,7 @@ export class Roots {
   check(): void {
     const { fs } = this.#claude.sys;
     for (const [index, root] of this.#roots.entries()) {
-      const stats = unless(['EACCES', 'EIO', 'ELOOP'], () => statIfPresent(fs, root.dir));
+      const stats = ignoringErrors(['EACCES', 'EIO', 'ELOOP'], () => statIfPresent(fs, root.dir));
       const id = stats && dirIdOf(stats);
       const replaced = id !== root.id;
       const below = this.#roots[index + 1];

@@ -3,7 +3,7 @@ import { archiveFile, openArchive } from '../archive/open.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Paths } from '../config/paths.ts';
 import { pathFlags } from '../config/paths.ts';
-import { readHeartbeat } from '../jobs/health.ts';
+import { readHeartbeat } from '../jobs/health/heartbeat.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { tuneEngine } from '../system/engine.ts';

@@ -4,11 +4,11 @@ import { lastSeen } from '../archive/generations.ts';
 import { isListName, listDir } from '../claude/layout.ts';
 import { dirOf, isTransient, listNames, MTIME_GRAIN, type Scan, scanList, stampOf } from '../claude/lists.ts';
 import { SETTLE_MS } from '../claude/snapshot.ts';
-import { type ReadOptions, readCapture } from '../jobs/capture.ts';
+import { type ReadOptions, readCapture } from '../jobs/capture/capture.ts';
 import type { Context } from '../jobs/context.ts';
-import { Origins } from '../jobs/origins.ts';
-import { rulesOf } from '../jobs/policy.ts';
-import { readUsage } from '../jobs/usage.ts';
+import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
+import { Origins } from '../jobs/inventory/origins.ts';
+import { rulesOf } from '../jobs/retention/policy-in-force.ts';
 import { batches } from '../model/collections.ts';
 import { messageOf } from '../model/errors.ts';
 import { DAY } from '../model/time.ts';
@@ -118,9 +118,9 @@ export class Watcher {
   /** Sessions are read once for each batch, and transcripts listed again only for a list that is new. */
   #readOptions(isNew: boolean): ReadOptions {
     if (!this.#reading) {
-      const usage = readUsage(this.#ctx);
-      this.#origins = (!isNew && this.#origins) || new Origins(this.#ctx, usage);
-      this.#origins.usage = usage;
+      const inUse = readListsInUse(this.#ctx);
+      this.#origins = (!isNew && this.#origins) || new Origins(this.#ctx, inUse);
+      this.#origins.inUse = inUse;
       this.#reading = { origins: this.#origins, rules: rulesOf(this.#ctx), settle: true };
     }
     return this.#reading;

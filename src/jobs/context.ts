@@ -19,7 +19,7 @@ export interface Context extends Claude {
 }
 
 /** Between two batches: reports progress, lets signals and finished file calls in, and says whether to go on. */
-export async function goOn(ctx: Context, what: string, done: number, total: number): Promise<boolean> {
+export async function continueAfterBatch(ctx: Context, what: string, done: number, total: number): Promise<boolean> {
   ctx.progress?.(what, done, total);
   await setImmediate();
   return !ctx.signal?.aborted;

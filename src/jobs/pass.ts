@@ -6,16 +6,17 @@ import { eventsIn, problemsIn } from '../model/reasons.ts';
 import { errorEvents, type Run, type RunEvent } from '../model/run.ts';
 import { DAY } from '../model/time.ts';
 import { plan } from '../policy/plan.ts';
-import { ageArchive, noticePurges } from './ageing.ts';
-import { capture } from './capture.ts';
+import { capture } from './capture/capture.ts';
 import { asRemover, type Context } from './context.ts';
-import { expire } from './expire.ts';
-import { takeInventory } from './inventory.ts';
-import { clearLeftovers } from './leftovers.ts';
-import { applyMigration } from './migrate.ts';
-import { planMigration } from './migration-plan.ts';
-import { policyOrHold } from './policy.ts';
-import { pruneRefreshes, refresh } from './refresh.ts';
+import { expireArchive } from './erasure/archive-expiry.ts';
+import { noticePurges } from './erasure/claude-purge.ts';
+import { takeInventory } from './inventory/inventory.ts';
+import { recoverFromCrash } from './retention/crash-recovery.ts';
+import { policyOrKeepAll } from './retention/policy-in-force.ts';
+import { pruneRefreshes, refresh } from './retention/refresh.ts';
+import { removeLists } from './retention/remove-lists.ts';
+import { applyMigration } from './todos/migrate.ts';
+import { planMigration } from './todos/migration-plan.ts';
 
 /**
  * One unattended pass: capture, migrate, expire, refresh, report. A step that fails is recorded and the next goes on,
@@ -23,7 +24,7 @@ import { pruneRefreshes, refresh } from './refresh.ts';
  */
 export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run: Run; invalid: Failure | undefined }> {
   const { archive, sys } = ctx;
-  const { policy, invalid = invalidConfig } = policyOrHold(ctx);
+  const { policy, invalid = invalidConfig } = policyOrKeepAll(ctx);
   const run: Run = { job: 'pass', at: sys.now(), copied: 0, events: [] };
   const problems: Problem[] = invalid ? [problemWith('settings', invalid)] : [];
   const note = (events: readonly RunEvent[], more: readonly Problem[] = []) => {
@@ -32,7 +33,7 @@ export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run
   };
 
   const steps = {
-    leftovers: () => note([], clearLeftovers(ctx)),
+    leftovers: () => note([], recoverFromCrash(ctx)),
     async capture() {
       const captured = await capture(ctx, { settle: true });
       run.copied = captured.copied;
@@ -44,11 +45,11 @@ export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run
       const migration = planMigration(ctx, policy, true);
       note(await applyMigration(ctx, migration), migration.problems);
     },
-    async expire() {
+    async removeLists() {
       if (invalid) return;
       const inventory = takeInventory(ctx);
       const decisions = plan(inventory, policy, sys.now(), { unattended: true });
-      note([], [...inventory.problems, ...(await expire(ctx, decisions, inventory))]);
+      note([], [...inventory.problems, ...(await removeLists(ctx, decisions, inventory))]);
       note(eventsIn(decisions), problemsIn(decisions.filter(({ reason }) => reason.code === 'failed')));
     },
     refresh() {
@@ -60,7 +61,7 @@ export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run
         failed,
       );
     },
-    forget: () => note(invalid ? [] : ageArchive(ctx)),
+    forget: () => note(invalid ? [] : expireArchive(ctx)),
   };
 
   await asRemover(ctx, async () => {

@@ -11,7 +11,7 @@ export class Failure extends Error {
   }
 }
 
-export function refuseFor(obstacle: string | undefined): void {
+export function failIfBlocked(obstacle: string | undefined): void {
   if (obstacle !== undefined) throw new Failure(obstacle);
 }
 
@@ -40,7 +40,7 @@ export const codeOf = (error: unknown): string => (error as { code?: string } | 
 export const problemWith = (subject: string, error: unknown): Problem => ({ subject, message: messageOf(error) });
 
 /** Runs `action`, and gives undefined where it fails with one of the named codes. */
-export function unless<T>(codes: readonly string[], action: () => T): T | undefined {
+export function ignoringErrors<T>(codes: readonly string[], action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {

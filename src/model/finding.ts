@@ -1,5 +1,3 @@
-import type { Finding } from './results.ts';
-
 export type Words = [problem: string, consequence: string, fix: string];
 
 export const finding = (
@@ -16,3 +14,15 @@ export const finding = (
   fix,
   fixable: false,
 });
+
+export interface Finding {
+  check: string;
+  severity: 'error' | 'warning' | 'note';
+  subject: string;
+  problem: string;
+  consequence: string;
+  /** The command that fixes it, ready for a shell. */
+  fix: string;
+  /** `doctor --fix` mends it. */
+  fixable: boolean;
+}

@@ -1,4 +1,5 @@
-import type { Kind, State, TaskList } from './list.ts';
+import type { Problem } from './errors.ts';
+import type { Generation, Kind, State, TaskList } from './list.ts';
 
 export const RULE_ACTIONS = ['archive', 'delete'] as const;
 export type Removal = (typeof RULE_ACTIONS)[number];
@@ -47,13 +48,13 @@ export interface Request extends Filter {
 }
 
 /** How long a list is kept, and which rule (from 1) says so. */
-export interface Term {
+export interface Retention {
   days: number;
   rule?: number | undefined;
 }
 
 export type Reason =
-  | ({ code: 'expired' | 'not-expired' } & Term)
+  | ({ code: 'expired' | 'not-expired' } & Retention)
   | { code: 'older-than' | 'younger-than'; duration: number }
   | { code: 'pointer-target'; from: string }
   | { code: 'unreadable' | 'failed'; cause: string }
@@ -91,3 +92,20 @@ export const keep = <List extends TaskList>(list: List, reason: Reason): Decisio
   action: 'keep',
   reason,
 });
+
+export interface PurgePlan {
+  period: Period;
+  decisions: readonly Decision[];
+  /** What `--delete` erases from the archive besides the directories that go. Undefined without it. */
+  erasure?: Erasure | undefined;
+  problems: Problem[];
+}
+
+export interface Erasure {
+  generations: Generation[];
+  /** The folders of the project that is being erased. */
+  project?: readonly string[] | undefined;
+  todoFiles: string[];
+  /** What was chosen but stays in the archive. */
+  left: { name: string; reason: Reason }[];
+}

@@ -1,20 +1,15 @@
 import type { Problem } from './errors.ts';
-import type { Decision, Reason, Term } from './plan.ts';
+import { count } from './numbers.ts';
+import type { Decision, Reason, Retention } from './plan.ts';
 import type { RunEvent } from './run.ts';
 import { DAY, HOUR, MINUTE } from './time.ts';
-
-/** A whole number with commas. `toLocaleString` would cost more than a short command's whole run. */
-export const number = (value: number): string => String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-
-export const count = (amount: number, one: string, many = `${one}s`): string =>
-  `${number(amount)} ${amount === 1 ? one : many}`;
 
 function lengthOf(duration: number): string {
   if (duration % DAY === 0) return count(duration / DAY, 'day');
   return duration % HOUR === 0 ? count(duration / HOUR, 'hour') : count(Math.round(duration / MINUTE), 'minute');
 }
 
-const byRule = ({ rule }: Term) => (rule ? ` (rule ${rule})` : '');
+const byRule = ({ rule }: Retention) => (rule ? ` (rule ${rule})` : '');
 
 const PLAIN = {
   named: 'chosen by name',

@@ -2,7 +2,7 @@ import { asText, isRecord } from './collections.ts';
 import { parseJson } from './json.ts';
 
 export const STATUSES = ['pending', 'in_progress', 'completed'] as const;
-export type Status = (typeof STATUSES)[number];
+export type TaskStatus = (typeof STATUSES)[number];
 
 /** A task. Fields that are not named here are carried along untouched. */
 export interface Task {
@@ -28,7 +28,7 @@ export interface ShownTask extends Task {
   recovered?: true;
 }
 
-export const asStatus = (value: unknown): Status | undefined => STATUSES.find((status) => status === value);
+export const asStatus = (value: unknown): TaskStatus | undefined => STATUSES.find((status) => status === value);
 
 /** `In Progress` and `in-progress` both mean `in_progress`. */
 export const spellStatus = (status: string): string =>

@@ -1,19 +1,19 @@
 import type { Matchable, TaskList } from '../model/list.ts';
 import { type Decision, type Inventory, keep, type Policy, type Reason, type Request, removes } from '../model/plan.ts';
 import { DAY, MINUTE } from '../model/time.ts';
-import { termOf } from './rules.ts';
-import { passes, standing } from './select.ts';
+import { retentionOf } from './rules.ts';
+import { matchesFilter, relationToProject } from './select.ts';
 
 /** Clocks of file servers, and a write between the scan and now, put an mtime this far ahead. */
 const CLOCK_SLACK = MINUTE;
 
 /** Why the selectors leave a list out, if they do. */
-export function leftOut(list: Matchable, request: Request): Reason | undefined {
+export function whyNotSelected(list: Matchable, request: Request): Reason | undefined {
   const { names, shown, project, kind, state } = request;
-  if (names?.has(list.name) === false || shown?.has(list.name) === false || !passes(list, { kind, state })) {
+  if (names?.has(list.name) === false || shown?.has(list.name) === false || !matchesFilter(list, { kind, state })) {
     return { code: 'not-selected' };
   }
-  const place = project ? standing(list, project) : 'inside';
+  const place = project ? relationToProject(list, project) : 'inside';
   if (place === 'inside') return undefined;
   return { code: place === 'outside' ? 'not-selected' : `project-${place}` };
 }
@@ -24,12 +24,12 @@ const isOlder = (list: TaskList, now: number, age: number) =>
 
 /** Decides on one list alone. The cheap tests come first, since most lists are kept by them. */
 function decide<List extends TaskList>(list: List, policy: Policy, now: number, request: Request): Decision<List> {
-  const unselected = leftOut(list, request);
+  const unselected = whyNotSelected(list, request);
   if (unselected) return keep(list, unselected);
   if (list.symlink) return keep(list, { code: 'symlink' });
   if (list.live) return keep(list, { code: 'live' });
 
-  const { days, rule, action } = termOf(list, policy);
+  const { days, rule, action } = retentionOf(list, policy);
   if (list.pinned && !isOlder(list, now, days * DAY)) return keep(list, { code: 'pinned' });
   if (list.touchedAt > now + CLOCK_SLACK) return keep(list, { code: 'future' });
 
@@ -91,6 +91,6 @@ export function plan<List extends TaskList>(
 
 /** When a list expires. Undefined where it never does. */
 export function expiryOf(list: TaskList, policy: Policy): number | undefined {
-  const { days } = termOf(list, policy);
+  const { days } = retentionOf(list, policy);
   return days === Infinity || list.symlink ? undefined : list.activeAt + days * DAY;
 }

@@ -1,7 +1,7 @@
 import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
-import type { Policy, Removal, Rule, Term } from '../model/plan.ts';
-import { passes, standing } from './select.ts';
+import type { Policy, Removal, Retention, Rule } from '../model/plan.ts';
+import { matchesFilter, relationToProject } from './select.ts';
 
 const globs = new WeakMap<Rule, (name: string) => boolean>();
 
@@ -12,8 +12,8 @@ function matches(rule: Rule, list: Matchable): boolean {
     if (!glob(list.name)) return false;
   }
   // One project's wish to keep no copy does not reach a list that it shares with another.
-  if (rule.action === 'delete' && rule.project && standing(list, rule.project) !== 'inside') return false;
-  return passes(list, rule);
+  if (rule.action === 'delete' && rule.project && relationToProject(list, rule.project) !== 'inside') return false;
+  return matchesFilter(list, rule);
 }
 
 const deleteRuleFor = (list: Matchable, rules: readonly Rule[]) =>
@@ -23,7 +23,10 @@ const deleteRuleFor = (list: Matchable, rules: readonly Rule[]) =>
 export const mayCopy = (list: Matchable, rules: readonly Rule[]): boolean => !deleteRuleFor(list, rules);
 
 /** How long a list stays on disk (`Infinity` for ever), and what happens to it then. */
-export function termOf(list: Matchable & { pinned: boolean }, { period, rules }: Policy): Term & { action: Removal } {
+export function retentionOf(
+  list: Matchable & { pinned: boolean },
+  { period, rules }: Policy,
+): Retention & { action: Removal } {
   const rule =
     deleteRuleFor(list, rules) ?? rules.find((candidate) => candidate.action !== 'delete' && matches(candidate, list));
   const wanted = list.pinned || rule?.days === 'forever' ? Infinity : (rule?.days ?? period.days);

@@ -5,7 +5,7 @@ import type { Filter } from '../model/plan.ts';
 import { isInside } from '../model/project.ts';
 
 /** How a list stands to a project: all of its projects are inside, some are, none is, or none is known. */
-export function standing(list: Pick<Matchable, 'projects'>, folders: readonly string[]) {
+export function relationToProject(list: Pick<Matchable, 'projects'>, folders: readonly string[]) {
   if (list.projects.length === 0) return 'unknown';
   const inside = list.projects.filter((project) => folders.some((folder) => isInside(project, folder))).length;
   if (inside === 0) return 'outside';
@@ -13,9 +13,9 @@ export function standing(list: Pick<Matchable, 'projects'>, folders: readonly st
 }
 
 /** Whether a list passes a filter. A shared list passes for any of its projects. */
-export function passes(list: Matchable, { kind, project, state }: Filter): boolean {
+export function matchesFilter(list: Matchable, { kind, project, state }: Filter): boolean {
   if (kind && list.kind !== kind) return false;
-  if (project && !['inside', 'shared'].includes(standing(list, project))) return false;
+  if (project && !['inside', 'shared'].includes(relationToProject(list, project))) return false;
   return !state || list.state === state;
 }
 

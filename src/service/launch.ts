@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { type Paths, pathFlags } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';
+import type { Finding } from '../model/finding.ts';
 import { finding } from '../model/finding.ts';
-import type { Finding } from '../model/results.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 

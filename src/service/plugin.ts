@@ -1,7 +1,7 @@
 import { copySync, outputFileSync, removeSync } from 'fs-extra/esm';
-import { refuseFor } from '../model/errors.ts';
+import { failIfBlocked } from '../model/errors.ts';
+import type { Finding } from '../model/finding.ts';
 import { decode } from '../model/json.ts';
-import type { Finding } from '../model/results.ts';
 import { shellCommand, shellWord } from '../model/shell.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
 import { mustRun, runProgram } from '../system/programs.ts';
@@ -61,7 +61,7 @@ export class Plugin {
 
   /** False where it was not installed. */
   uninstall(): boolean {
-    if (this.installed) refuseFor(this.#missingClient());
+    if (this.installed) failIfBlocked(this.#missingClient());
     // Each fails where the user has removed that part already.
     const steps = [
       ['uninstall', PLUGIN],

@@ -1,7 +1,7 @@
 import { outputFileSync, removeSync } from 'fs-extra/esm';
 import { logFile } from '../config/paths.ts';
+import type { Finding } from '../model/finding.ts';
 import { decode } from '../model/json.ts';
-import type { Finding } from '../model/results.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
 import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary } from './launch.ts';
 import { launchd } from './launchd.ts';

@@ -1,7 +1,7 @@
 import { constants, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { chunks } from '../model/collections.ts';
-import { ABSENT, codeOf, unless } from '../model/errors.ts';
+import { ABSENT, codeOf, ignoringErrors } from '../model/errors.ts';
 import type { Files } from './system.ts';
 
 export const MIB = 1024 * 1024;
@@ -17,7 +17,7 @@ export function readPlain(fs: Files, path: string): { content: Buffer; stats: St
   const fd = fs.openSync(path, NO_LINKS);
   try {
     const stats = fs.fstatSync(fd);
-    const reason = refusal(stats);
+    const reason = whyNotReadable(stats);
     if (reason) throw new Error(`${path} ${reason}`);
     const content = Buffer.allocUnsafe(stats.size);
     let length = 0;
@@ -36,12 +36,12 @@ export const lstatIfPresent = (fs: Files, path: string) => fs.lstatSync(path, IF
 
 /** Asks first whether the folder is there: a thrown error costs ten times as much, and many never are. */
 export const namesIn = (fs: Files, dir: string): string[] =>
-  (lstatIfPresent(fs, dir) && unless(['ENOENT'], () => fs.readdirSync(dir))) ?? [];
+  (lstatIfPresent(fs, dir) && ignoringErrors(['ENOENT'], () => fs.readdirSync(dir))) ?? [];
 
-export const statIfPresent = (fs: Files, path: string) => unless(ABSENT, () => fs.statSync(path, IF_PRESENT));
+export const statIfPresent = (fs: Files, path: string) => ignoringErrors(ABSENT, () => fs.statSync(path, IF_PRESENT));
 
 /** Why a file must not be read whole, if there is a reason. */
-export function refusal(stats: Stats, maxBytes = MAX_FILE_BYTES): string | undefined {
+export function whyNotReadable(stats: Stats, maxBytes = MAX_FILE_BYTES): string | undefined {
   if (!stats.isFile())
     return stats.isSymbolicLink() ? 'is a symbolic link, and links are never followed' : 'is not a regular file';
   return stats.size > maxBytes ? `is over the limit of ${maxBytes / MIB} MiB` : undefined;
@@ -50,9 +50,9 @@ export function refusal(stats: Stats, maxBytes = MAX_FILE_BYTES): string | undef
 /** Reads a settings-like file, through links. Undefined where there is none. */
 export function readSmall(fs: Files, path: string, maxBytes = MAX_FILE_BYTES): Buffer | undefined {
   const stats = statIfPresent(fs, path);
-  const reason = stats && refusal(stats, maxBytes);
+  const reason = stats && whyNotReadable(stats, maxBytes);
   if (reason) throw Object.assign(new Error(`it ${reason}`), { code: 'EINVAL' });
-  return stats && unless(ABSENT, () => fs.readFileSync(path));
+  return stats && ignoringErrors(ABSENT, () => fs.readFileSync(path));
 }
 
 /** Writes a private file piece by piece, and makes its folder. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import { once } from '../model/collections.ts';
-import { codeOf, unless } from '../model/errors.ts';
+import { codeOf, ignoringErrors } from '../model/errors.ts';
 
 export interface Processes {
   /** False only where the process is certainly gone. `start` tells it from a later one with the same pid. */
@@ -15,7 +15,7 @@ const HIDDEN = ['ENOENT', 'EACCES', 'EPERM', 'ESRCH'];
 
 /** The fields of /proc/<pid>/stat from the third on; the second is a name that may hold anything. */
 function procFields(pid: number): string[] | undefined {
-  const line = unless(HIDDEN, () => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  const line = ignoringErrors(HIDDEN, () => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'));
   return line?.slice(line.lastIndexOf(')') + 2).split(' ');
 }
 
@@ -34,7 +34,7 @@ export const realProcesses: Processes = {
   startOf: (pid) => procFields(pid)?.[START_FIELD],
   space: once(() => ({
     host: os.hostname(),
-    machineId: unless(HIDDEN, () => fs.readFileSync('/etc/machine-id', 'utf8').trim()),
-    namespace: unless(HIDDEN, () => fs.readlinkSync('/proc/self/ns/pid')),
+    machineId: ignoringErrors(HIDDEN, () => fs.readFileSync('/etc/machine-id', 'utf8').trim()),
+    namespace: ignoringErrors(HIDDEN, () => fs.readlinkSync('/proc/self/ns/pid')),
   })),
 };

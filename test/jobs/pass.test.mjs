@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { runsSince } from '../../src/archive/runs.ts';
-import { pin } from '../../src/jobs/pin.ts';
+import { pin } from '../../src/jobs/retention/pin.ts';
 import { Failure } from '../../src/model/errors.ts';
 import { test } from '../support/fixtures.mjs';
 import { listOf } from '../support/generate.mjs';

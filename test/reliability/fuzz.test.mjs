@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, inject, test } from 'vitest';
-import { whyUnusable } from '../../src/claude/hidden.ts';
+import { whyUnusable } from '../../src/claude/task-format.ts';
 import { Failure } from '../../src/model/errors.ts';
+import { parseDuration, parseMoment } from '../../src/policy/parse-time.ts';
 import { chooseNames } from '../../src/policy/select.ts';
-import { parseDuration, parseMoment } from '../../src/policy/when.ts';
 import { uuid } from '../support/fixtures.mjs';
 import { Transcript, task } from '../support/generate.mjs';
 import { World } from '../support/world.mjs';

@@ -1,7 +1,7 @@
 // Interleaves what Claude Code does to lists with what taskkeeper does, and checks the promises after each step.
 import fc from 'fast-check';
 import { expect, inject, test } from 'vitest';
-import { pin, unpin } from '../../src/jobs/pin.ts';
+import { pin, unpin } from '../../src/jobs/retention/pin.ts';
 import { Failure } from '../../src/model/errors.ts';
 import { uuid } from '../support/fixtures.mjs';
 import { DAY } from '../support/sandbox.mjs';

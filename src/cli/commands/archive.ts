@@ -1,16 +1,16 @@
-import { noticePurges } from '../../jobs/ageing.ts';
-import { capture } from '../../jobs/capture.ts';
-import { chooseLists } from '../../jobs/catalog.ts';
-import { finishInterrupted } from '../../jobs/leftovers.ts';
-import { capturedLines } from '../../report/capture.ts';
+import { capture } from '../../jobs/capture/capture.ts';
+import { noticePurges } from '../../jobs/erasure/claude-purge.ts';
+import { chooseLists } from '../../jobs/inventory/catalog.ts';
+import { finishInterrupted } from '../../jobs/retention/crash-recovery.ts';
+import { capturedLines } from '../../render/capture.ts';
+import type { Define } from '../cli.ts';
 import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (command, cli) => {
   examples(withSelectors(command.description('copy lists into the archive now, and remove nothing')), 'archive');
   command.action(async (patterns: string[], flags: SelectorFlags) => {
     const ctx = await cli.context();
-    if (cli.nothingYet(ctx)) return;
+    if (cli.hasNothingYet(ctx)) return;
     const all = patterns.length + Object.keys(flags).length === 0;
     const names = all ? undefined : chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
     cli.forWriting(ctx);

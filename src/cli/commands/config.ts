@@ -1,11 +1,11 @@
 import { loadConfig } from '../../config/load.ts';
 import { writeExample } from '../../config/write.ts';
-import { policyOf } from '../../jobs/policy.ts';
-import { configLines, configValues } from '../../report/config.ts';
+import { policyOf } from '../../jobs/retention/policy-in-force.ts';
+import { configLines, configValues } from '../../render/config.ts';
 import { templatePath } from '../../service/launch.ts';
 import { realSystem as sys } from '../../system/system.ts';
+import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (parent, cli) => {
   examples(parent.description('write a config file, or show the values in force'), 'config init', 'config show');

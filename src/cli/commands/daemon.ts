@@ -3,11 +3,10 @@ import { LAST_GOOD_CONFIG } from '../../daemon/pass-process.ts';
 import { pass } from '../../jobs/pass.ts';
 import type { Failure } from '../../model/errors.ts';
 import { summarise } from '../../model/run.ts';
-import { passWords } from '../../report/status.ts';
+import { passWords } from '../../render/status.ts';
 import { realSystem } from '../../system/system.ts';
-import type { Cli } from '../cli.ts';
+import type { Cli, Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 
 async function onePass(cli: Cli): Promise<void> {

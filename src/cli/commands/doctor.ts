@@ -1,15 +1,15 @@
 import { ArchiveFailure } from '../../archive/archive.ts';
 import { archiveFile } from '../../archive/open.ts';
-import { archiveFinding, check } from '../../jobs/check.ts';
-import { mend } from '../../jobs/mend.ts';
+import { archiveFinding, runChecks } from '../../jobs/health/doctor.ts';
+import { mendLists } from '../../jobs/health/mend-lists.ts';
 import type { Problem } from '../../model/errors.ts';
-import { count } from '../../model/reasons.ts';
-import { findingLines } from '../../report/findings.ts';
+import { count } from '../../model/numbers.ts';
+import { findingLines } from '../../render/findings.ts';
 import { Plugin } from '../../service/plugin.ts';
 import { Service } from '../../service/service.ts';
+import type { Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 
 export const define: Define = (command, cli) => {
@@ -24,7 +24,7 @@ export const define: Define = (command, cli) => {
       const damaged = ctx instanceof ArchiveFailure;
       const checked = damaged
         ? { findings: [archiveFinding(archiveFile(cli.paths.dataDir), ctx)], repairs: [] }
-        : check(ctx, process.cwd(), process.env);
+        : runChecks(ctx, process.cwd(), process.env);
       const findings = [
         ...new Service(cli.installation).check(),
         ...new Plugin(cli.installation).check(),
@@ -41,7 +41,7 @@ export const define: Define = (command, cli) => {
           question: `Archive and mend ${count(repairs.length, 'list')}?`,
           async apply() {
             cli.forWriting(ctx);
-            problems = await mend(ctx, repairs);
+            problems = await mendLists(ctx, repairs);
             const mended = repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name));
             return () => [
               `Mended ${count(mended.length, 'list')}. "taskkeeper show LIST --history" has the files as they were.`,

@@ -1,12 +1,12 @@
-import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/export.ts';
+import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/queries/export.ts';
 import { Failure } from '../../model/errors.ts';
-import { count } from '../../model/reasons.ts';
-import { jsonPieces } from '../../report/clean.ts';
-import { listsMarkdown } from '../../report/markdown.ts';
-import { exportJson } from '../../report/show.ts';
+import { count } from '../../model/numbers.ts';
+import { jsonPieces } from '../../render/json.ts';
+import { listsMarkdown } from '../../render/markdown.ts';
+import { exportJson } from '../../render/show.ts';
+import type { Define } from '../cli.ts';
 import { choice, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
-import { formatFor, outputPath } from '../output.ts';
-import type { Define } from '../program.ts';
+import { formatFor, outputPath } from '../output-file.ts';
 
 const FORMATS = ['files', 'json', 'markdown', 'sqlite'] as const;
 

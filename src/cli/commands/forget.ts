@@ -1,11 +1,11 @@
 import { Option } from 'commander';
-import { applyForget, planForget, planForgetTask } from '../../jobs/forget.ts';
+import { applyForget, planForget, planForgetTask } from '../../jobs/erasure/forget.ts';
 import { Failure } from '../../model/errors.ts';
-import { erasureJson, erasureLines } from '../../report/erasure.ts';
-import { heading, styled } from '../../report/screen.ts';
+import { erasureJson, erasureLines } from '../../render/erasure.ts';
+import { heading, styled } from '../../render/screen.ts';
+import type { Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { examples, requireSelector, type SelectorFlags, selectionOf, wholeNumber, withSelectors } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 
 export const define: Define = (command, cli) => {

@@ -1,5 +1,5 @@
+import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { runHook } from '../run-hook.ts';
 
 export const define: Define = (command, cli) => {

@@ -1,12 +1,11 @@
 import type { Context } from '../../jobs/context.ts';
-import { migrate } from '../../jobs/migrate.ts';
-import { changesAnything, planMigration } from '../../jobs/migration-plan.ts';
-import { policyOf } from '../../jobs/policy.ts';
-import { migratedLines, migrationJson, migrationLines } from '../../report/migrate.ts';
-import type { Cli } from '../cli.ts';
+import { policyOf } from '../../jobs/retention/policy-in-force.ts';
+import { migrate } from '../../jobs/todos/migrate.ts';
+import { changesAnything, planMigration } from '../../jobs/todos/migration-plan.ts';
+import { migratedLines, migrationJson, migrationLines } from '../../render/migrate.ts';
+import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export function migrationProposal(cli: Cli, ctx: Context): Proposal {
   const plan = planMigration(ctx, policyOf(ctx));
@@ -28,6 +27,6 @@ export const define: Define = (command, cli) => {
   withConfirmation(command.description('archive the legacy todos/ folder, convert it to task lists, and clear it'));
   examples(command, 'migrate --dry-run').action(async (flags: ConfirmFlags) => {
     const ctx = await cli.context();
-    if (!cli.nothingYet(ctx)) await propose(cli, flags, migrationProposal(cli, ctx));
+    if (!cli.hasNothingYet(ctx)) await propose(cli, flags, migrationProposal(cli, ctx));
   });
 };

@@ -1,8 +1,8 @@
-import { chooseLists } from '../../jobs/catalog.ts';
-import { pin } from '../../jobs/pin.ts';
-import { pinnedLines } from '../../report/lists.ts';
+import { chooseLists } from '../../jobs/inventory/catalog.ts';
+import { pin } from '../../jobs/retention/pin.ts';
+import { pinnedLines } from '../../render/lists.ts';
+import type { Define } from '../cli.ts';
 import { examples, requireSelector, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (command, cli) => {
   examples(withSelectors(command.description("keep lists on disk, against Claude Code's sweep too")), 'pin my-list');

@@ -1,8 +1,8 @@
-import { refuseFor } from '../../model/errors.ts';
-import { pluginInstalledLines } from '../../report/service.ts';
+import { failIfBlocked } from '../../model/errors.ts';
+import { pluginInstalledLines } from '../../render/service.ts';
 import { Plugin } from '../../service/plugin.ts';
+import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { define as defineHook } from './hook.ts';
 
 export const define: Define = (parent, cli) => {
@@ -16,7 +16,7 @@ export const define: Define = (parent, cli) => {
     'plugin install',
   ).action(async () => {
     const plugin = new Plugin(cli.installation);
-    refuseFor(plugin.obstacle());
+    failIfBlocked(plugin.obstacle());
     await cli.context({ write: true });
     plugin.install();
     await cli.result(() => ({ installed: true, dir: plugin.dir }), pluginInstalledLines);

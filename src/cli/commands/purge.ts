@@ -1,19 +1,19 @@
 import { Option } from 'commander';
 import type { Context } from '../../jobs/context.ts';
-import { finishInterrupted, hasLeftovers } from '../../jobs/leftovers.ts';
-import { policyOf } from '../../jobs/policy.ts';
-import { applyPurge, type DiskPlan, isEmptyPlan, type PurgeRequest, planPurge } from '../../jobs/purge.ts';
+import { finishInterrupted, hasInterruptedWork } from '../../jobs/retention/crash-recovery.ts';
+import { policyOf } from '../../jobs/retention/policy-in-force.ts';
+import { applyPurge, type DiskPlan, isEmptyPlan, type PurgeRequest, planPurge } from '../../jobs/retention/purge.ts';
 import { Failure } from '../../model/errors.ts';
+import { count } from '../../model/numbers.ts';
 import { keep, removes } from '../../model/plan.ts';
-import { count, problemsIn } from '../../model/reasons.ts';
+import { problemsIn } from '../../model/reasons.ts';
 import { shellCommand } from '../../model/shell.ts';
 import { keepPointerTargets } from '../../policy/plan.ts';
-import { decisionLines, outcomeLines, planJson, planLines } from '../../report/purge.ts';
-import { command as toRun } from '../../report/screen.ts';
-import type { Cli } from '../cli.ts';
+import { decisionLines, outcomeLines, planJson, planLines } from '../../render/purge.ts';
+import { command as toRun } from '../../render/screen.ts';
+import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
-import type { Define } from '../program.ts';
 
 interface Flags extends SelectorFlags, ConfirmFlags {
   olderThan?: number;
@@ -59,7 +59,7 @@ async function requestOf(cli: Cli, ctx: Context, patterns: string[], flags: Flag
   if (flags.plan === undefined)
     return { ...selectionOf(cli, patterns, flags), olderThan: flags.olderThan, delete: flags.delete };
   if (patterns.length > 0) throw new Failure('--plan takes its lists from the file, so name none.', 'usage');
-  return (await import('../../jobs/saved-plan.ts')).loadPlan(ctx, cli.path(flags.plan));
+  return (await import('../../jobs/retention/saved-plan.ts')).loadPlan(ctx, cli.path(flags.plan));
 }
 
 export const define: Define = (command, cli) => {
@@ -92,16 +92,17 @@ export const define: Define = (command, cli) => {
   );
   command.action(async (patterns: string[], flags: Flags) => {
     const ctx = await cli.context();
-    if (cli.nothingYet(ctx)) return;
+    if (cli.hasNothingYet(ctx)) return;
     const dryRun = flags.dryRun || flags.save !== undefined;
     const request = await requestOf(cli, ctx, patterns, flags);
     policyOf(ctx); // Invalid settings stop the command before it touches anything.
-    if (!dryRun && (flags.yes || cli.interactive) && hasLeftovers(ctx)) {
+    if (!dryRun && (flags.yes || cli.interactive) && hasInterruptedWork(ctx)) {
       cli.forWriting(ctx);
       cli.problems(await finishInterrupted(ctx));
     }
     const plan = planPurge(ctx, request);
-    if (flags.save !== undefined) (await import('../../jobs/saved-plan.ts')).savePlan(ctx, plan, cli.path(flags.save));
+    if (flags.save !== undefined)
+      (await import('../../jobs/retention/saved-plan.ts')).savePlan(ctx, plan, cli.path(flags.save));
     const going = plan.decisions.filter(removes).length;
     await propose(
       cli,

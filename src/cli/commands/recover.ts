@@ -1,21 +1,20 @@
 import type { Context } from '../../jobs/context.ts';
-import { type RebuildOptions, rebuild } from '../../jobs/rebuild.ts';
-import { previewRecovery, recover } from '../../jobs/recover.ts';
-import { count } from '../../model/reasons.ts';
-import { recoveryLines } from '../../report/recover.ts';
-import type { Cli } from '../cli.ts';
+import { previewRecovery, recover } from '../../jobs/recover/recover.ts';
+import { type ReplayOptions, replayTranscripts } from '../../jobs/recover/replay-transcripts.ts';
+import { count } from '../../model/numbers.ts';
+import { recoveryLines } from '../../render/recover.ts';
+import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
 import { examples, newListName } from '../options.ts';
-import type { Define } from '../program.ts';
 
 /** Recovery only adds to the archive, so where nobody is to be asked there is no need to rehearse it. */
 export async function recoveryProposal(
   cli: Cli,
   ctx: Context,
   { yes, dryRun }: ConfirmFlags,
-  options?: RebuildOptions,
+  options?: ReplayOptions,
 ): Promise<Proposal> {
-  const rebuilt = await rebuild(ctx, options);
+  const rebuilt = await replayTranscripts(ctx, options);
   const preview = yes && !dryRun ? undefined : previewRecovery(ctx, rebuilt);
   let result = preview;
   return {
@@ -40,7 +39,7 @@ export const define: Define = (command, cli) => {
   examples(command, 'recover', 'recover 7abc13e9 cb148ebb --as my-list');
   command.action(async (sessions: string[], flags: ConfirmFlags & { as?: string }) => {
     const ctx = await cli.context();
-    if (!cli.nothingYet(ctx))
+    if (!cli.hasNothingYet(ctx))
       await propose(cli, flags, await recoveryProposal(cli, ctx, flags, { sessions, as: flags.as }));
   });
 };

@@ -1,15 +1,15 @@
-import { review } from '../../jobs/review.ts';
-import type { Report } from '../../model/results.ts';
+import { buildReport } from '../../jobs/queries/report.ts';
+import type { Report } from '../../model/report.ts';
 import { DAY } from '../../model/time.ts';
-import { jsonPieces } from '../../report/clean.ts';
-import { reportPage } from '../../report/html/page.ts';
-import { reportMarkdown } from '../../report/markdown.ts';
-import { reportJson, reportLines } from '../../report/review.ts';
-import { renderPieces, type Screen } from '../../report/screen.ts';
+import { reportPage } from '../../render/html/page.ts';
+import { jsonPieces } from '../../render/json.ts';
+import { reportMarkdown } from '../../render/markdown.ts';
+import { reportJson, reportLines } from '../../render/report.ts';
+import { renderPieces, type Screen } from '../../render/screen.ts';
 import { writePieces } from '../../system/files.ts';
+import type { Define } from '../cli.ts';
 import { choice, examples, pastMoment } from '../options.ts';
-import { formatFor, outputPath } from '../output.ts';
-import type { Define } from '../program.ts';
+import { formatFor, outputPath } from '../output-file.ts';
 
 const WRITERS = {
   text: (screen: Screen, report: Report) => renderPieces(screen, reportLines(screen, report)),
@@ -30,7 +30,7 @@ export const define: Define = (command, cli) => {
     const ctx = await cli.context();
     const format = formatFor(cli, flags, FORMATS, 'text');
     const to = outputPath(cli, flags.to);
-    const report = review(ctx, flags.since ?? ctx.sys.now() - 30 * DAY, format === 'html');
+    const report = buildReport(ctx, flags.since ?? ctx.sys.now() - 30 * DAY, format === 'html');
     const screen =
       to === undefined && format === 'text' ? cli.screen : { ...cli.screen, width: Infinity, color: false };
     const pieces = WRITERS[format](screen, report);

@@ -1,10 +1,10 @@
 import { Option } from 'commander';
-import { chooseOne } from '../../jobs/catalog.ts';
-import { targetList } from '../../jobs/current-list.ts';
-import { type RestoreOptions, restore } from '../../jobs/restore.ts';
-import { openCommand, restoredLines } from '../../report/restore.ts';
+import { targetList } from '../../jobs/inventory/current-list.ts';
+import { chooseOne } from '../../jobs/inventory/selection.ts';
+import { type RestoreOptions, restore } from '../../jobs/restore/restore.ts';
+import { openCommand, restoredLines } from '../../render/restore.ts';
+import type { Define } from '../cli.ts';
 import { examples, newListName } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (command, cli) => {
   command

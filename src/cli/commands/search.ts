@@ -1,9 +1,9 @@
 import type { TaskQuery } from '../../archive/tasks.ts';
-import { search } from '../../jobs/search.ts';
+import { search } from '../../jobs/queries/search.ts';
 import { STATUSES } from '../../model/task.ts';
-import { matchesJson, matchLines } from '../../report/search.ts';
+import { matchesJson, matchLines } from '../../render/search.ts';
+import type { Define } from '../cli.ts';
 import { choice, examples, pastMoment, type SelectorFlags, selectionOf, wholeNumber, withFilters } from '../options.ts';
-import type { Define } from '../program.ts';
 
 /** A terminal gets one screenful unless it asks for more. A pipe gets every match. */
 const TERMINAL_LIMIT = 50;

@@ -1,12 +1,12 @@
 import { DEFAULTS } from '../../config/defaults.ts';
-import { captureHealth } from '../../jobs/health.ts';
-import { keptFromSweep } from '../../jobs/refresh.ts';
-import { installedLines, uninstalledLines } from '../../report/service.ts';
-import { captureWords } from '../../report/status.ts';
+import { captureHealth } from '../../jobs/health/capture-health.ts';
+import { keptFromSweep } from '../../jobs/retention/refresh.ts';
+import { installedLines, uninstalledLines } from '../../render/service.ts';
+import { captureWords } from '../../render/status.ts';
 import { PLATFORMS, type Platform, Service } from '../../service/service.ts';
+import type { Define } from '../cli.ts';
 import { installService } from '../install-service.ts';
 import { choice, examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 
 interface Flags {

@@ -1,25 +1,24 @@
 import { Option } from 'commander';
 import { transcriptPaths } from '../../claude/transcripts.ts';
 import { setValue } from '../../config/write.ts';
-import { capture } from '../../jobs/capture.ts';
+import { capture } from '../../jobs/capture/capture.ts';
 import type { Context } from '../../jobs/context.ts';
-import { captureHealth } from '../../jobs/health.ts';
-import { finishInterrupted } from '../../jobs/leftovers.ts';
-import { policyOf } from '../../jobs/policy.ts';
-import { survey } from '../../jobs/status.ts';
+import { captureHealth } from '../../jobs/health/capture-health.ts';
+import { readStatus } from '../../jobs/queries/status.ts';
+import { finishInterrupted } from '../../jobs/retention/crash-recovery.ts';
+import { policyOf } from '../../jobs/retention/policy-in-force.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
-import { count } from '../../model/reasons.ts';
-import { capturedLines } from '../../report/capture.ts';
-import { heading } from '../../report/screen.ts';
-import { installedLines, pluginInstalledLines } from '../../report/service.ts';
-import { foundLines, setupDoneLines } from '../../report/setup.ts';
+import { count } from '../../model/numbers.ts';
+import { capturedLines } from '../../render/capture.ts';
+import { heading } from '../../render/screen.ts';
+import { installedLines, pluginInstalledLines } from '../../render/service.ts';
+import { foundLines, setupDoneLines } from '../../render/setup.ts';
 import { Plugin } from '../../service/plugin.ts';
 import { Service } from '../../service/service.ts';
-import type { Cli } from '../cli.ts';
+import type { Cli, Define } from '../cli.ts';
 import type { Proposal } from '../confirm.ts';
 import { installService } from '../install-service.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 import { migrationProposal } from './migrate.ts';
 import { recoveryProposal } from './recover.ts';
@@ -102,7 +101,7 @@ export const define: Define = (command, cli) => {
     async ({ yes = false, skip = [] }: { yes?: boolean; skip?: string[] }) => {
       const ctx = await cli.context();
       policyOf(ctx); // Invalid settings stop the command before its first step.
-      cli.say(foundLines(cli.screen, survey(ctx), transcriptPaths(ctx, false).length));
+      cli.say(foundLines(cli.screen, readStatus(ctx), transcriptPaths(ctx, false).length));
       if (!yes && !cli.interactive)
         throw new Failure('Nothing was changed: there is no terminal to ask on. Add --yes to take every step.');
       await offerCeiling(cli, ctx, yes);

@@ -1,7 +1,7 @@
-import { show } from '../../jobs/show.ts';
-import { showJson, showLines } from '../../report/show.ts';
+import { show } from '../../jobs/queries/show.ts';
+import { showJson, showLines } from '../../render/show.ts';
+import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (command, cli) => {
   command

@@ -1,15 +1,15 @@
-import { survey } from '../../jobs/status.ts';
-import { statusJson, statusLines } from '../../report/status.ts';
+import { readStatus } from '../../jobs/queries/status.ts';
+import { statusJson, statusLines } from '../../render/status.ts';
+import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import type { Define } from '../program.ts';
 import { EXIT } from '../terminal.ts';
 
 export const define: Define = (command, cli) => {
   examples(command.description('say whether capture is working, and what expires next (the default)'), 'status').action(
     async () => {
       const ctx = await cli.context();
-      if (cli.nothingYet(ctx)) return;
-      const status = survey(ctx);
+      if (cli.hasNothingYet(ctx)) return;
+      const status = readStatus(ctx);
       await cli.result(
         () => statusJson(status),
         (screen) => statusLines(screen, status),

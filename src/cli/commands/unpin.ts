@@ -1,6 +1,6 @@
-import { unpin } from '../../jobs/pin.ts';
+import { unpin } from '../../jobs/retention/pin.ts';
+import type { Define } from '../cli.ts';
 import { examples, requireSelector, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
-import type { Define } from '../program.ts';
 
 export const define: Define = (command, cli) => {
   examples(withSelectors(command.description('let pinned lists expire again')), 'unpin my-list');

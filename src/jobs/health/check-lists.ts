@@ -1,0 +1,126 @@
+import { listDir } from '../../claude/layout.ts';
+import { readList } from '../../claude/snapshot.ts';
+import { whyUnusable } from '../../claude/task-format.ts';
+import { unique } from '../../model/collections.ts';
+import type { Finding } from '../../model/finding.ts';
+import { finding } from '../../model/finding.ts';
+import type { FileCopy } from '../../model/list.ts';
+import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
+import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
+import { withEdges } from '../../policy/carry.ts';
+import { deadlocked } from '../../policy/cycles.ts';
+import { copyAllowed } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import type { DiskInventory, DiskList } from '../inventory/inventory.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
+
+/** What `doctor --fix` does to one list: files that it rewrites, and stale locks that it removes. */
+export interface Repair {
+  list: DiskList;
+  rewrites: { before: FileCopy; after: Buffer }[];
+  locks: string[];
+}
+
+const firstFew = (ids: readonly string[]) => hashes(ids.slice(0, 10)) + (ids.length > 10 ? ', …' : '');
+
+export const mayBeInUse = (list: DiskList, { unknownLiveList }: DiskInventory): boolean =>
+  list.live || list.busy || (list.kind === 'named' && unknownLiveList);
+
+function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boolean) {
+  const findings: Finding[] = [];
+  const repair: Repair = { list, rewrites: [], locks: [] };
+  const dir = listDir(ctx, list.name);
+  const found = (
+    check: string,
+    problem: string,
+    consequence: string,
+    fix: string,
+    canMend = false,
+    severity: Finding['severity'] = 'warning',
+  ) => {
+    const fixable = canMend && mendable;
+    const command = fixable ? 'taskkeeper doctor --fix' : fix;
+    findings.push({ ...finding(severity, check, list.name, problem, consequence, command), fixable });
+  };
+
+  const needsReading = list.scan.entries.some(({ name }) => name.endsWith('.json'));
+  const files = needsReading ? readList(ctx.sys.fs, list.name, list.scan).files : [];
+  if (list.scan.problem) {
+    found(
+      'unreadable-list',
+      list.scan.problem,
+      'It is never purged, and its copy is not whole.',
+      shellCommand('ls', '-la', dir),
+    );
+  }
+  const ids = new Set(list.scan.entries.map(({ name }) => taskIdOf(name)));
+  const tasks = files.flatMap((file) => {
+    const task = parseTask(file.name, file.content);
+    const after = task && taskBytes(withEdges(task, (id) => (ids.has(id) ? id : undefined)));
+    const why = whyUnusable(file.name, file.content);
+    const missing = unique(task?.blocks ?? [], task?.blockedBy ?? []).filter((id) => !ids.has(id));
+    const canMend = after !== undefined && !whyUnusable(file.name, after);
+    const edit = editCommand(`${dir}/${file.name}`);
+    if (why)
+      found(
+        'hidden-task',
+        `${file.name} ${why}`,
+        'Claude Code hides it or cannot update it, and says nothing.',
+        edit,
+        canMend,
+      );
+    if (missing.length > 0) {
+      const problem = `${file.name} has edges to missing tasks: ${firstFew(missing)}`;
+      found('missing-edge', problem, 'A task that waits on a missing one shows as blocked for ever.', edit, canMend);
+    }
+    if (canMend && (why || missing.length > 0)) repair.rewrites.push({ before: file, after });
+    return task ?? [];
+  });
+
+  const unfinished = tasks.filter((task) => !isFinished(task));
+  const stuck = deadlocked(unfinished);
+  if (stuck.length > 0) {
+    const problem = `${firstFew(stuck)} wait on a cycle of dependencies`;
+    found(
+      'cycle',
+      problem,
+      'None of them can start until one is completed or deleted.',
+      listCommand('show', list.name),
+    );
+  }
+  for (const { name } of list.busy ? [] : list.scan.locks) {
+    repair.locks.push(name);
+    const consequence = 'Claude Code takes it over; an older client fails on it.';
+    found(
+      'stale-lock',
+      `${name} was left by a process that died`,
+      consequence,
+      shellCommand('rmdir', `${dir}/${name}`),
+      true,
+    );
+  }
+  const claimed = unfinished.flatMap(({ id, status }) => (status === 'in_progress' ? id : []));
+  if (claimed.length > 0 && !inUse) {
+    const fix = listCommand('restore', list.name, '--open', '--into', 'current');
+    found(
+      'stranded',
+      `${firstFew(claimed)} in progress, with no live session`,
+      'Nobody is working on them, and no new session sees them.',
+      fix,
+      false,
+      'note',
+    );
+  }
+  return { findings, repairs: mendable && repair.rewrites.length + repair.locks.length > 0 ? [repair] : [] };
+}
+
+/** Checks every list. Only one that can be archived first, and is not in use, gets a repair. */
+export function checkLists(ctx: Context, inventory: DiskInventory): { findings: Finding[]; repairs: Repair[] } {
+  const rules = rulesOf(ctx);
+  const results = inventory.lists.map((list) => {
+    const inUse = mayBeInUse(list, inventory);
+    const archivable = !list.scan.problem && (rules.length === 0 || copyAllowed(list.name, list.origin, rules));
+    return checkList(ctx, list, inUse, !inUse && archivable);
+  });
+  return { findings: results.flatMap(({ findings }) => findings), repairs: results.flatMap(({ repairs }) => repairs) };
+}

@@ -1,0 +1,53 @@
+import { checkIntegrity } from '../../archive/integrity.ts';
+import { listDir } from '../../claude/layout.ts';
+import { underLock } from '../../claude/locks.ts';
+import { type Problem, problemWith } from '../../model/errors.ts';
+import { SECOND } from '../../model/time.ts';
+import { readPlain } from '../../system/files.ts';
+import { capture } from '../capture/capture.ts';
+import { asRemover, type Context } from '../context.ts';
+import { takeInventory } from '../inventory/inventory.ts';
+import { withBuildFolder, writeFolder } from '../restore/write-lists.ts';
+import { recoverFromCrash } from '../retention/crash-recovery.ts';
+import { mayBeInUse, type Repair } from './check-lists.ts';
+
+async function mendList(ctx: Context, buildFolder: string, { list, rewrites, locks }: Repair): Promise<void> {
+  const { fs } = ctx.sys;
+  const dir = listDir(ctx, list.name);
+  const inventory = takeInventory(ctx, [list.name]);
+  const [now] = inventory.lists;
+  if (now?.fingerprint !== list.fingerprint || mayBeInUse(now, inventory))
+    throw new Error('it has changed or is in use');
+  const built = writeFolder(
+    fs,
+    buildFolder,
+    list.name,
+    rewrites.map(({ before, after }) => ({ ...before, content: after })),
+  );
+  for (const lock of locks) fs.rmdirSync(`${dir}/${lock}`);
+  for (const { before } of rewrites) {
+    await underLock(ctx, list.name, before.name, () => {
+      if (!readPlain(fs, `${dir}/${before.name}`).content.equals(before.content))
+        throw new Error(`${before.name} has changed`);
+      fs.renameSync(`${built}/${before.name}`, `${dir}/${before.name}`);
+    });
+  }
+  // A repair is not activity, so the list keeps its age.
+  fs.utimesSync(dir, now.dirMtime / SECOND, now.dirMtime / SECOND);
+}
+
+/** Carries out repairs, each after its list is in the archive. Returns the lists that were left alone, and why. */
+export function mendLists(ctx: Context, repairs: readonly Repair[]): Promise<Problem[]> {
+  const names = repairs.map(({ list }) => list.name);
+  return asRemover(ctx, async () => {
+    checkIntegrity(ctx.archive);
+    const problems = [...recoverFromCrash(ctx), ...(await capture(ctx, { names })).problems];
+    await withBuildFolder(ctx, async (buildFolder) => {
+      for (const repair of repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name))) {
+        await mendList(ctx, buildFolder, repair).catch((error) => problems.push(problemWith(repair.list.name, error)));
+      }
+    });
+    await capture(ctx, { names });
+    return problems;
+  });
+}

@@ -1,0 +1,38 @@
+import { type Binding, bindingOf } from '../../archive/bindings.ts';
+import { pointerIn } from '../../claude/layout.ts';
+import { type Activity, readActivity } from '../../claude/sessions.ts';
+import { teamListOf } from '../../model/list.ts';
+import type { Context } from '../context.ts';
+
+/** Which lists are in use at one moment. */
+export interface ListsInUse extends Activity {
+  /** What the hook has recorded of the live sessions. */
+  bindings: Binding[];
+  isLive(name: string): boolean;
+  unknownLiveList: boolean;
+}
+
+export function readListsInUse(ctx: Context): ListsInUse {
+  const activity = readActivity(ctx);
+  const live = new Set<string>();
+  const bindings: Binding[] = [];
+  let unknownLiveList = false;
+  const addSession = (id: string) => {
+    const team = teamListOf(id);
+    for (const name of [id, team, pointerIn(ctx, team)]) if (name) live.add(name);
+  };
+  for (const { id, startedAt } of activity.sessions) {
+    addSession(id);
+    const binding = bindingOf(ctx.archive, id);
+    if (binding) bindings.push(binding);
+    // A session can be resumed with another list, so a record from before it started proves nothing.
+    unknownLiveList ||= !binding || binding.seenAt < startedAt;
+  }
+  for (const { list } of bindings) live.add(list);
+  for (const team of activity.teams.filter((candidate) => candidate.live)) {
+    live.add(team.name);
+    if (team.leadSession) addSession(team.leadSession);
+  }
+  const isLive = (name: string) => activity.problems.length > 0 || live.has(name);
+  return { ...activity, bindings, isLive, unknownLiveList };
+}

@@ -1,0 +1,74 @@
+import { copyInto, seal } from '../../archive/copies.ts';
+import { dropGeneration } from '../../archive/erase.ts';
+import { allGenerations } from '../../archive/generations.ts';
+import { checkIntegrity } from '../../archive/integrity.ts';
+import { openArchive } from '../../archive/open.ts';
+import { lastVersions, tasksOf } from '../../archive/tasks.ts';
+import { codeOf, Failure } from '../../model/errors.ts';
+import type { ExportedList } from '../../model/shown-list.ts';
+import { lstatIfPresent, writePieces } from '../../system/files.ts';
+import { asIfCaptured, capture } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import { newestFirst } from '../inventory/catalog.ts';
+import { chooseGenerations, type Selection } from '../inventory/selection.ts';
+import { writeFolder } from '../restore/write-lists.ts';
+
+const inTheWay = (target: string) =>
+  new Failure(`${target} exists, and an export never overwrites. Choose another path.`);
+
+/** Writes a new private file. */
+export function writeNew({ sys }: Context, file: string, pieces: Iterable<string>): void {
+  try {
+    writePieces(sys.fs, file, pieces, 'wx');
+  } catch (error) {
+    throw codeOf(error) === 'EEXIST' ? inTheWay(file) : error;
+  }
+}
+
+/** The chosen lists that hold tasks, with what is on disk and not yet captured. */
+export const exportLists = (ctx: Context, selection: Selection): ExportedList[] =>
+  asIfCaptured(ctx, {}, () =>
+    newestFirst(chooseGenerations(ctx, selection))
+      .filter(({ total }) => total > 0)
+      .map((generation) => Object.assign(generation, { tasks: tasksOf(ctx.archive, generation.id) })),
+  );
+
+/** Writes `to/<list>/` with the last version of each file. Returns how many lists it wrote. */
+export function exportFiles(ctx: Context, selection: Selection, to: string): number {
+  const { fs } = ctx.sys;
+  return asIfCaptured(ctx, {}, () => {
+    const generations = chooseGenerations(ctx, selection);
+    fs.mkdirSync(to, { recursive: true, mode: 0o700 });
+    const taken = generations.find(({ label }) => lstatIfPresent(fs, `${to}/${label}`));
+    if (taken) throw inTheWay(`${to}/${taken.label}`);
+    for (const { id, label } of generations) writeFolder(fs, to, label, lastVersions(ctx.archive, id));
+    return generations.length;
+  });
+}
+
+/** Writes an archive of its own, which opens on any machine. Returns how many lists it holds. */
+export async function exportArchive(ctx: Context, selection: Selection, to: string): Promise<number> {
+  const { fs } = ctx.sys;
+  if (lstatIfPresent(fs, to)) throw inTheWay(to);
+  checkIntegrity(ctx.archive);
+  const draft = `${to}.${process.pid}.partial`;
+  writeNew(ctx, draft, []);
+  try {
+    copyInto(ctx.archive, draft);
+    const archive = openArchive({ file: draft, home: ctx.paths.home, write: true });
+    let lists: number;
+    try {
+      await capture({ ...ctx, archive });
+      const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
+      archive.write(() => allGenerations(archive).map(({ id }) => chosen.has(id) || dropGeneration(archive, id)));
+      seal(archive);
+      lists = chosen.size;
+    } finally {
+      archive.close();
+    }
+    fs.renameSync(draft, to);
+    return lists;
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,156 @@
+import { addOrigin, rowsOf } from '../../archive/generations.ts';
+import { bestVersions, goneOf } from '../../archive/tasks.ts';
+import { listDir, WATERMARK } from '../../claude/layout.ts';
+import { scanAt } from '../../claude/lists.ts';
+import { underLock } from '../../claude/locks.ts';
+import { highestId, readList } from '../../claude/snapshot.ts';
+import { Failure } from '../../model/errors.ts';
+import type { Generation, Snapshot } from '../../model/list.ts';
+import type { Restored } from '../../model/restore.ts';
+import {
+  byId,
+  isFinished,
+  isInternal,
+  parseTask,
+  type Task,
+  taskBytes,
+  taskFileName,
+  taskIdOf,
+} from '../../model/task.ts';
+import { carry, unclaimed, withEdges } from '../../policy/carry.ts';
+import { lstatIfPresent } from '../../system/files.ts';
+import { capture } from '../capture/capture.ts';
+import { asRemover, type Context } from '../context.ts';
+import { takeInventory } from '../inventory/inventory.ts';
+import { chooseOne, generationNamed } from '../inventory/selection.ts';
+import { recoverFromCrash } from '../retention/crash-recovery.ts';
+import { installLists, type NewFile, withBuildFolder, writeFolder } from './write-lists.ts';
+
+export interface RestoreOptions {
+  as?: string | undefined;
+  into?: string | undefined;
+  open?: boolean | undefined;
+}
+
+const FILE_MODE = 0o644;
+const tasksIn = (files: readonly NewFile[]) =>
+  files.flatMap(({ name, content }) => parseTask(name, content) ?? []).sort(byId);
+const watermark = (id: number): NewFile => ({ name: WATERMARK, content: Buffer.from(String(id)), mode: FILE_MODE });
+
+/** The files to bring back. A task is rewritten only where it loses an edge or, with `open`, its owner. */
+function filesToRestore(ctx: Context, generation: Generation, open: boolean): NewFile[] {
+  const all = bestVersions(ctx.archive, generation.id).map((file) => ({
+    ...file,
+    task: parseTask(file.name, file.content),
+  }));
+  const wanted = all.filter(({ name, gone, source, task }) => {
+    if (goneOf(gone) === 'deleted' || (source === 'todos' && !task)) return false;
+    return !open || name === WATERMARK || (task && !isFinished(task));
+  });
+  const leftOut = new Set(all.map(({ name }) => taskIdOf(name)));
+  for (const { name } of wanted) leftOut.delete(taskIdOf(name));
+  return wanted.map(({ name, content, mode, task }) => {
+    if (!task) return { name, content, mode };
+    const bytes = taskBytes(withEdges(open ? unclaimed(task) : task, (id) => (leftOut.has(id) ? undefined : id)));
+    return { name, content: bytes.equals(taskBytes(task)) ? content : bytes, mode };
+  });
+}
+
+/** The files, with a watermark that keeps every id that was ever issued from being issued again. */
+const withWatermark = (files: readonly NewFile[], highId: number): readonly NewFile[] =>
+  highestId(files) >= highId ? files : [watermark(highId), ...files.filter(({ name }) => name !== WATERMARK)];
+
+/** Adds files to a list on disk, under its lock. `choose` sees the list as it is then; each file arrives by a rename. */
+function addFiles(ctx: Context, name: string, choose: (list: Snapshot) => readonly NewFile[]) {
+  const { fs } = ctx.sys;
+  return withBuildFolder(ctx, (buildFolder) =>
+    underLock(ctx, name, undefined, () => {
+      const scan = scanAt(ctx.sys, listDir(ctx, name));
+      const list = scan && readList(fs, name, scan);
+      if (!list || scan.problem)
+        throw new Failure(`${name} cannot be read whole: ${scan?.problem}. Nothing was added.`);
+      const files = choose(list);
+      const built = writeFolder(fs, buildFolder, name, files);
+      for (const file of files) {
+        const target = `${scan.path}/${file.name}`;
+        if (file.name.includes('/')) fs.mkdirSync(target.slice(0, target.lastIndexOf('/')), { recursive: true });
+        if (file.name === WATERMARK || !lstatIfPresent(fs, target)) fs.renameSync(`${built}/${file.name}`, target);
+      }
+      return files;
+    }),
+  );
+}
+
+const taken = (name: string) =>
+  new Failure(
+    `Another list is named ${name}, and a restore never overwrites. Use --as NAME for a new list, or --into ${name} to add the tasks to it.`,
+  );
+
+/** Puts a generation back under a name, or completes it where it is still there. Returns the files that it wrote. */
+async function putBack(ctx: Context, generation: Generation, name: string, files: readonly NewFile[]) {
+  const own = name === generation.name;
+  if (own && generation.leftAt === undefined) {
+    return addFiles(ctx, name, (list) => {
+      if (list.dirId !== generation.dirId) throw taken(name);
+      const present = new Set(list.files.map((file) => file.name));
+      const missing = files.filter((file) => !present.has(file.name) && file.name !== WATERMARK);
+      return list.highId >= generation.highId ? missing : withWatermark(missing, generation.highId);
+    });
+  }
+  const list = { name, files: withWatermark(files, generation.highId), generationId: own ? generation.id : undefined };
+  if (lstatIfPresent(ctx.sys.fs, listDir(ctx, name)) || (await installLists(ctx, [list])).length === 0)
+    throw taken(name);
+  return files;
+}
+
+/** Adds tasks to another list, under new ids. Returns each with the id that it had. */
+async function carryInto(ctx: Context, generation: Generation, name: string, tasks: readonly Task[]) {
+  const here = lstatIfPresent(ctx.sys.fs, listDir(ctx, name));
+  if (here && !here.isDirectory()) throw new Failure(`${listDir(ctx, name)} is not a plain folder. Nothing was added.`);
+  if (name === generation.name && generation.leftAt === undefined) {
+    throw new Failure(`These tasks belong to ${name} already. Leave out --into to put back the missing ones.`, 'usage');
+  }
+  if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
+  let carried: ReturnType<typeof carry> = [];
+  await addFiles(ctx, name, (list) => {
+    carried = carry(tasks, `${generation.name}@${generation.generation}`, tasksIn(list.files), list.highId);
+    return carried.map(({ task }) => ({ name: taskFileName(task.id), content: taskBytes(task), mode: FILE_MODE }));
+  });
+  return carried;
+}
+
+/** Brings a list back from the archive. It never overwrites, and every file that it writes has a fresh mtime. */
+export function restore(ctx: Context, text: string, options: RestoreOptions = {}): Promise<Restored> {
+  return asRemover(ctx, async () => {
+    recoverFromCrash(ctx);
+    const chosen = chooseOne(ctx, text);
+    const name = options.into ?? options.as ?? chosen.name;
+    await capture(ctx, { names: [chosen.name, name] });
+    const generation = generationNamed(ctx, chosen.name, chosen.generation);
+    const files = filesToRestore(ctx, generation, options.open ?? false);
+    const tasks = tasksIn(files).filter((task) => !isInternal(task));
+    if (tasks.length === 0 && (options.open || options.into)) {
+      throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.`);
+    }
+    const written = options.into
+      ? await carryInto(ctx, generation, name, tasks)
+      : tasksIn(await putBack(ctx, generation, name, files)).flatMap((task) =>
+          isInternal(task) ? [] : { from: task.id, task },
+        );
+
+    await capture(ctx, { names: [name] });
+    const copy = options.as && rowsOf(ctx.archive, name).find((row) => row.left_at === null);
+    if (copy) addOrigin(ctx.archive, copy, { ...generation, sessions: [] });
+    const { lists, origins } = takeInventory(ctx, [name]);
+    return {
+      name,
+      from: `${generation.name}@${generation.generation}`,
+      tasks: written.map(({ from, task }) => ({ from, id: task.id, subject: task.subject })),
+      alreadyThere: tasks.length - written.length,
+      finished: lists.some((list) => list.holdsTasks && list.state === 'finished'),
+      project: lists[0]?.projects[0] ?? generation.projects[0],
+      live: origins.inUse.isLive(name),
+      resumable: origins.transcriptOf(name) !== undefined,
+    };
+  });
+}

@@ -1,0 +1,29 @@
+import { pinnedNames, setPinned } from '../../archive/pins.ts';
+import type { Pinned } from '../../model/list-entry.ts';
+import { capture } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import { captureHealth } from '../health/capture-health.ts';
+import { chooseLists } from '../inventory/catalog.ts';
+import { takeInventory } from '../inventory/inventory.ts';
+import type { Selection } from '../inventory/selection.ts';
+import { policyOrKeepAll } from './policy-in-force.ts';
+import { refresh } from './refresh.ts';
+
+/** Pins lists, and protects them at once: each is copied, and refreshed unless an administrator forbids it. */
+export async function pin(ctx: Context, names: readonly string[]): Promise<Pinned> {
+  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, true)));
+  const { problems } = await capture(ctx, { names });
+  const { lists } = takeInventory(ctx, names);
+  const { ceilingDays } = policyOrKeepAll(ctx).policy.period;
+  if (ceilingDays === undefined) problems.push(...refresh(ctx, lists).problems);
+  const onDisk = new Set(lists.map(({ name }) => name));
+  const watched = captureHealth(ctx).state === 'working';
+  return { pinned: names, offDisk: names.filter((name) => !onDisk.has(name)), ceilingDays, watched, problems };
+}
+
+export function unpin(ctx: Context, selection: Selection): string[] {
+  const pins = pinnedNames(ctx.archive);
+  const names = chooseLists(ctx, selection).lists.flatMap(({ name }) => (pins.has(name) ? name : []));
+  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, false)));
+  return names;
+}

@@ -1,0 +1,45 @@
+import { managedPeriod, userPeriod } from '../../claude/settings.ts';
+import { DEFAULT_PERIOD_DAYS } from '../../config/defaults.ts';
+import { projectFolders } from '../../config/projects.ts';
+import { InvalidSettings } from '../../model/errors.ts';
+import type { Period, Policy, Rule } from '../../model/plan.ts';
+import type { Context } from '../context.ts';
+
+type Source = Omit<Context, 'archive'>;
+
+export const rulesOf = ({ sys, config, paths }: Source): Rule[] =>
+  config.rules.map(({ project, ...rule }) => ({
+    ...rule,
+    project: project === undefined ? undefined : projectFolders(sys.fs, project, paths.home),
+  }));
+
+/** Throws where Claude Code's settings are invalid, even if the config sets the period. */
+function periodOf(ctx: Source): Period {
+  const managed = managedPeriod(ctx);
+  const user = userPeriod(ctx);
+  const days = ctx.config.cleanupPeriodDays;
+  const own = days !== undefined && days <= (managed?.days ?? Infinity) && { days, source: ctx.paths.configFile };
+  return {
+    ...(own || managed || user || { days: DEFAULT_PERIOD_DAYS, source: 'default' }),
+    ceilingDays: managed?.days,
+  };
+}
+
+export const policyOf = (ctx: Source): Policy => ({
+  period: periodOf(ctx),
+  rules: rulesOf(ctx),
+  maxUnattendedDeletes: ctx.config.maxUnattendedDeletes,
+});
+
+/** For jobs that go on under invalid settings. The policy is then one under which nothing expires. */
+export function policyOrKeepAll(ctx: Source): { policy: Policy; invalid?: InvalidSettings } {
+  let ceilingDays: number | undefined;
+  try {
+    ceilingDays = managedPeriod(ctx)?.days;
+    return { policy: policyOf(ctx) };
+  } catch (error) {
+    if (!(error instanceof InvalidSettings)) throw error;
+    const period = { days: Infinity, source: 'invalid settings', ceilingDays };
+    return { policy: { period, rules: [], maxUnattendedDeletes: 0 }, invalid: error };
+  }
+}

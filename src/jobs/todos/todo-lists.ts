@@ -1,0 +1,53 @@
+import type { Archive } from '../../archive/archive.ts';
+import { type ConvertedList, storeConvertedList } from '../../archive/converted-lists.ts';
+import { rowsOf } from '../../archive/generations.ts';
+import { tasksOf } from '../../archive/tasks.ts';
+import { forgottenAt } from '../../archive/tombstones.ts';
+import type { Origin } from '../../model/list.ts';
+import { type Source, type Task, taskBytes, taskFileName } from '../../model/task.ts';
+
+/** A todo list, converted: from a file in `todos/`, or from the last TodoWrite call in a transcript. */
+export interface TodoList {
+  name: string;
+  origin: Origin;
+  at: number;
+  tasks: readonly Task[];
+}
+
+export const taskFile = (task: Task, mtime: number) => ({
+  name: taskFileName(task.id),
+  content: taskBytes(task),
+  mtime,
+  mode: 0o644,
+});
+
+export const todoGenerations = (archive: Archive, name: string) =>
+  rowsOf(archive, name).filter(({ source }) => source === 'todos');
+
+export const unforgotten = (archive: Archive, name: string, tasks: readonly Task[]): Task[] =>
+  tasks.filter(({ subject }) => forgottenAt(archive, 'task', name, subject) === undefined);
+
+/**
+ * Stores a todo list, and returns its generation's id. Todo lists are rewritten whole, so one that does not carry on
+ * from the last starts a new generation, and hides none of the items that it dropped.
+ */
+export function storeTodoList(
+  archive: Archive,
+  list: TodoList,
+  source: Source,
+  now: number,
+  raw: ConvertedList['files'] = [],
+) {
+  const { name, origin, at, tasks } = list;
+  const [last] = todoGenerations(archive, name);
+  const subjects = new Map(tasks.map(({ id, subject }) => [id, subject]));
+  const carriesOn =
+    last?.dir_id === null && tasksOf(archive, last.id).every(({ id, subject }) => subjects.get(id) === subject);
+  const files = [...tasks.map((task) => ({ ...taskFile(task, at), gone: 'list' as const })), ...raw];
+  const generationId = carriesOn ? last.id : undefined;
+  return storeConvertedList(
+    archive,
+    { name, generationId, listSource: 'todos', source, origin, activeAt: at, files },
+    now,
+  );
+}

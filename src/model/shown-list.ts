@@ -1,0 +1,28 @@
+import type { Generation } from './list.ts';
+import type { ShownTask, Source, Task } from './task.ts';
+
+export interface Change {
+  at: number;
+  file: string;
+  source: Source;
+  /** `created`, `changed`, `written` (not a task that parses), or how the file went. */
+  event: string;
+  task?: Task | undefined;
+  fields?: string[];
+}
+
+export interface ShownList {
+  generation: Generation;
+  others: Generation[];
+  onDisk: boolean;
+  tasks: ShownTask[];
+  otherFiles: string[];
+  /** Those among them that are named as tasks, and of which no version parses. */
+  unparsed: string[];
+  history?: Change[];
+}
+
+export interface ExportedList extends Generation {
+  label: string;
+  tasks: ShownTask[];
+}

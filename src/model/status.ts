@@ -1,0 +1,37 @@
+import type { CaptureHealth } from './health.ts';
+import type { State } from './list.ts';
+import type { ListEntry } from './list-entry.ts';
+import type { Period } from './plan.ts';
+import type { Run } from './run.ts';
+
+export interface Totals {
+  file: string;
+  exists: boolean;
+  lists: number;
+  tasks: number;
+  bytes: number;
+}
+
+export interface Saved {
+  fromWipes: number;
+  fromSweeps: number;
+  recovered: number;
+}
+
+export interface Expiring extends ListEntry {
+  unfinished: readonly string[];
+}
+
+export interface Status {
+  claudeDir: string;
+  capture: CaptureHealth;
+  period: Period | undefined;
+  settingsError: string | undefined;
+  lists: Record<State, number> & { total: number; pinned: number; live: number };
+  expiring: Expiring[];
+  archive: Totals;
+  saved: Saved;
+  purgedByClaude: { name: string; tasks: number; forgetAt: number | undefined }[];
+  todoFiles: number;
+  lastPass: Run | undefined;
+}

@@ -1,0 +1,63 @@
+import { isRecord } from '../model/collections.ts';
+import type { Period } from '../model/plan.ts';
+import { type Line, type Screen, styled, table } from './screen.ts';
+import { displayPath } from './words.ts';
+
+type Values = Record<string, { value: unknown; source: string }>;
+
+interface Sources {
+  paths: { claudeDir: string; dataDir: string; configFile: string };
+  flags: { claudeDir?: string; dataDir?: string; config?: string };
+  env: Record<string, string | undefined>;
+  config: object;
+  /** What the file itself sets. */
+  given: unknown;
+  period: Period;
+}
+
+const KEYS = [
+  'rules',
+  'maxUnattendedDeletes',
+  'schedule',
+  'timezone',
+  'reportDays',
+  'archive.keepDays',
+  'archive.forgetPurgedAfterDays',
+];
+
+const at = (value: unknown, key: string) =>
+  key.split('.').reduce((inner, part) => (isRecord(inner) ? inner[part] : undefined), value);
+
+/** Each value in force, and where it comes from. */
+export function configValues({ paths, flags, env, config, given, period }: Sources): Values {
+  const path = (value: string, given: string | undefined, flag: string, variable: string) => ({
+    value,
+    source: given ? flag : env[variable] ? variable : 'default',
+  });
+  const values: Values = {
+    claudeDir: path(paths.claudeDir, flags.claudeDir, '--claude-dir', 'CLAUDE_CONFIG_DIR'),
+    dataDir: path(paths.dataDir, flags.dataDir, '--data-dir', 'TASKKEEPER_DATA_DIR'),
+    configFile: path(paths.configFile, flags.config, '--config', 'TASKKEEPER_CONFIG'),
+    cleanupPeriodDays: { value: period.days, source: period.source },
+  };
+  for (const key of KEYS)
+    values[key] = {
+      value: at(config, key) ?? null,
+      source: at(given, key) === undefined ? 'default' : paths.configFile,
+    };
+  return values;
+}
+
+export function configLines(screen: Screen, values: Values): Iterable<Line> {
+  const words = (value: unknown) =>
+    typeof value === 'string' ? displayPath(screen, value) : value === null ? '(unset)' : JSON.stringify(value);
+  const rows = Object.entries(values).flatMap(([key, { value, source }]) => {
+    const parts =
+      Array.isArray(value) && value.length > 0
+        ? value.map((rule, index) => [`rule ${index + 1}`, rule])
+        : [[key, value]];
+    return parts.map(([label, part]) => [label, words(part), styled('dim', displayPath(screen, source))]);
+  });
+  // Paths are for copying, so nothing is cut.
+  return table({ ...screen, width: Infinity }, [{ title: 'KEY' }, { title: 'VALUE' }, { title: 'SOURCE' }], rows);
+}

@@ -1,0 +1,28 @@
+import { hashes, type ShownTask, type Task } from '../model/task.ts';
+import { iso } from './json.ts';
+import { type Span, styled } from './screen.ts';
+
+const MARKS: Record<string, Span> = {
+  completed: styled('green', '[x]'),
+  in_progress: styled('yellow', '[~]'),
+  pending: '[ ]',
+};
+export const markOf = ({ status }: { status: string }) => MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]';
+
+/** All there is to say of a task beyond its subject, description and mark. */
+export function notesOn(task: ShownTask): string {
+  const notes = [
+    task.status !== 'completed' && task.status !== 'pending' && task.status.replace('_', ' '),
+    task.owner && `owner ${task.owner}`,
+    task.blockedBy.length > 0 && `blocked by ${hashes(task.blockedBy)}`,
+    task.blocks.length > 0 && `blocks ${hashes(task.blocks)}`,
+    task.gone,
+    task.recovered && 'recovered',
+  ];
+  return notes.filter(Boolean).join('; ');
+}
+
+export const descriptionOf = ({ description, subject }: Task): string[] =>
+  description.trim() === '' || description === subject ? [] : description.trimEnd().split(/\r?\n/);
+
+export const taskJson = (task: ShownTask) => ({ ...task, changedAt: iso(task.changedAt) });
