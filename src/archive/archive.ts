@@ -79,17 +79,20 @@ export class Archive {
 
   /** Runs `work` under the write lock. When this returns, all of it is on the disk; when it throws, none. */
   write<T>(work: () => T): T {
-    return this.#db.inTransaction ? work() : this.#transaction(work, 'COMMIT');
+    return this.#db.inTransaction ? work() : this.#transaction('BEGIN IMMEDIATE', work, 'COMMIT');
   }
 
-  /** Runs `work` as `write` does, and then takes it back. No byte of it reaches the disk. */
-  rehearse<T>(work: () => T): T {
-    this.#db.exec('PRAGMA cache_spill = OFF');
-    return this.#db.inTransaction ? work() : this.#transaction(work, 'ROLLBACK');
+  /** Runs `work` in a transaction that takes no write lock of its own accord, and then takes back all that it did. */
+  withoutCommitting<T>(work: () => T): T {
+    return this.#transaction('BEGIN', work, 'ROLLBACK');
   }
 
-  #transaction<T>(work: () => T, end: string): T {
-    this.run('BEGIN IMMEDIATE');
+  get inTransaction(): boolean {
+    return this.#db.inTransaction;
+  }
+
+  #transaction<T>(begin: string, work: () => T, end: string): T {
+    this.run(begin);
     try {
       const result = work();
       this.run(end);

@@ -1,4 +1,5 @@
 import type { Archive } from './archive.ts';
+import { dropGeneration } from './erase.ts';
 
 /** Writes a whole, consistent copy into `target`, which must be empty, while others go on writing. */
 export function copyInto(archive: Archive, target: string): void {
@@ -9,4 +10,16 @@ export function copyInto(archive: Archive, target: string): void {
 export function seal(copy: Archive): void {
   copy.run('VACUUM');
   copy.get('PRAGMA journal_mode = DELETE');
+}
+
+/** Leaves in a copy only these generations and their pins. Whatever else an archive notes can name other lists. */
+export function keepOnly(copy: Archive, generationIds: ReadonlySet<number>): void {
+  const otherTables = copy.column<string>(
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('lists', 'files', 'versions', 'tasks', 'pins')",
+  );
+  copy.write(() => {
+    for (const id of copy.column<number>('SELECT id FROM lists')) if (!generationIds.has(id)) dropGeneration(copy, id);
+    copy.run('DELETE FROM pins WHERE name NOT IN (SELECT name FROM lists)');
+    for (const table of otherTables) copy.run(`DELETE FROM "${table}"`);
+  });
 }

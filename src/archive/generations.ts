@@ -106,40 +106,64 @@ const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
 /** Enough for `defaultGeneration`, at a third of the cost. */
 const NO_COUNTS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, NULL';
 
+type GenerationRow = [
+  id: number,
+  name: string,
+  generation: number,
+  source: Source,
+  kind: Kind,
+  title: string | null,
+  projects: string[],
+  sessions: string[],
+  highId: number,
+  activeAt: number,
+  dirId: string | null,
+  leftAt: number | null,
+  leftBy: LeftBy | null,
+  purgeNoticedAt: number | null,
+  total: number,
+  completed: number,
+  goneUnfinished: number,
+  firstSubject: string | null,
+];
+
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
   const columns = `id, name, generation, source, kind, title, json(projects), json(sessions), high_id, active_at, dir_id,
     left_at, left_by, purge_noticed_at, ${counts}`;
-  // biome-ignore lint/suspicious/noExplicitAny: the columns are typed by the fields that they go into
-  const rows = archive.rows<any[]>(columns, `lists ${where}`, ...values);
-  const generations = rows.map(
-    (row): Generation => ({
-      id: row[0],
-      name: row[1],
-      generation: row[2],
-      source: row[3],
-      kind: row[4],
-      title: row[5] ?? undefined,
-      projects: projectsIn(archive, row[6]),
-      sessions: row[7],
-      highId: row[8],
-      activeAt: row[9],
-      dirId: row[10] ?? undefined,
-      leftAt: row[11] ?? undefined,
-      leftBy: row[12] ?? undefined,
-      purgeNoticedAt: row[13] ?? undefined,
-      total: row[14],
-      completed: row[15],
+  const rows = archive.rows<GenerationRow>(columns, `lists ${where}`, ...values);
+  const generations = rows.map((row): Generation => {
+    const [id, name, generation, source, kind, title, projects, sessions, highId, activeAt, dirId, ...rest] = row;
+    const [leftAt, leftBy, purgeNoticedAt, total, completed, goneUnfinished, firstSubject] = rest;
+    return {
+      id,
+      name,
+      generation,
+      source,
+      kind,
+      title: title ?? undefined,
+      projects: projectsIn(archive, projects),
+      sessions,
+      highId,
+      activeAt,
+      dirId: dirId ?? undefined,
+      leftAt: leftAt ?? undefined,
+      leftBy: leftBy ?? undefined,
+      purgeNoticedAt: purgeNoticedAt ?? undefined,
+      total,
+      completed,
       // A task that was wiped or deleted is no longer work to do, whatever was last seen of it.
-      state: stateOf({ total: row[14], completed: row[15] + row[16] }, row[8] > 0),
-      firstSubject: row[17] ?? undefined,
-    }),
-  );
+      state: stateOf({ total, completed: completed + goneUnfinished }, highId > 0),
+      firstSubject: firstSubject ?? undefined,
+    };
+  });
   return generations.sort((a, b) => a.id - b.id);
 }
 
 export const allGenerations = (archive: Archive) => select(archive, '');
 export const generationsOf = (archive: Archive, name: string) => select(archive, 'WHERE name = ?', [name]);
 export const purgedByClaude = (archive: Archive) => select(archive, "WHERE left_by = 'claude-purge'");
+export const generationsById = (archive: Archive, ids: Iterable<number>) =>
+  select(archive, 'WHERE id IN (SELECT value FROM json_each(?))', [JSON.stringify([...ids])]);
 export const leftBefore = (archive: Archive, time: number) => select(archive, 'WHERE left_at <= ?', [time]);
 
 /** The generations with these ids, and the others of their names. Unless `counted`, their progress and state are not true. */

@@ -89,4 +89,10 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX events_by_run ON events (run_id);
   CREATE TABLE flags (name TEXT PRIMARY KEY) WITHOUT ROWID;
   `,
+  `
+  CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  INSERT INTO properties SELECT 'clock', json_object('last', at, 'believed', at, 'doubted', json_array())
+    FROM (SELECT coalesce((SELECT at FROM runs ORDER BY id DESC), (SELECT max(arrived_at) FROM lists)) AS at)
+    WHERE at IS NOT NULL;
+  `,
 ];

@@ -126,9 +126,6 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
     scan.entries = [];
     noteFailure(scan, error);
   }
-  // An array that has been pushed to keeps room for 17, which is a quarter of the memory for a large directory.
-  scan.entries = scan.entries.slice();
-  scan.litter = scan.litter.slice();
   return scan;
 }
 
@@ -136,19 +133,6 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
 export function scanAt(sys: System, path: string): Scan | undefined {
   const stats = lstatIfPresent(sys.fs, path);
   return stats?.isDirectory() ? scanList(sys, path, dirOf(stats)) : undefined;
-}
-
-/**
- * A scan of the same path as of now. Where the directory's mtime is old and has not moved, no name has come or gone, so
- * the listing is used again; reading the files then checks each against it.
- */
-export function rescan(sys: System, before: Scan): Scan | undefined {
-  const stats = lstatIfPresent(sys.fs, before.path);
-  if (!stats?.isDirectory()) return undefined;
-  const dir = dirOf(stats);
-  const settled = before.at - before.dirMtime > MTIME_GRAIN && before.folders.length === 0;
-  const same = settled && dir.mtime === before.dirMtime && dir.id === before.dirId;
-  return same ? { ...before, ...moment(sys) } : scanList(sys, before.path, dir);
 }
 
 function noteFailure(scan: Scan, error: unknown): void {
@@ -170,9 +154,6 @@ export function stampOf(scan: Scan): string {
     stamp += `/${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
   return stamp;
 }
-
-export const sameFiles = (a: Scan, b: Scan): boolean =>
-  (a.entries === b.entries && a.dirId === b.dirId) || stampOf(a) === stampOf(b);
 
 /** Reads one file of a scan. A failure, or a file that is no longer as it was scanned, is noted on the scan. */
 export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undefined {

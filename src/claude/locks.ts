@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { codeOf, Failure } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
+import { poll } from '../system/poll.ts';
 import { type Claude, LIST_LOCK, LOCK_STALE_MS, listDir } from './layout.ts';
 
 /** Long enough to outlast the lock of a process that was killed. */
@@ -10,15 +10,13 @@ const POLL = 20;
 
 /** The library's own retries would also wait out a full or read-only disk. */
 async function acquire({ sys }: Claude, lockfilePath: string) {
-  for (let waited = 0; waited < WAIT; waited += POLL) {
-    try {
-      return await lock(lockfilePath, { lockfilePath, fs: { ...sys.fs }, realpath: false, stale: LOCK_STALE_MS });
-    } catch (error) {
-      if (codeOf(error) !== 'ELOCKED') throw error;
-    }
-    await sleep(POLL);
-  }
-  throw new Failure(`Claude Code holds ${lockfilePath}. Nothing was changed: try again.`);
+  const attempt = () =>
+    lock(lockfilePath, { lockfilePath, fs: { ...sys.fs }, realpath: false, stale: LOCK_STALE_MS }).catch((error) =>
+      codeOf(error) === 'ELOCKED' ? undefined : Promise.reject(error),
+    );
+  const release = await poll(attempt, { every: POLL, timeout: WAIT });
+  if (!release) throw new Failure(`Claude Code holds ${lockfilePath}. Nothing was changed: try again.`);
+  return release;
 }
 
 /**

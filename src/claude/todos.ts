@@ -1,4 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
+import { decode } from '../model/json.ts';
 import { sessionOf } from '../model/list.ts';
 import { asStatus, STATUSES, spellStatus, type Task } from '../model/task.ts';
 import type { Claude } from './layout.ts';
@@ -35,3 +36,5 @@ export function todosToTasks(items: unknown): Task[] {
     };
   });
 }
+
+export const isEmptyTodoFile = (bytes: Uint8Array): boolean => /^\s*(\[\s*\]\s*)?$/.test(decode(bytes));

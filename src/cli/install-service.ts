@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { logFile } from '../config/paths.ts';
 import type { Context } from '../jobs/context.ts';
 import { readHeartbeat } from '../jobs/health/heartbeat.ts';
 import { Failure, failIfBlocked } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import type { Service } from '../service/service.ts';
+import { poll } from '../system/poll.ts';
 import type { Cli } from './cli.ts';
 
 const START_WAIT = 15 * SECOND;
@@ -22,11 +22,12 @@ export async function installService(cli: Cli, ctx: Context, service: Service): 
   }
   cli.forWriting(ctx);
   await service.install();
-  for (let waited = 0; waited < START_WAIT && !ctx.signal?.aborted; waited += POLL) {
+  const startedDaemon = () => {
     const daemon = readHeartbeat(sys, paths.dataDir);
-    if (daemon?.running && daemon.startedAt !== before?.startedAt) return daemon.pid;
-    await sleep(POLL);
-  }
+    return daemon?.running && daemon.startedAt !== before?.startedAt && daemon.pid;
+  };
+  const pid = await poll(startedDaemon, { every: POLL, timeout: START_WAIT, signal: ctx.signal });
+  if (pid) return pid;
   throw new Failure(
     `${service.file} is installed, but the daemon has not started. See ${logFile(paths.dataDir)}, or run "taskkeeper daemon" to see why.`,
   );

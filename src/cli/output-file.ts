@@ -1,8 +1,10 @@
 import path from 'node:path';
-import { archiveFile } from '../archive/open.ts';
+import type { Paths } from '../config/paths.ts';
 import { realPath } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';
 import { isInside } from '../model/project.ts';
+import { statIfPresent } from '../system/files.ts';
+import { readRanges } from '../system/lines.ts';
 import { realSystem } from '../system/system.ts';
 import type { Cli } from './cli.ts';
 
@@ -29,16 +31,34 @@ export function formatFor<F extends string>(
   return format;
 }
 
-/** The path for `--to`, which may be neither the archive nor a place where Claude Code would take it for a list. */
-export function outputPath(cli: Cli, given: string | undefined): string | undefined {
-  if (given === undefined) return undefined;
+/** What Claude Code reads in its directory, and what taskkeeper keeps in its own. */
+const CLAUDE_PARTS = /^(tasks|todos|projects|sessions|teams|state|settings\.json)(\/|$)/i;
+const DATA_PARTS = /^(archive\.|daemon\.|remover\.|(plugin|backups)(\/|$))/i;
+
+const SQLITE_HEADER = 'SQLite format 3\0';
+
+function isDatabase(file: string): boolean {
+  const { fs } = realSystem;
+  if (!statIfPresent(fs, file)?.isFile()) return false;
+  const [header] = readRanges(fs, file, [[0, SQLITE_HEADER.length]]);
+  return header?.toString('latin1') === SQLITE_HEADER;
+}
+
+function whyNotWritable({ claudeDir, dataDir, configFile }: Paths, given: string): string | undefined {
   const real = (file: string) => realPath(realSystem.fs, file);
+  const target = real(given);
+  const isIn = (folder: string, parts: RegExp) => parts.test(path.relative(real(folder), target));
+  const linkedParts = ['tasks', 'todos', 'settings.json'].map((part) => real(`${claudeDir}/${part}`));
+  if (isIn(claudeDir, CLAUDE_PARTS) || linkedParts.some((part) => isInside(target, part)))
+    return "among Claude Code's files";
+  if (isIn(dataDir, DATA_PARTS) || target === real(configFile)) return "among taskkeeper's own files";
+  return isDatabase(target) ? 'a database, such as an archive or a backup' : undefined;
+}
+
+/** The one guard for every file that the user names for output. Returns its absolute path. */
+export function outputPath(cli: Cli, given: string): string {
   const to = cli.path(given);
-  if (
-    isInside(real(to), real(`${cli.paths.claudeDir}/tasks`)) ||
-    real(to).startsWith(real(archiveFile(cli.paths.dataDir)))
-  ) {
-    throw new Failure(`--to ${given} is in tasks/ or is the archive. Choose another path.`, 'usage');
-  }
+  const obstacle = whyNotWritable(cli.paths, to);
+  if (obstacle) throw new Failure(`${given} is ${obstacle}, so nothing was written. Choose another path.`, 'usage');
   return to;
 }

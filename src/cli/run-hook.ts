@@ -1,23 +1,13 @@
 import fs from 'node:fs';
 import { archiveFile, openArchive } from '../archive/open.ts';
 import { readHookInput } from '../claude/hook-input.ts';
-import { DEFAULTS } from '../config/defaults.ts';
-import { loadConfig } from '../config/load.ts';
-import { type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
+import { loadConfigForCapture } from '../config/load.ts';
+import { type PathFlags, resolvePaths } from '../config/paths.ts';
 import { hook } from '../jobs/capture/hook.ts';
-import { readSmall } from '../system/files.ts';
 import { realSystem as sys } from '../system/system.ts';
 
 /** Claude Code gives a SessionEnd hook 1.5 s in all. */
 const LOCK_WAIT_MS = 800;
-
-/** A slip in the config must not cost tasks, so capture goes on, unless the file may forbid some copies. */
-function configFor(paths: Paths) {
-  return loadConfig(fs, paths).then(
-    ({ config }) => config,
-    (error) => (/delete/i.test(String(readSmall(fs, paths.configFile))) ? Promise.reject(error) : DEFAULTS),
-  );
-}
 
 /** Never fails and never prints: a hook's exit code can block a tool call, and its output reaches the model. */
 export async function runHook(flags: PathFlags): Promise<void> {
@@ -25,7 +15,7 @@ export async function runHook(flags: PathFlags): Promise<void> {
     const input = readHookInput(fs.readFileSync(0), process.env);
     if (!input) return;
     const paths = resolvePaths(fs, flags, process.env);
-    const config = await configFor(paths);
+    const config = await loadConfigForCapture(sys.fs, paths);
     const archive = openArchive({
       file: archiveFile(paths.dataDir),
       home: paths.home,

@@ -22,3 +22,14 @@ export async function loadConfig(fs: Files, paths: Paths): Promise<{ config: Con
     );
   }
 }
+
+/** A slip in the config must not cost tasks, so this throws only where it is unclear which copies the file forbids. */
+export async function loadConfigForCapture(fs: Files, paths: Paths): Promise<Config> {
+  try {
+    return (await loadConfig(fs, paths)).config;
+  } catch (error) {
+    const rules = (await import('./parse.ts')).salvageRules(decode(readSmall(fs, paths.configFile) ?? Buffer.alloc(0)));
+    if (!rules) throw error;
+    return { ...DEFAULTS, rules };
+  }
+}

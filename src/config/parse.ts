@@ -1,4 +1,12 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  stripComments,
+} from 'jsonc-parser';
 import { messageOf } from '../model/errors.ts';
 import { DEFAULTS } from './defaults.ts';
 import { CONFIG_KEYS, type Config, configSchema } from './schema.ts';
@@ -54,4 +62,23 @@ export function parseConfig(text: string): { config: Config; given: unknown } {
   }
   checkSchedule(result.data);
   return { config: result.data, given };
+}
+
+/** The word, or an action that may be a slip for it. The NULs are those of a file that was saved as UTF-16. */
+const mayForbidCopies = (text: string) => /\bdelete\b|action\W+(?!archive\b)\w/i.test(text.replaceAll('\0', ''));
+
+/** The rules of an invalid config, as far as they bear on copying. Undefined where it may forbid more than they say. */
+export function salvageRules(text: string): Config['rules'] | undefined {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  // In broken JSON a comment is sure to be one only where it is a whole line.
+  if (errors.length > 0) return mayForbidCopies(text.replace(/^\s*\/\/.*/gm, '')) ? undefined : [];
+  const withoutComments = stripComments(text, ' ');
+  const rulesNode = tree && findNodeAtLocation(tree, ['rules']);
+  const { offset = 0, length = 0 } = rulesNode ?? {};
+  const rules = configSchema.shape.rules.safeParse(rulesNode && getNodeValue(rulesNode)).data;
+  const unexplained = rules
+    ? withoutComments.slice(0, offset) + withoutComments.slice(offset + length)
+    : withoutComments;
+  return mayForbidCopies(unexplained) ? undefined : (rules ?? []);
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { GLOB_LIMIT, isWithinLimit } from '../model/glob.ts';
 import { KINDS, STATES } from '../model/list.ts';
-import { RULE_ACTIONS } from '../model/plan.ts';
+import { RULE_ACTIONS } from '../model/policy.ts';
 import { DEFAULTS } from './defaults.ts';
 
 const optional = <T extends z.ZodMiniType>(schema: T, description: string) =>

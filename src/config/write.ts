@@ -4,15 +4,15 @@ import { applyEdits, modify } from 'jsonc-parser';
 import { codeOf, Failure } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
 import { readSmall } from '../system/files.ts';
+import { replaceFile } from '../system/replace-file.ts';
 import type { Files } from '../system/system.ts';
-import { realPath } from './paths.ts';
+import { writeFile } from '../system/write-files.ts';
 
 /** Writes the commented example from the package's `config/` folder, pointing at the schema there. */
 export function writeExample(fs: Files, file: string, folder: string): void {
   const example = fs.readFileSync(`${folder}/config.example.jsonc`, 'utf8');
-  fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
-    fs.writeFileSync(
+    writeFile(
       file,
       example.replace('./config.schema.json', () => pathToFileURL(`${folder}/config.schema.json`).href),
       { flag: 'wx' },
@@ -25,11 +25,7 @@ export function writeExample(fs: Files, file: string, folder: string): void {
 /** Sets one value, and keeps the file's comments. */
 export function setValue(fs: Files, file: string, key: string[], value: unknown): void {
   const text = decode(readSmall(fs, file) ?? Buffer.from('{}\n'));
-  const target = realPath(fs, file);
-  fs.mkdirSync(path.dirname(target), { recursive: true });
-  fs.writeFileSync(
-    `${target}.new`,
-    applyEdits(text, modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } })),
-  );
-  fs.renameSync(`${target}.new`, target);
+  const edits = modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  replaceFile(file, applyEdits(text, edits));
 }

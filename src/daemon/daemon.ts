@@ -3,12 +3,14 @@ import type { Logger } from 'pino';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Context } from '../jobs/context.ts';
-import { writeHeartbeat } from '../jobs/health/heartbeat.ts';
+import { heartbeatFile } from '../jobs/health/heartbeat.ts';
 import { policyOrKeepAll } from '../jobs/retention/policy-in-force.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { Heartbeat } from '../model/health.ts';
 import { MINUTE, type Moment, SECOND } from '../model/time.ts';
 import { statIfPresent } from '../system/files.ts';
+import { poll } from '../system/poll.ts';
+import { replaceFile } from '../system/replace-file.ts';
 import { moment } from '../system/system.ts';
 import type { PassRunner } from './pass-process.ts';
 import { Schedule } from './schedule.ts';
@@ -157,7 +159,7 @@ export class Daemon {
 
   async #drain(): Promise<void> {
     const { queue } = this.#watcher;
-    for (let waited = 0; !queue.empty && !queue.error && waited < DRAIN; waited += 20) await sleep(20);
+    await poll(() => queue.empty || queue.error, { every: 20, timeout: DRAIN });
     if (!queue.empty)
       this.#log.error({ problem: queue.error ?? 'the archive stayed locked' }, 'stopping with changes not archived');
     queue.stop();
@@ -178,7 +180,7 @@ export class Daemon {
     const news = JSON.stringify({ ...heartbeat, capturedAt: heartbeat.capturedAt !== undefined });
     if (news === this.#said && !reconciled) return;
     try {
-      writeHeartbeat(sys, paths.dataDir, heartbeat);
+      replaceFile(heartbeatFile(paths.dataDir), JSON.stringify(heartbeat), { mode: 0o600, fsync: false });
       this.#said = news;
     } catch {
       // The disk is full or gone. The heartbeat then goes stale, which `status` reports as a failure.

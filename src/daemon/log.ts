@@ -3,6 +3,7 @@ import { type Logger, pino } from 'pino';
 import { logFile } from '../config/paths.ts';
 import { ignoringErrors } from '../model/errors.ts';
 import { clean } from '../render/safe-text.ts';
+import { forFolderOwner } from '../system/ownership.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;
 
@@ -11,7 +12,7 @@ function append(file: string, line: string): void {
   // A full or missing disk must not stop the daemon, which may be holding tasks in memory.
   ignoringErrors(['ENOSPC', 'EDQUOT', 'EIO', 'ENOENT', 'EROFS', 'EACCES'], () => {
     if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) fs.renameSync(file, `${file}.1`);
-    fs.appendFileSync(file, line, { mode: 0o600 });
+    forFolderOwner(file, () => fs.appendFileSync(file, line, { mode: 0o600 }));
   });
 }
 

@@ -1,81 +1,96 @@
 import { ArchiveFailure } from '../archive/archive.ts';
 import { pruneRuns, recordRun } from '../archive/runs.ts';
-import { listNames } from '../claude/lists.ts';
-import { type Failure, type Problem, problemWith } from '../model/errors.ts';
-import { eventsIn, problemsIn } from '../model/reasons.ts';
-import { errorEvents, type Run, type RunEvent } from '../model/run.ts';
+import { type Failure, problemWith } from '../model/errors.ts';
+import { eventsIn } from '../model/outcome.ts';
+import type { Plan, TodoDecision } from '../model/plan.ts';
+import { EMPTY_PLAN } from '../model/plan.ts';
+import type { Run, RunEvent } from '../model/run.ts';
+import { errorEvents } from '../model/run.ts';
 import { DAY } from '../model/time.ts';
-import { plan } from '../policy/plan.ts';
+import type { Circumstances } from '../policy/plan-lists.ts';
+import { planTodoFiles } from '../policy/plan-todos.ts';
+import { withoutSupervision } from '../policy/safeguards.ts';
 import { capture } from './capture/capture.ts';
-import { asRemover, type Context } from './context.ts';
-import { expireArchive } from './erasure/archive-expiry.ts';
+import { readClock } from './clock.ts';
+import type { Context } from './context.ts';
+import { expiredInArchive } from './erasure/archive-expiry.ts';
 import { noticePurges } from './erasure/claude-purge.ts';
 import { takeInventory } from './inventory/inventory.ts';
-import { recoverFromCrash } from './retention/crash-recovery.ts';
+import { applyPlan } from './retention/apply-plan.ts';
+import { throughGate } from './retention/gate.ts';
 import { policyOrKeepAll } from './retention/policy-in-force.ts';
-import { pruneRefreshes, refresh } from './retention/refresh.ts';
-import { removeLists } from './retention/remove-lists.ts';
-import { applyMigration } from './todos/migrate.ts';
-import { planMigration } from './todos/migration-plan.ts';
+import { decideOnLists } from './retention/purge.ts';
+import { refreshAll } from './retention/refresh.ts';
+import { readTodoFiles } from './todos/todo-files.ts';
+
+/** All that the policy says is due, as far as it may be done with nobody there to see it. */
+function planPass(ctx: Context, circumstances: Circumstances): Plan {
+  const inventory = takeInventory(ctx);
+  const problems = [...inventory.problems];
+  let todoFiles: TodoDecision[] = [];
+  try {
+    const { todos, problems: notUnderstood } = readTodoFiles(ctx, inventory);
+    todoFiles = planTodoFiles(todos, circumstances, false);
+    for (const problem of notUnderstood) problems.push(problem);
+  } catch (error) {
+    if (error instanceof ArchiveFailure) throw error;
+    problems.push(problemWith('todos', error));
+  }
+  const lists = decideOnLists(ctx, inventory, circumstances);
+  const erasures = expiredInArchive(ctx, inventory, circumstances);
+  const plan = { ...EMPTY_PLAN, lists, todoFiles, erasures, problems };
+  return withoutSupervision(plan, circumstances, inventory.inUse.unknownLiveList);
+}
+
+/** A list that cannot be read is a problem for capture and for the plan alike. */
+function withEachErrorOnce(events: readonly RunEvent[]): RunEvent[] {
+  const troubled = new Set<string>();
+  return events.filter(
+    ({ action, subject }) => action !== 'error' || (!troubled.has(subject) && troubled.add(subject)),
+  );
+}
 
 /**
- * One unattended pass: capture, migrate, expire, refresh, report. A step that fails is recorded and the next goes on,
+ * One unattended pass: capture, apply the policy, refresh, record. A step that fails is recorded and the next goes on,
  * unless the archive is what failed. Under invalid settings, or with `invalidConfig`, nothing is removed or forgotten.
  */
-export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run: Run; invalid: Failure | undefined }> {
-  const { archive, sys } = ctx;
-  const { policy, invalid = invalidConfig } = policyOrKeepAll(ctx);
-  const run: Run = { job: 'pass', at: sys.now(), copied: 0, events: [] };
-  const problems: Problem[] = invalid ? [problemWith('settings', invalid)] : [];
-  const note = (events: readonly RunEvent[], more: readonly Problem[] = []) => {
-    run.events = run.events.concat(events);
-    for (const problem of more) problems.push(problem);
-  };
-
-  const steps = {
-    leftovers: () => note([], recoverFromCrash(ctx)),
-    async capture() {
-      const captured = await capture(ctx, { settle: true });
-      run.copied = captured.copied;
-      note([], captured.problems);
-      noticePurges(ctx);
-    },
-    async migrate() {
-      if (invalid) return;
-      const migration = planMigration(ctx, policy, true);
-      note(await applyMigration(ctx, migration), migration.problems);
-    },
-    async removeLists() {
-      if (invalid) return;
-      const inventory = takeInventory(ctx);
-      const decisions = plan(inventory, policy, sys.now(), { unattended: true });
-      note([], [...inventory.problems, ...(await removeLists(ctx, decisions, inventory))]);
-      note(eventsIn(decisions), problemsIn(decisions.filter(({ reason }) => reason.code === 'failed')));
-    },
-    refresh() {
-      pruneRefreshes(ctx, new Set(listNames(ctx)));
-      if (policy.period.ceilingDays !== undefined) return;
-      const { refreshed, problems: failed } = refresh(ctx, takeInventory(ctx).lists);
-      note(
-        refreshed.map((subject) => ({ subject, action: 'refreshed', reason: "kept from Claude Code's sweep" })),
-        failed,
-      );
-    },
-    forget: () => note(invalid ? [] : expireArchive(ctx)),
-  };
-
-  await asRemover(ctx, async () => {
+export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: Run; invalid: Failure | undefined }> {
+  return throughGate(ungated, async (ctx) => {
+    const { policy, invalid = invalidConfig } = policyOrKeepAll(ctx);
+    const clock = readClock(ctx);
+    let copied = 0;
+    const steps: Record<string, () => Promise<RunEvent[]> | RunEvent[]> = {
+      async capture() {
+        const captured = await capture(ctx, { settle: true });
+        copied = captured.copied;
+        noticePurges(ctx);
+        return errorEvents(captured.problems);
+      },
+      async expire() {
+        if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
+        return eventsIn(await applyPlan(ctx, planPass(ctx, { policy, clock, request: {} })));
+      },
+      refresh() {
+        const { refreshed, problems } = refreshAll(ctx, policy.period);
+        const reason = "kept from Claude Code's sweep";
+        return [
+          ...refreshed.map((subject): RunEvent => ({ subject, action: 'refreshed', reason })),
+          ...errorEvents(problems),
+        ];
+      },
+    };
+    const events: RunEvent[][] = [];
     for (const [name, step] of Object.entries(steps)) {
       try {
-        if (!ctx.signal?.aborted) await step();
+        if (!ctx.signal?.aborted) events.push(await step());
       } catch (error) {
         if (error instanceof ArchiveFailure) throw error;
-        problems.push(problemWith(name, error));
+        events.push(errorEvents([problemWith(name, error)]));
       }
     }
+    const run: Run = { job: 'pass', at: clock.now, copied, events: withEachErrorOnce(events.flat()) };
+    if (!clock.jumped) pruneRuns(ctx.archive, clock.now - ctx.config.reportDays * DAY);
+    recordRun(ctx.archive, run);
+    return { run, invalid };
   });
-  note(errorEvents(problems));
-  pruneRuns(archive, sys.now() - ctx.config.reportDays * DAY);
-  recordRun(archive, run);
-  return { run, invalid };
 }

@@ -60,3 +60,6 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 export const asText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export const newestFirst = <Item extends { activeAt: number }>(items: Item[]): Item[] =>
+  items.sort((a, b) => b.activeAt - a.activeAt);

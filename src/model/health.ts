@@ -1,18 +1,22 @@
+import * as z from 'zod/mini';
+
 /** What a daemon last wrote of itself. */
-export interface Heartbeat {
-  pid: number;
-  procStart: string | undefined;
-  claudeDir: string;
-  startedAt: number;
+export const heartbeatSchema = z.object({
+  pid: z.int().check(z.positive()),
+  procStart: z.optional(z.string()),
+  claudeDir: z.string(),
+  startedAt: z.number(),
   /** When everything on disk was last known to be in the archive. */
-  capturedAt?: number;
-  nextPassAt?: number;
-  stopped: boolean;
+  capturedAt: z.optional(z.number()),
+  nextPassAt: z.optional(z.number()),
+  stopped: z.boolean(),
   /** Lists that are polled, because the system has no more watches to give. */
-  polled: number;
-  captureError?: string;
-  configError?: string;
-}
+  polled: z.number(),
+  captureError: z.optional(z.string()),
+  configError: z.optional(z.string()),
+});
+
+export type Heartbeat = z.output<typeof heartbeatSchema>;
 
 export interface CaptureHealth {
   state: 'working' | 'failing' | 'other-directory' | 'down' | 'plugin-only' | 'never';

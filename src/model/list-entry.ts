@@ -1,6 +1,7 @@
 import type { Problem } from './errors.ts';
 import type { Kind, LeftBy, Progress, State } from './list.ts';
-import type { Decision, Reason } from './plan.ts';
+import type { ListDecision } from './plan.ts';
+import type { Reason } from './reasons.ts';
 import type { Source } from './task.ts';
 
 export interface ListEntry {
@@ -15,7 +16,7 @@ export interface ListEntry {
   progress: Progress;
   activeAt: number;
   /** For a list on disk: what a purge would do now, and when it expires. */
-  fate?: { action: Decision['action']; reason: Reason; expiresAt: number | undefined };
+  fate?: { action: ListDecision['action']; reason: Reason; expiresAt: number | undefined };
   left?: { at: number; by: LeftBy | undefined; source: Source };
 }
 

@@ -33,8 +33,8 @@ export function stateOf({ total, completed }: Progress, idsIssued: boolean): Sta
 
 /** Where a list comes from. A shared list has several projects and sessions. */
 export interface Origin {
-  projects: string[];
-  sessions: string[];
+  projects: readonly string[];
+  sessions: readonly string[];
   /** Empty where the transcript was read and has none; undefined where none has been read. */
   title?: string | undefined;
 }
@@ -47,27 +47,39 @@ export interface Matchable {
   readonly state: State;
 }
 
-/** A list on disk. Most fields are read on first use, so ask only for what a decision needs. */
-export interface TaskList extends Matchable {
+/** A list on disk, as far as one `lstat` of its directory tells. */
+export interface ListStat {
+  readonly name: string;
+  readonly kind: Kind;
   readonly pinned: boolean;
   readonly live: boolean;
   readonly symlink: boolean;
-  /** The directory's own mtime, without our refreshes. `activeAt` is never earlier. */
+  readonly dirId: string;
+  readonly dirMtime: number;
+  /** The directory's own mtime, without our refreshes. */
   readonly touchedAt: number;
+  readonly pointsTo: string | undefined;
+}
+
+/** A list on disk whose files have been looked at. */
+export interface InspectedList extends ListStat, Origin {
+  readonly state: State;
+  /** Never earlier than `touchedAt`. */
   readonly activeAt: number;
   /** Claude Code holds a lock in it at this moment. */
   readonly busy: boolean;
   /** Why it could not be read whole. */
   readonly problem: string | undefined;
-  readonly pointsTo: string | undefined;
   readonly holdsTasks: boolean;
+  readonly bytes: number;
   readonly progress: Progress;
   readonly firstSubject: string | undefined;
   readonly unfinished: readonly string[];
-  readonly title: string | undefined;
   /** Changes whenever anything in the list does. */
   readonly fingerprint: string;
 }
+
+export const isInspected = (list: ListStat): list is InspectedList => 'fingerprint' in list;
 
 export interface FileCopy {
   /** The path inside the list. */

@@ -1,111 +1,81 @@
 import type { Problem } from './errors.ts';
-import type { Generation, Kind, State, TaskList } from './list.ts';
-
-export const RULE_ACTIONS = ['archive', 'delete'] as const;
-export type Removal = (typeof RULE_ACTIONS)[number];
-
-/** Narrows a choice of lists. `project` holds every folder that counts as the project. */
-export interface Filter {
-  project?: readonly string[] | undefined;
-  state?: State | undefined;
-  kind?: Kind | undefined;
-}
-
-export interface Rule extends Filter {
-  name?: string | undefined;
-  days?: number | 'forever' | undefined;
-  action: Removal;
-}
-
-export interface Period {
-  days: number;
-  /** The file that sets it, or `default`. */
-  source: string;
-  /** The period comes from an administrator, and nothing may be kept longer. */
-  ceilingDays?: number | undefined;
-}
-
-export interface Policy {
-  period: Period;
-  rules: readonly Rule[];
-  maxUnattendedDeletes: number;
-}
-
-export interface Inventory<List extends TaskList = TaskList> {
-  lists: readonly List[];
-  /** A live session's list is not known, so it may be any named list. */
-  unknownLiveList: boolean;
-}
+import type { Generation, InspectedList, ListStat } from './list.ts';
+import type { Filter, Removal } from './policy.ts';
+import type { Reason } from './reasons.ts';
+import type { TodoFile } from './todo-file.ts';
 
 /** What the user asked for, beyond the policy. */
 export interface Request extends Filter {
   names?: ReadonlySet<string> | undefined;
   olderThan?: number | undefined;
   delete?: boolean | undefined;
-  unattended?: boolean | undefined;
-  /** A saved plan. Nothing else goes, and nothing that has changed since. */
-  shown?: ReadonlyMap<string, { action: Removal; fingerprint: string }> | undefined;
+  saved?: SavedPlan | undefined;
 }
 
-/** How long a list is kept, and which rule (from 1) says so. */
-export interface Retention {
-  days: number;
-  rule?: number | undefined;
+/** What a saved plan showed, by list name, file name and generation id. Nothing else goes, and nothing that has changed. */
+export interface SavedPlan {
+  lists: ReadonlyMap<string, { action: Removal; fingerprint: string }>;
+  todoFiles: ReadonlyMap<string, { fingerprint: string }>;
+  erasures: ReadonlyMap<number, { fingerprint: string; withList: boolean }>;
+  erasesCopies: boolean;
+  erasedProject?: readonly string[] | undefined;
 }
 
-export type Reason =
-  | ({ code: 'expired' | 'not-expired' } & Retention)
-  | { code: 'older-than' | 'younger-than'; duration: number }
-  | { code: 'pointer-target'; from: string }
-  | { code: 'unreadable' | 'failed'; cause: string }
-  | { code: 'held'; limit: number }
-  | {
-      code:
-        | 'named'
-        | 'saved-plan'
-        | 'not-selected'
-        | 'project-unknown'
-        | 'project-shared'
-        | 'pinned'
-        | 'live'
-        | 'maybe-live'
-        | 'busy'
-        | 'future'
-        | 'symlink'
-        | 'changed'
-        | 'declined'
-        | 'vanished'
-        | 'interrupted'
-        | 'on-disk';
-    };
-
-export interface Decision<List extends TaskList = TaskList> {
-  list: List;
-  action: 'keep' | Removal;
+export interface ListRemoval {
+  list: InspectedList;
+  action: Removal;
   reason: Reason;
 }
 
-export const removes = (decision: Decision): boolean => decision.action !== 'keep';
+export type ListDecision = ListRemoval | { list: ListStat; action: 'keep'; reason: Reason };
 
-export const keep = <List extends TaskList>(list: List, reason: Reason): Decision<List> => ({
-  list,
-  action: 'keep',
-  reason,
-});
-
-export interface PurgePlan {
-  period: Period;
-  decisions: readonly Decision[];
-  /** What `--delete` erases from the archive besides the directories that go. Undefined without it. */
-  erasure?: Erasure | undefined;
-  problems: Problem[];
+export interface TodoDecision {
+  todo: TodoFile;
+  /** What becomes of the file itself. */
+  action: 'keep' | Removal;
+  reason: Reason;
+  /** Its content is to be in the archive, whether or not the file goes. */
+  copy: boolean;
+  /** It is also written into `tasks/`, as a list. */
+  install: boolean;
 }
 
-export interface Erasure {
-  generations: Generation[];
-  /** The folders of the project that is being erased. */
-  project?: readonly string[] | undefined;
-  todoFiles: string[];
-  /** What was chosen but stays in the archive. */
-  left: { name: string; reason: Reason }[];
+export interface ErasureDecision {
+  generation: Generation;
+  /** Set where only this task goes. */
+  task?: { id: string; subject: string } | undefined;
+  action: 'keep' | 'erase';
+  reason: Reason;
+  /** It goes together with the list of its name that is on disk, or not at all. */
+  withList: boolean;
 }
+
+/** All that a command or a pass is to take away, and what it leaves, each with its reason. It is plain data. */
+export interface Plan {
+  readonly lists: readonly ListDecision[];
+  readonly todoFiles: readonly TodoDecision[];
+  readonly erasures: readonly ErasureDecision[];
+  /** The lists that it deletes are forgotten too, with any copy that has been made since the plan. */
+  readonly erasesCopies: boolean;
+  /** The folders of a project that is forgotten as a whole. */
+  readonly erasedProject?: readonly string[] | undefined;
+  readonly problems: readonly Problem[];
+}
+
+/** A plan as it came out: the same entries, of which those that had to stay say `keep`, and why. */
+export type Outcome = Plan;
+
+export const EMPTY_PLAN: Plan = { lists: [], todoFiles: [], erasures: [], erasesCopies: false, problems: [] };
+
+export const goes = (decision: { action: string }): boolean => decision.action !== 'keep';
+
+export const isRemoval = (decision: ListDecision): decision is ListRemoval => goes(decision);
+
+export const kept = <Decision extends { action: string }>(decision: Decision, reason: Reason) =>
+  ({ ...decision, action: 'keep', reason }) as Omit<Decision, 'action'> & { action: 'keep'; reason: Reason };
+
+export const changesTodo = ({ todo, action, copy, install }: TodoDecision): boolean =>
+  action !== 'keep' || install || (copy && !todo.archived);
+
+export const changesAnything = ({ lists, todoFiles, erasures, erasedProject }: Plan): boolean =>
+  lists.some(goes) || todoFiles.some(changesTodo) || erasures.some(goes) || erasedProject !== undefined;

@@ -1,8 +1,15 @@
-import type { Problem } from './errors.ts';
 import { count } from './numbers.ts';
-import type { Decision, Reason, Retention } from './plan.ts';
-import type { RunEvent } from './run.ts';
+import type { Retention } from './policy.ts';
 import { DAY, HOUR, MINUTE } from './time.ts';
+
+export type Reason =
+  | ({ code: 'expired' | 'not-expired' } & Retention)
+  | { code: 'older-than' | 'younger-than'; duration: number }
+  | { code: 'off-disk'; days: number }
+  | { code: 'pointer-target'; from: string }
+  | { code: 'unreadable' | 'failed'; cause: string }
+  | { code: 'held'; limit: number }
+  | { code: keyof typeof PLAIN };
 
 function lengthOf(duration: number): string {
   if (duration % DAY === 0) return count(duration / DAY, 'day');
@@ -28,6 +35,12 @@ const PLAIN = {
   vanished: 'already gone',
   interrupted: 'the run was stopped first',
   'on-disk': 'still on disk',
+  clock: 'held for a day: the clock has jumped, or the machine was off for over a week',
+  requested: 'on request',
+  'claude-purge': '"claude purge" removed it',
+  migrated: 'migrated',
+  recent: 'changed in the last day',
+  'not-understood': 'not understood',
 };
 
 /** A reason in words, as it is shown and as runs record it. */
@@ -42,6 +55,8 @@ export function explain(reason: Reason): string {
       return reason.duration === 0 ? 'selected at any age' : `older than ${lengthOf(reason.duration)}`;
     case 'younger-than':
       return `not older than ${lengthOf(reason.duration)}`;
+    case 'off-disk':
+      return `off the disk for over ${count(reason.days, 'day')}`;
     case 'pointer-target':
       return `${reason.from} is kept, and points to it`;
     case 'unreadable':
@@ -49,23 +64,8 @@ export function explain(reason: Reason): string {
     case 'failed':
       return `could not be removed: ${reason.cause}`;
     case 'held':
-      return `held for "taskkeeper purge": a pass deletes at most ${count(reason.limit, 'list')} with tasks`;
+      return `held for "taskkeeper purge": a pass deletes or erases at most ${count(reason.limit, 'list')} with tasks`;
     default:
       return PLAIN[reason.code];
   }
-}
-
-/** The lists that should have gone and could not. */
-export const problemsIn = (decisions: readonly Decision[]): Problem[] =>
-  decisions
-    .filter(({ reason }) => ['unreadable', 'failed', 'interrupted'].includes(reason.code))
-    .map(({ list, reason }) => ({ subject: list.name, message: `kept: ${explain(reason)}` }));
-
-/** What a run records of its decisions: the lists that went, and those that were due and were held back. */
-export function eventsIn(decisions: readonly Decision[]): RunEvent[] {
-  return decisions.flatMap(({ list, action, reason }): RunEvent[] => {
-    if (action === 'keep' && !['held', 'maybe-live', 'changed'].includes(reason.code)) return [];
-    const done = ({ keep: 'held', archive: 'archived', delete: 'deleted' } as const)[action];
-    return [{ subject: list.name, action: done, reason: explain(reason) }];
-  });
 }

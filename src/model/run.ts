@@ -1,6 +1,7 @@
 import type { Problem } from './errors.ts';
 
-const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'refreshed', 'forgotten', 'error'] as const;
+/** A todo file is `cleared` where it was empty or the archive holds it, and `deleted` otherwise. */
+const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'cleared', 'refreshed', 'forgotten', 'error'] as const;
 export type Action = (typeof ACTIONS)[number];
 
 /** One thing that a run did, or failed to do. It names a list or a file, and holds no task text. */

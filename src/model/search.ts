@@ -14,6 +14,6 @@ export interface Matches {
   /** Those beyond the limit too. */
   total: number;
   /** `label` is the name that `show` takes: with its generation, unless the bare name means that one. */
-  lists: ReadonlyMap<number, { label: string; projects: string[] }>;
+  lists: ReadonlyMap<number, { label: string; projects: readonly string[] }>;
   taskOf(found: FoundTask): ShownTask | undefined;
 }

@@ -1,7 +1,7 @@
 import type { CaptureHealth } from './health.ts';
 import type { State } from './list.ts';
 import type { ListEntry } from './list-entry.ts';
-import type { Period } from './plan.ts';
+import type { Period } from './policy.ts';
 import type { Run } from './run.ts';
 
 export interface Totals {

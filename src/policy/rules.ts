@@ -1,6 +1,6 @@
 import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
-import type { Policy, Removal, Retention, Rule } from '../model/plan.ts';
+import type { Policy, Removal, Retention, Rule } from '../model/policy.ts';
 import { matchesFilter, relationToProject } from './select.ts';
 
 const globs = new WeakMap<Rule, (name: string) => boolean>();

@@ -1,8 +1,10 @@
 import { Failure } from '../model/errors.ts';
 import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
-import type { Filter } from '../model/plan.ts';
+import type { Request } from '../model/plan.ts';
+import type { Filter } from '../model/policy.ts';
 import { isInside } from '../model/project.ts';
+import type { Reason } from '../model/reasons.ts';
 
 /** How a list stands to a project: all of its projects are inside, some are, none is, or none is known. */
 export function relationToProject(list: Pick<Matchable, 'projects'>, folders: readonly string[]) {
@@ -53,4 +55,12 @@ export function chooseNames(
 export function splitGeneration(text: string, known: ReadonlySet<string>): { pattern: string; generation?: number } {
   const [, pattern, generation] = (!known.has(text) && /^(.+)@(\d+)$/s.exec(text)) || [];
   return pattern ? { pattern, generation: Number(generation) } : { pattern: text };
+}
+
+/** Why a request's selectors leave something out, if they do. One project's request does not reach what it shares. */
+export function whyNotSelected(list: Matchable, { names, project, kind, state }: Request): Reason | undefined {
+  if (names?.has(list.name) === false || !matchesFilter(list, { kind, state })) return { code: 'not-selected' };
+  const relation = project ? relationToProject(list, project) : 'inside';
+  if (relation === 'inside') return undefined;
+  return { code: relation === 'outside' ? 'not-selected' : `project-${relation}` };
 }

@@ -1,5 +1,5 @@
 import { isRecord } from '../model/collections.ts';
-import type { Period } from '../model/plan.ts';
+import type { Period } from '../model/policy.ts';
 import { type Line, type Screen, styled, table } from './screen.ts';
 import { displayPath } from './words.ts';
 

@@ -1,10 +1,12 @@
-import { groupBy, sum, unique } from '../model/collections.ts';
+import { groupBy, sum } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
-import type { PurgePlan } from '../model/plan.ts';
-import { type Decision, removes } from '../model/plan.ts';
-import { explain, problemsIn } from '../model/reasons.ts';
+import { problemsIn } from '../model/outcome.ts';
+import type { ListDecision, ListRemoval, Outcome, Plan } from '../model/plan.ts';
+import { goes, isRemoval } from '../model/plan.ts';
+import type { Period } from '../model/policy.ts';
+import { explain } from '../model/reasons.ts';
 import { listCommand, shellCommand } from '../model/shell.ts';
-import { erasureJson, erasureLines } from './erasure.ts';
+import { erasedGenerations, erasureJson, erasureLines, FINAL_WARNING, listCount, notErasedLines } from './erasure.ts';
 import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
 import {
   andMore,
@@ -23,7 +25,7 @@ const VERBOSE = '--verbose shows all';
 
 const COLUMNS = [{ shrinkTo: 14 }, { right: true }, { right: true }, { shrinkTo: 16 }];
 
-function row(screen: Screen, { list }: Decision): Span[] {
+function row(screen: Screen, { list }: ListRemoval): Span[] {
   const about = list.unfinished.length > 0 ? list.unfinished.slice(0, 3).join('; ') : (list.firstSubject ?? list.state);
   const age = styled('dim', `${shortDuration(screen.now - list.activeAt)} idle`);
   return [
@@ -34,9 +36,10 @@ function row(screen: Screen, { list }: Decision): Span[] {
   ];
 }
 
-const recentFirst = (decisions: readonly Decision[]) => decisions.toSorted((a, b) => b.list.activeAt - a.list.activeAt);
+const recentFirst = (decisions: readonly ListRemoval[]) =>
+  decisions.toSorted((a, b) => b.list.activeAt - a.list.activeAt);
 
-function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boolean): Line[] {
+function unfinishedLines(screen: Screen, open: readonly ListRemoval[], verbose: boolean): Line[] {
   const all = verbose || open.length <= FEW;
   const projects = [...groupBy(recentFirst(open), ({ list }) => projectsOf(screen, list.projects))];
   const chosen = projects.sort(([, a], [, b]) => b.length - a.length).slice(0, all ? undefined : MAX_PROJECTS);
@@ -63,7 +66,7 @@ function unfinishedLines(screen: Screen, open: readonly Decision[], verbose: boo
   ];
 }
 
-function goingLines(screen: Screen, title: string, going: readonly Decision[], verbose: boolean): Line[] {
+function goingLines(screen: Screen, title: string, going: readonly ListRemoval[], verbose: boolean): Line[] {
   if (going.length === 0) return [];
   const states = groupBy(going, ({ list }) => list.state);
   const [open = [], finished = [], empty = []] = (['open', 'finished', 'empty'] as const).map((state) =>
@@ -97,16 +100,16 @@ function goingLines(screen: Screen, title: string, going: readonly Decision[], v
 }
 
 /** Counts by reason. The lists are named, up to `most` of them, unless the reason is the ordinary one. */
-function reasonLines(screen: Screen, decisions: readonly Decision[], most: number): Line[] {
+function reasonLines(screen: Screen, decisions: readonly ListDecision[], most: number): Line[] {
   // A rule has one term, and so has the period.
   const same = groupBy(decisions, ({ reason }) => {
-    if ('days' in reason) return reason.rule ?? -reason.days;
+    if (reason.code === 'expired' || reason.code === 'not-expired') return reason.rule ?? -reason.days;
     return 'from' in reason ? `/${reason.from}` : reason.code;
   });
   const groups = [...same.values()]
     .sort((a, b) => b.length - a.length)
     .map((members) => {
-      const { reason } = members[0] as Decision;
+      const { reason } = members[0] as ListDecision;
       return ['cause' in reason ? explain(reason).replace(/:.*/s, '') : explain(reason), members] as const;
     });
   const digits = number(groups[0]?.[1].length ?? 0).length;
@@ -120,80 +123,75 @@ function reasonLines(screen: Screen, decisions: readonly Decision[], most: numbe
   });
 }
 
-export function planLines(screen: Screen, claudeDir: string, plan: PurgePlan, verbose: boolean): Line[] {
-  const actions = groupBy(plan.decisions, ({ action }) => action);
-  const [archived = [], deleted = [], kept = []] = (['archive', 'delete', 'keep'] as const).map((action) =>
-    actions.get(action),
-  );
-  const final = deleted.length > 0 || Boolean(plan.erasure?.generations.length);
-  return [
-    heading(`Purge plan for ${displayPath(screen, `${claudeDir}/tasks`)}`),
-    `Period: ${periodLine(screen, plan.period)}`,
-    ...goingLines(screen, 'Archive and remove', archived, verbose),
-    ...goingLines(screen, 'Delete, with no copy,', deleted, verbose),
-    ...(plan.erasure ? erasureLines(screen, plan.erasure, verbose) : []),
-    ...(kept.length > 0
-      ? ['', heading(`Keep ${count(kept.length, 'list')}`), ...reasonLines(screen, kept, verbose ? Infinity : FEW)]
-      : []),
-    '',
-    ...(archived.length > 0 ? [command('Undo at any time: ', 'taskkeeper restore LIST')] : []),
-    ...(final ? [[styled('red', 'What is deleted or erased cannot be brought back.')]] : []),
-  ];
-}
-
 /** One list, for `purge --interactive`. */
-export const decisionLines = (screen: Screen, decision: Decision): Line[] => [
+export const decisionLines = (screen: Screen, decision: ListRemoval): Line[] => [
   '',
   ...table(screen, COLUMNS, [row(screen, decision)]),
   [styled('dim', [projectsOf(screen, decision.list.projects), explain(decision.reason)].filter(Boolean).join(', '))],
 ];
 
-/** `planned` are the decisions that were to remove a list, as they ended. */
-export function outcomeLines(screen: Screen, { erasure }: PurgePlan, planned: readonly Decision[]): Line[] {
-  const gone = planned.filter(removes);
-  const archived = gone.filter(({ action }) => action === 'archive');
-  const kept = planned.filter((decision) => !removes(decision));
-  const example = archived.find(({ list }) => list.state === 'open') ?? archived.find(({ list }) => list.holdsTasks);
-  const done = [
-    archived.length > 0 || gone.length === 0 ? `Archived and removed ${count(archived.length, 'list')}.` : '',
-    gone.length > archived.length ? `Deleted ${count(gone.length - archived.length, 'list')}.` : '',
-    erasure?.generations.length
-      ? `Erased ${count(unique(erasure.generations.map(({ name }) => name)).length, 'list')} from the archive.`
-      : '',
-  ];
-  const [project] = erasure?.project ?? [];
+export function planLines(screen: Screen, claudeDir: string, period: Period, plan: Plan, verbose: boolean): Line[] {
+  const { archived, deleted } = byRemoval(plan.lists);
+  const staying = plan.lists.filter((decision) => !goes(decision));
+  const final = deleted.length > 0 || plan.erasures.some(goes) || plan.todoFiles.some(goes);
   return [
-    [
-      styled(
-        'green',
-        done
-          .slice(erasure && gone.length === 0 && done[2] ? 2 : 0)
-          .filter(Boolean)
-          .join(' '),
-      ),
-    ],
-    ...(kept.length > 0 ? [`Kept ${count(kept.length, 'list')} after all:`, ...reasonLines(screen, kept, FEW)] : []),
-    ...(example ? [command('To get one back: ', listCommand('restore', shortName(screen, example.list.name)))] : []),
-    ...(project
+    heading(`Purge plan for ${displayPath(screen, `${claudeDir}/tasks`)}`),
+    `Period: ${periodLine(screen, period)}`,
+    ...goingLines(screen, 'Archive and remove', archived, verbose),
+    ...goingLines(screen, 'Delete, with no copy,', deleted, verbose),
+    ...erasureLines(screen, plan, verbose),
+    ...(staying.length > 0
       ? [
-          command(
-            "Claude Code's transcripts hold the tasks too. To remove those: ",
-            shellCommand('claude', 'purge', project),
-          ),
+          '',
+          heading(`Keep ${count(staying.length, 'list')}`),
+          ...reasonLines(screen, staying, verbose ? Infinity : FEW),
         ]
       : []),
+    '',
+    ...(archived.length > 0 ? [command('Undo at any time: ', 'taskkeeper restore LIST')] : []),
+    ...(final ? [FINAL_WARNING] : []),
   ];
 }
 
-export const planJson = ({ period, decisions, erasure, problems }: PurgePlan) => ({
+function byRemoval(decisions: readonly ListDecision[]) {
+  const actions = groupBy(decisions.filter(isRemoval), ({ action }) => action);
+  return { archived: actions.get('archive') ?? [], deleted: actions.get('delete') ?? [] };
+}
+
+export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line[] {
+  const { archived, deleted } = byRemoval(outcome.lists);
+  const stayed = outcome.lists.filter((decision, index) => !goes(decision) && plan.lists[index]?.action !== 'keep');
+  const erased = erasedGenerations(outcome);
+  const todoFiles = outcome.todoFiles.filter(goes).length;
+  const done = [
+    archived.length > 0 && `Archived and removed ${count(archived.length, 'list')}.`,
+    deleted.length > 0 && `Deleted ${count(deleted.length, 'list')}.`,
+    todoFiles > 0 && `Deleted ${count(todoFiles, 'legacy todo file')}.`,
+    erased.length > 0 && `Erased ${listCount(erased)} from the archive.`,
+  ];
+  const example = archived.find(({ list }) => list.state === 'open') ?? archived.find(({ list }) => list.holdsTasks);
+  const [project] = outcome.erasedProject ?? [];
+  const transcriptsToo = "Claude Code's transcripts hold the tasks too. To remove those: ";
+  return [
+    [styled('green', done.filter(Boolean).join(' ') || 'Nothing was removed.')],
+    ...(stayed.length > 0
+      ? [`Kept ${count(stayed.length, 'list')} after all:`, ...reasonLines(screen, stayed, FEW)]
+      : []),
+    ...notErasedLines(plan, outcome),
+    ...(example ? [command('To get one back: ', listCommand('restore', shortName(screen, example.list.name)))] : []),
+    ...(project ? [command(transcriptsToo, shellCommand('claude', 'purge', project))] : []),
+  ];
+}
+
+export const planJson = (period: Period, plan: Plan) => ({
   periodDays: period.days,
   periodSource: period.source,
-  lists: decisions.map(({ list, action, reason }) => ({
+  lists: plan.lists.map(({ list, action, reason }) => ({
     name: list.name,
     action,
     reason: explain(reason),
     code: reason.code,
   })),
-  erase: erasure && erasureJson(erasure),
-  problems: [...problems, ...problemsIn(decisions)],
+  erase: plan.erasesCopies || plan.erasures.length + plan.todoFiles.length > 0 ? erasureJson(plan) : undefined,
+  problems: problemsIn(plan),
 });

@@ -26,7 +26,7 @@ export const captureSentence = (screen: Screen, { status }: Report): string =>
   captureWords(screen, status.capture).join(' ');
 
 export function figures(report: Report): [label: string, value: string][] {
-  const { archived, deleted, migrated, forgotten, error } = tally(eventsOf(report));
+  const { archived, deleted, migrated, cleared, forgotten, error } = tally(eventsOf(report));
   const { saved, status, bytesOnDisk } = report;
   const amounts = {
     'Tasks finished': sum(report.finished, ({ tasks }) => tasks),
@@ -34,8 +34,9 @@ export function figures(report: Report): [label: string, value: string][] {
     'Tasks saved from sweeps': saved.fromSweeps,
     'Tasks recovered': saved.recovered,
     'Lists archived and removed': archived,
-    'Lists deleted': deleted,
+    'Lists and todo files deleted': deleted,
     'Todo lists migrated': migrated,
+    'Todo files cleared': cleared,
     'Lists forgotten': forgotten,
     Passes: report.runs.filter(({ job }) => job === 'pass').length,
     Errors: error,
@@ -100,7 +101,7 @@ export function sections(
       title: 'What taskkeeper did',
       columns: [{ title: 'When' }, name, { title: 'Action' }, { title: 'Why', shrinkTo: 16 }],
       rows: events
-        .filter(({ action }) => action !== 'error' && action !== 'refreshed')
+        .filter(({ action }) => !['error', 'refreshed', 'cleared'].includes(action))
         .map(({ at, subject, action, reason }) => [dateTime(at), shortName(screen, subject), action, reason]),
       none: 'No list was removed, migrated or forgotten in this period.',
     },

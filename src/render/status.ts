@@ -59,6 +59,7 @@ export function passWords({
   deleted,
   held,
   migrated,
+  cleared,
   refreshed,
   forgotten,
   error,
@@ -66,6 +67,7 @@ export function passWords({
   const parts: [number, string][] = [
     [copied, 'copied'],
     [migrated, 'migrated'],
+    [cleared, cleared === 1 ? 'todo file cleared' : 'todo files cleared'],
     [archived, 'archived and removed'],
     [deleted, 'deleted'],
     [held, 'held back'],

@@ -2,7 +2,7 @@ import type { Problem } from '../model/errors.ts';
 import { kindOf, type Progress } from '../model/list.ts';
 import type { ListEntry } from '../model/list-entry.ts';
 import { count, number } from '../model/numbers.ts';
-import type { Period } from '../model/plan.ts';
+import type { Period } from '../model/policy.ts';
 import { fromHome } from '../model/project.ts';
 import { explain } from '../model/reasons.ts';
 import { DAY, HOUR, MINUTE } from '../model/time.ts';

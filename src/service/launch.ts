@@ -4,6 +4,7 @@ import { Failure } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { finding } from '../model/finding.ts';
 import { statIfPresent } from '../system/files.ts';
+import { isRootInOthersHome } from '../system/ownership.ts';
 import type { Files } from '../system/system.ts';
 
 /** This copy of taskkeeper, and the directories that it is to serve. */
@@ -67,3 +68,9 @@ export function checkLaunch(
   const consequence = 'What it captures is not in the archive that this command reads.';
   return [finding('warning', what, file, `it writes to ${dataDir}`, consequence, fix)];
 }
+
+/** Root's service manager and Claude Code are not this home's, and would leave files that its user cannot change. */
+export const whyWrongUser = ({ paths }: Installation): string | undefined =>
+  isRootInOthersHome(paths.home)
+    ? `${paths.home} belongs to another user. Run this as that user, and not as root.`
+    : undefined;

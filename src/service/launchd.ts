@@ -1,10 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '../model/time.ts';
+import { poll } from '../system/poll.ts';
 import { mustRun, runProgram } from '../system/programs.ts';
 import type { Manager } from './manager.ts';
 
 /** What `bootstrap` answers while the job that was just booted out is still going. */
 const STILL_THERE = 5;
-const RETRIES = 40;
+const BOOTOUT_WAIT = 20 * SECOND;
 
 const ENTITIES = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 const xmlString = (text: string) => `<string>${text.replace(/[&<>]/g, (char) => ENTITIES[char as '&'])}</string>`;
@@ -38,12 +39,13 @@ export const launchd: Manager = {
   async start(env, name, file) {
     runProgram(env, 'launchctl', 'bootout', `${domain()}/${name}`);
     mustRun(env, 'launchctl', 'enable', `${domain()}/${name}`);
-    for (let tries = 0; ; tries++) {
-      const { status } = runProgram(env, 'launchctl', 'bootstrap', domain(), file);
-      if (status === 0) break;
-      if (status !== STILL_THERE || tries === RETRIES) return mustRun(env, 'launchctl', 'bootstrap', domain(), file);
-      await sleep(500);
-    }
+    let status: number | undefined;
+    const answered = () => {
+      ({ status } = runProgram(env, 'launchctl', 'bootstrap', domain(), file));
+      return status !== STILL_THERE;
+    };
+    await poll(answered, { every: 500, timeout: BOOTOUT_WAIT });
+    if (status !== 0) mustRun(env, 'launchctl', 'bootstrap', domain(), file);
     mustRun(env, 'launchctl', 'kickstart', `${domain()}/${name}`);
   },
 

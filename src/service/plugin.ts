@@ -5,7 +5,7 @@ import { decode } from '../model/json.ts';
 import { shellCommand, shellWord } from '../model/shell.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
 import { mustRun, runProgram } from '../system/programs.ts';
-import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary } from './launch.ts';
+import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary, whyWrongUser } from './launch.ts';
 
 const MARKETPLACE = 'taskkeeper';
 const PLUGIN = `taskkeeper@${MARKETPLACE}`;
@@ -36,7 +36,7 @@ export class Plugin {
 
   /** Why it cannot be installed from here, if it cannot. */
   obstacle(): string | undefined {
-    return whyTemporary(this.#installation) ?? this.#missingClient();
+    return whyWrongUser(this.#installation) ?? whyTemporary(this.#installation) ?? this.#missingClient();
   }
 
   install(): void {
@@ -61,6 +61,7 @@ export class Plugin {
 
   /** False where it was not installed. */
   uninstall(): boolean {
+    failIfBlocked(whyWrongUser(this.#installation));
     if (this.installed) failIfBlocked(this.#missingClient());
     // Each fails where the user has removed that part already.
     const steps = [

@@ -1,9 +1,10 @@
 import { outputFileSync, removeSync } from 'fs-extra/esm';
 import { logFile } from '../config/paths.ts';
+import { failIfBlocked } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { decode } from '../model/json.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
-import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary } from './launch.ts';
+import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary, whyWrongUser } from './launch.ts';
 import { launchd } from './launchd.ts';
 import type { Manager } from './manager.ts';
 import { systemd } from './systemd.ts';
@@ -43,8 +44,8 @@ export class Service {
 
   /** Why it cannot be installed from here, if it cannot. */
   obstacle(): string | undefined {
-    const temporary = whyTemporary(this.#installation);
-    if (temporary) return temporary;
+    const unsuitable = whyWrongUser(this.#installation) ?? whyTemporary(this.#installation);
+    if (unsuitable) return unsuitable;
     const cause = this.#manager.unreachable(this.#installation.env);
     return cause === undefined
       ? undefined
@@ -70,6 +71,7 @@ export class Service {
   /** False where it was not installed. */
   uninstall(): boolean {
     if (!this.installed) return false;
+    failIfBlocked(whyWrongUser(this.#installation));
     this.#manager.stop(this.#installation.env, this.name, () => removeSync(this.file));
     return true;
   }

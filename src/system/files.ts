@@ -1,6 +1,4 @@
 import { constants, type Stats } from 'node:fs';
-import { dirname } from 'node:path';
-import { chunks } from '../model/collections.ts';
 import { ABSENT, codeOf, ignoringErrors } from '../model/errors.ts';
 import type { Files } from './system.ts';
 
@@ -53,17 +51,6 @@ export function readSmall(fs: Files, path: string, maxBytes = MAX_FILE_BYTES): B
   const reason = stats && whyNotReadable(stats, maxBytes);
   if (reason) throw Object.assign(new Error(`it ${reason}`), { code: 'EINVAL' });
   return stats && ignoringErrors(ABSENT, () => fs.readFileSync(path));
-}
-
-/** Writes a private file piece by piece, and makes its folder. */
-export function writePieces(fs: Files, path: string, pieces: Iterable<string>, flag: 'w' | 'wx'): void {
-  fs.mkdirSync(dirname(path), { recursive: true });
-  const fd = fs.openSync(path, flag, 0o600);
-  try {
-    for (const chunk of chunks(pieces)) fs.writeFileSync(fd, chunk);
-  } finally {
-    fs.closeSync(fd);
-  }
 }
 
 /** Removes many files, or many empty directories, at once on the thread pool. Resolves to those that stayed. */

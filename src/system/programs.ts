@@ -3,14 +3,14 @@ import { codeOf, Failure } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
 import { MINUTE } from '../model/time.ts';
 
-export interface Outcome {
+export interface ProgramResult {
   /** Undefined where the program is not on PATH. */
   status: number | undefined;
   output: string;
 }
 
 /** Runs a program with no shell and no stdin. */
-export function runProgram(env: NodeJS.ProcessEnv, program: string, ...args: string[]): Outcome {
+export function runProgram(env: NodeJS.ProcessEnv, program: string, ...args: string[]): ProgramResult {
   const { status, stdout, stderr, error } = spawnSync(program, args, {
     env,
     encoding: 'utf8',

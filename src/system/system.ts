@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type { Moment } from '../model/time.ts';
+import { forFolderOwner } from './ownership.ts';
 import { type Processes, realProcesses } from './processes.ts';
 
 /** Every file call that taskkeeper makes in a Claude directory. */
@@ -37,8 +38,13 @@ export interface System {
   platform: NodeJS.Platform;
 }
 
+/** A call that makes what its first argument names. */
+const creating = <Call extends (target: never, ...rest: never[]) => unknown>(call: Call) =>
+  ((target: never, ...rest: never[]) =>
+    typeof target === 'string' ? forFolderOwner(target, () => call(target, ...rest)) : call(target, ...rest)) as Call;
+
 export const realSystem: System = {
-  fs,
+  fs: { ...fs, mkdirSync: creating(fs.mkdirSync), writeFileSync: creating(fs.writeFileSync) },
   now: () => Date.now(),
   tick: () => Number(process.hrtime.bigint()) / 1e6,
   processes: realProcesses,

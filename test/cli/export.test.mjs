@@ -117,3 +117,16 @@ test('output that cannot be written is an error that says why', ({ box }) => {
   fs.closeSync(readOnly);
   expect([code, err]).toEqual([1, expect.stringMatching(/^error: Cannot write to stdout: EBADF.*\n$/)]);
 });
+
+test('a SQLite export of one list names no other list, session or project, forgotten or not', ({ box }) => {
+  for (const name of ['public', 'wombat', 'numbat', 'quokka']) box.list(name, listOf('a'), name === 'numbat' ? 40 : 1);
+  box.run(['hook'], {
+    input: '{"session_id":"bilby"}',
+    env: { CLAUDE_CODE_TASK_LIST_ID: 'wombat', CLAUDE_PROJECT_DIR: '/dingo' },
+  });
+  box.json('pin', 'quokka');
+  box.json('daemon', '--once');
+  box.json('forget', 'numbat', '--yes');
+  box.json('export', 'public', '--to', 'part.db');
+  expect(fs.readFileSync(`${box.home}/part.db`, 'latin1').match(/wombat|numbat|quokka|bilby|dingo/g)).toBeNull();
+});

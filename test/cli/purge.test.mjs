@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import width from 'fast-string-truncated-width';
 import { describe, expect } from 'vitest';
-import { byName, test } from '../support/fixtures.mjs';
-import { listOf, makeClaudeDir } from '../support/generate.mjs';
+import { byName, test, uuid } from '../support/fixtures.mjs';
+import { listOf, makeClaudeDir, Transcript } from '../support/generate.mjs';
 import { makeSample } from '../support/sample.mjs';
 
 test('a plan names unfinished work by project and subject, what is kept, the period and the undo', ({ box }) => {
@@ -96,6 +96,21 @@ describe('a saved plan', () => {
     box.list('later', listOf('c'), 40);
     box.json('purge', '--plan', 'plan.json', '--yes');
     expect(box.names()).toEqual(['changed', 'later']);
+  });
+
+  test('erases a project with its todo file, but not what has been pinned since', ({ box }) => {
+    const [erased, pinned] = [uuid('a'), uuid('b')];
+    for (const name of [erased, pinned]) {
+      box.list(name, listOf(name), 40);
+      box.write({ [`todos/${name}.json`]: [{ content: 'a', status: 'pending' }] }, 2);
+      new Transcript(name, '/app').save(box.claude);
+    }
+    box.json('purge', '--yes');
+    box.json('purge', '--project', '/app', '--older-than', '0d', '--delete', '--save', 'plan.json');
+    box.json('pin', pinned);
+    expect(box.run(['purge', '--plan', 'plan.json', '--yes']).out).toContain(`pinned: ${pinned}`);
+    expect(box.json('search').matches.map(({ list }) => list)).toEqual([pinned]);
+    expect(Object.keys(box.files('../todos'))).toEqual([`${pinned}.json`]);
   });
 
   test.for([
@@ -202,4 +217,18 @@ test('each Claude directory has an archive of its own', ({ box }) => {
   box.run(['archive'], work);
   const lists = (...flags) => box.json(...flags, 'search').matches.map(({ list }) => list);
   expect([lists(), lists('--claude-dir', '~/.claude-work')]).toEqual([['personal'], ['work']]);
+});
+
+test.for([
+  ['pinned', (box) => box.json('purge', '--yes', '--', "-it's") && box.json('pin', '--', "-it's"), ''],
+  ['still on disk', (box) => box.json('archive'), ' --yes'],
+])('the command that forget suggests for a list that is %s clears the way', ([why, prepare, confirm], { box }) => {
+  box.list("-it's", listOf('a'), 40);
+  prepare(box);
+  const forget = () => box.run(['forget', '--yes', '--', "-it's"]);
+  const { code, err } = forget();
+  expect([code, err]).toEqual([1, expect.stringContaining(why)]);
+  expect(box.shell(/taskkeeper .*/.exec(err)[0].replace(' -- ', `${confirm} -- `)).code).toBe(0);
+  forget();
+  expect(box.json('search').matches).toEqual([]);
 });

@@ -52,7 +52,6 @@ test('each pass is recorded without task text, and old records are pruned', asyn
   await world.pass();
   const events = [{ subject: 'work', action: 'archived', reason: 'expired: idle for over 30 days' }];
   expect(runsSince(world.ctx.archive, 0)).toEqual([{ job: 'pass', at: Date.now(), copied: 1, events }]);
-  world.advance(91 * DAY);
-  await world.pass();
-  expect(runsSince(world.ctx.archive, 0)).toMatchObject([{ events: [] }]);
+  await world.passDays(91);
+  expect(runsSince(world.ctx.archive, 0).flatMap((run) => run.events)).toEqual([]);
 });

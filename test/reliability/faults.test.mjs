@@ -1,7 +1,7 @@
 // As SQLite tests itself: fail the Nth file or archive call of a job for every N, check that nothing is lost, and
 // check that running the job again ends where an undisturbed run does.
 import { describe, expect, inject, test } from 'vitest';
-import { finishInterrupted } from '../../src/jobs/retention/crash-recovery.ts';
+import { finishInterrupted } from '../../src/jobs/retention/gate.ts';
 import { done, uuid } from '../support/fixtures.mjs';
 import { listOf } from '../support/generate.mjs';
 import { World } from '../support/world.mjs';

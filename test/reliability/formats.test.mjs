@@ -1,14 +1,15 @@
 // Each fixture is an archive that a release wrote. It is never regenerated, and every later release must open it whole.
 import fs from 'node:fs';
 import { describe, expect } from 'vitest';
-import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { byName, test } from '../support/fixtures.mjs';
 import { Transcript } from '../support/generate.mjs';
 import { ROOT, readTree } from '../support/sandbox.mjs';
 
 const RECOVERED = 'cb148ebb-f1db-487c-84ee-4cdcd0c3ec04';
 
-describe.each(MIGRATIONS.map((_, index) => index + 1))('an archive of format %i', (format) => {
+const RELEASED = fs.readdirSync(`${ROOT}test/fixtures`).flatMap((file) => /^format-(\d+)\.db$/.exec(file)?.[1] ?? []);
+
+describe.each(RELEASED)('an archive of format %s', (format) => {
   const fixture = `${ROOT}test/fixtures/format-${format}`;
   const open = (box) => fs.cpSync(`${fixture}.db`, box.archive);
 

@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
 import { describe, expect, onTestFinished } from 'vitest';
-import { test } from '../support/fixtures.mjs';
+import { test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir } from '../support/generate.mjs';
 import { dropRoot } from '../support/package.mjs';
+import { makeSample } from '../support/sample.mjs';
 import { readTree, scratchDir, writeTree } from '../support/sandbox.mjs';
 
 describe('as a user who is not root', () => {
@@ -93,4 +94,39 @@ test.for([
   }
   expect(box.files('..')).toEqual(files);
   expect(fs.readFileSync(box.archive).equals(archive)).toBe(true);
+});
+
+describe.runIf(process.getuid() === 0)("as root, in another user's home", () => {
+  const asRoot = { uid: 0, gid: 0 };
+
+  test('nothing is left that the user cannot use', ({ box }) => {
+    makeSample(box);
+    box.list('nested', { ...listOf('a'), 'notes/x.md': 'stray' }, 40);
+    box.write({ [`todos/${uuid('a')}.json`]: [{ content: 'recent', status: 'pending' }] }, 2);
+    dropRoot(box);
+    const lines = [
+      'purge --save plans/a.json',
+      'purge --yes',
+      'restore nested',
+      'restore 7abc13e9 --into new',
+      'migrate --yes',
+      'config init',
+      'export --to out/b.db',
+      'export --to files',
+      'report --to out/c.html',
+      'daemon --once',
+    ];
+    for (const line of lines) expect(box.run(line.split(' '), asRoot), line).toMatchObject({ code: 0, err: '' });
+    expect(execFileSync('find', [box.home, '-user', 'root'], { encoding: 'utf8' })).toBe('');
+    expect(box.run(['purge', '--older-than', '0d', '--yes']).code).toBe(0);
+    expect(box.names()).toEqual([]);
+  });
+
+  test.for(['service', 'plugin'])('%s install is refused', (command, { box }) => {
+    dropRoot(box);
+    expect(box.run([command, 'install'], asRoot)).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('Run this as that user'),
+    });
+  });
 });

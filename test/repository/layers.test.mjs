@@ -4,6 +4,26 @@ import { expect } from 'vitest';
 import { test } from '../support/fixtures.mjs';
 import { ROOT, writeTree } from '../support/sandbox.mjs';
 
+function filesRefusedBy(rule, box, files) {
+  const config = { ...JSON.parse(fs.readFileSync(`${ROOT}biome.json`, 'utf8')), vcs: undefined };
+  writeTree(box.home, { 'biome.json': config, 'package.json': {}, ...files });
+  const { stdout } = spawnSync(
+    `${ROOT}node_modules/.bin/biome`,
+    ['lint', '--reporter=github'],
+    box.options({ encoding: 'utf8' }),
+  );
+  return stdout
+    .split('\n')
+    .flatMap((line) => (line.includes(rule) ? /src\/[\w/]+\.ts/.exec(line)[0] : []))
+    .sort();
+}
+
+test('the linter refuses an import cycle, of types too', ({ box }) => {
+  const file = (own, other) => `import type { ${other} } from './${other}.ts';\nexport type ${own} = ${other}[];\n`;
+  const files = { 'src/model/A.ts': file('A', 'B'), 'src/model/B.ts': file('B', 'A') };
+  expect(filesRefusedBy('noImportCycles', box, files)).toEqual(Object.keys(files));
+});
+
 test('the linter refuses an import against the layers', ({ box }) => {
   const imports = {
     'src/model/a.ts': '../system/x.ts',
@@ -14,10 +34,8 @@ test('the linter refuses an import against the layers', ({ box }) => {
     'src/service/a.ts': '../archive/x.ts',
     'src/jobs/allowed.ts': '../archive/x.ts',
   };
-  const config = { ...JSON.parse(fs.readFileSync(`${ROOT}biome.json`, 'utf8')), vcs: undefined };
   const files = Object.entries(imports).map(([file, from]) => [file, `import { x } from '${from}';\nx();\n`]);
-  writeTree(box.home, { 'biome.json': config, ...Object.fromEntries(files) });
-  const lint = ['lint', '--reporter=github', '--only=style/noRestrictedImports'];
-  const { stdout } = spawnSync(`${ROOT}node_modules/.bin/biome`, lint, box.options({ encoding: 'utf8' }));
-  expect(stdout.match(/src\/[\w/]+\.ts/g).sort()).toEqual(Object.keys(imports).slice(0, -1).sort());
+  expect(filesRefusedBy('noRestrictedImports', box, Object.fromEntries(files))).toEqual(
+    Object.keys(imports).slice(0, -1).sort(),
+  );
 });

@@ -94,6 +94,18 @@ export class Sandbox {
     return { code: result.status, out: result.stdout, err: result.stderr };
   }
 
+  /** Runs a line as a user would paste it into a shell. */
+  shell(line, options) {
+    const script = `taskkeeper() { "$TEST_NODE" "$TEST_BIN" "$@"; }\n${line}`;
+    const env = { TEST_NODE: this.node, TEST_BIN: this.bin, ...options?.env };
+    const { status, stdout, stderr } = spawnSync(
+      'sh',
+      ['-c', script],
+      this.options({ encoding: 'utf8', ...options, env }),
+    );
+    return { code: status, out: stdout, err: stderr };
+  }
+
   /** Runs a command that must succeed, and returns what it prints with `--json`. */
   json(...args) {
     const { code, out, err } = this.run(['--json', ...args]);

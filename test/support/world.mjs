@@ -7,19 +7,18 @@ import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { historyOf } from '../../src/archive/tasks.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 import { capture } from '../../src/jobs/capture/capture.ts';
-import { applyForget, planForget, planForgetTask } from '../../src/jobs/erasure/forget.ts';
+import { planForget, planForgetTask } from '../../src/jobs/erasure/forget.ts';
 import { pass } from '../../src/jobs/pass.ts';
 import { search } from '../../src/jobs/queries/search.ts';
 import { show } from '../../src/jobs/queries/show.ts';
 import { recover } from '../../src/jobs/recover/recover.ts';
 import { replayTranscripts } from '../../src/jobs/recover/replay-transcripts.ts';
 import { restore } from '../../src/jobs/restore/restore.ts';
-import { finishInterrupted } from '../../src/jobs/retention/crash-recovery.ts';
-import { policyOf } from '../../src/jobs/retention/policy-in-force.ts';
-import { applyPurge, planPurge } from '../../src/jobs/retention/purge.ts';
-import { migrate } from '../../src/jobs/todos/migrate.ts';
-import { planMigration } from '../../src/jobs/todos/migration-plan.ts';
-import { readTree, writeTree } from './sandbox.mjs';
+import { carryOut } from '../../src/jobs/retention/apply-plan.ts';
+import { finishInterrupted } from '../../src/jobs/retention/gate.ts';
+import { planPurge } from '../../src/jobs/retention/purge.ts';
+import { planMigration } from '../../src/jobs/todos/migrate.ts';
+import { DAY, readTree, writeTree } from './sandbox.mjs';
 import { Simulator } from './simulator.mjs';
 
 const { config: DEFAULT_CONFIG } = parseConfig('');
@@ -102,7 +101,7 @@ export class World {
   restore = (name, options) => restore(this.ctx, name, options);
   recover = async (options) => recover(this.ctx, await replayTranscripts(this.ctx, options));
   found = (text) => search(this.ctx, { text }, {}).found.map(({ subject }) => subject);
-  forgetTask = (name, id) => applyForget(this.ctx, planForgetTask(this.ctx, name, id));
+  forgetTask = (name, id) => this.carryOut('forget', planForgetTask(this.ctx, name, id));
 
   /** Every version that the archive holds of a name. */
   versions(name) {
@@ -110,25 +109,28 @@ export class World {
     return generations.flatMap(({ id }) => historyOf(this.ctx.archive, id));
   }
 
-  /** `meanwhile` runs between the plan and its execution. */
-  async purge(request, meanwhile = () => {}) {
-    await finishInterrupted(this.ctx);
-    const plan = planPurge(this.ctx, request);
+  /** `meanwhile` runs between the plan and its execution. Resolves to the outcome. */
+  async carryOut(job, plan, meanwhile = () => {}) {
     await meanwhile();
-    await applyPurge(this.ctx, plan);
-    return plan;
+    return carryOut(this.ctx, job, plan);
   }
 
-  async migrate() {
-    const plan = planMigration(this.ctx, policyOf(this.ctx));
-    await migrate(this.ctx, plan);
-    return plan;
+  async purge(request, meanwhile) {
+    await finishInterrupted(this.ctx);
+    return this.carryOut('purge', planPurge(this.ctx, request), meanwhile);
   }
 
-  async forget(selection) {
-    const plan = planForget(this.ctx, selection);
-    await applyForget(this.ctx, plan);
-    return plan;
+  async migrate(meanwhile) {
+    return this.carryOut('migrate', planMigration(this.ctx), meanwhile);
+  }
+
+  async forget(selection, meanwhile) {
+    return this.carryOut('forget', planForget(this.ctx, selection), meanwhile);
+  }
+
+  /** Lets days go by, with a pass on each. */
+  async passDays(days) {
+    for (let day = 0; day < days; day++) await this.pass(this.advance(DAY));
   }
 
   close() {

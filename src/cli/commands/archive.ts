@@ -1,7 +1,7 @@
 import { capture } from '../../jobs/capture/capture.ts';
 import { noticePurges } from '../../jobs/erasure/claude-purge.ts';
 import { chooseLists } from '../../jobs/inventory/catalog.ts';
-import { finishInterrupted } from '../../jobs/retention/crash-recovery.ts';
+import { finishInterrupted } from '../../jobs/retention/gate.ts';
 import { capturedLines } from '../../render/capture.ts';
 import type { Define } from '../cli.ts';
 import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';

@@ -20,13 +20,13 @@ export const define: Define = (command, cli) => {
       const ctx = await cli.context();
       const selection = selectionOf(cli, patterns, flags);
       const format = formatFor(cli, flags, FORMATS, flags.to === undefined ? 'markdown' : 'files');
-      const to = outputPath(cli, flags.to);
+      const to = flags.to === undefined ? undefined : outputPath(cli, flags.to);
       let lists: number;
       if (format === 'json' || format === 'markdown') {
         const chosen = exportLists(ctx, selection);
         const pieces = format === 'json' ? jsonPieces(exportJson(chosen), 2) : listsMarkdown(cli.screen, chosen);
         if (to === undefined) return cli.print(pieces);
-        writeNew(ctx, to, pieces);
+        writeNew(to, pieces);
         lists = chosen.length;
       } else {
         if (to === undefined) throw new Failure(`--format ${format} needs --to PATH.`, 'usage');

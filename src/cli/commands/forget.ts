@@ -1,8 +1,10 @@
 import { Option } from 'commander';
-import { applyForget, planForget, planForgetTask } from '../../jobs/erasure/forget.ts';
+import { isBlocked, planForget, planForgetTask } from '../../jobs/erasure/forget.ts';
+import { carryOut } from '../../jobs/retention/apply-plan.ts';
 import { Failure } from '../../model/errors.ts';
-import { erasureJson, erasureLines } from '../../render/erasure.ts';
-import { heading, styled } from '../../render/screen.ts';
+import { problemsIn } from '../../model/outcome.ts';
+import { changesAnything } from '../../model/plan.ts';
+import { erasureJson, forgetLines, forgottenLines } from '../../render/erasure.ts';
 import type { Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
 import { examples, requireSelector, type SelectorFlags, selectionOf, wholeNumber, withSelectors } from '../options.ts';
@@ -23,25 +25,19 @@ export const define: Define = (command, cli) => {
     const plan = flags.task
       ? planForgetTask(ctx, first, String(flags.task), !flags.yes)
       : planForget(ctx, selectionOf(cli, patterns, flags));
-    const { task, generations } = plan;
+    let outcome = plan;
     await propose(cli, flags, {
-      plan: (screen) => [
-        ...(task
-          ? [heading(`Erase task #${task.id} of ${generations[0]?.name}`), `  ${task.subject}`]
-          : erasureLines(screen, plan).slice(1)),
-        ...(generations.length > 0 ? ['', [styled('red', 'What is erased cannot be brought back.')]] : []),
-      ],
-      nothingToDo: generations.length > 0 || plan.project ? undefined : 'Nothing to forget.',
+      plan: (screen) => forgetLines(screen, plan),
+      nothingToDo: changesAnything(plan) ? undefined : 'Nothing to forget.',
       question: 'Erase?',
       async apply() {
         cli.forWriting(ctx);
-        await applyForget(ctx, plan);
-        if (plan.left.some(({ reason }) => reason.code === 'on-disk')) process.exitCode = EXIT.partial;
-        return () => [
-          "Erased. recover and migrate will not bring it back. Claude Code's own transcripts are untouched.",
-        ];
+        outcome = await carryOut(ctx, 'forget', plan);
+        if (outcome.erasures.some(isBlocked)) process.exitCode = EXIT.partial;
+        return () => forgottenLines(plan, outcome);
       },
-      json: () => ({ ...erasureJson(plan), task: task?.id }),
+      json: () => ({ ...erasureJson(outcome), task: flags.task?.toString() }),
+      problems: () => problemsIn(outcome),
     });
   });
 };

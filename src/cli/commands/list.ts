@@ -1,5 +1,4 @@
-import { catalog, newestFirst, releasingEach } from '../../jobs/inventory/catalog.ts';
-import { expiringBy, urgentFirst } from '../../jobs/queries/status.ts';
+import { Catalog } from '../../jobs/queries/list.ts';
 import { policyOrKeepAll } from '../../jobs/retention/policy-in-force.ts';
 import { eachAs } from '../../render/json.ts';
 import { entryJson, listLines } from '../../render/lists.ts';
@@ -14,12 +13,10 @@ export const define: Define = (command, cli) => {
     const ctx = await cli.context();
     if (cli.hasNothingYet(ctx)) return;
     const { policy, invalid } = policyOrKeepAll(ctx);
-    const { lists, fates, problems } = catalog(ctx, selectionOf(cli, patterns, flags), policy);
-    const by = flags.expiring === undefined ? undefined : ctx.sys.now() + flags.expiring;
+    const catalog = new Catalog(ctx, selectionOf(cli, patterns, flags), policy);
+    const { problems } = catalog;
     const entries =
-      by === undefined
-        ? newestFirst(Array.from(releasingEach(lists), (list) => list.entry(fates)))
-        : urgentFirst(Array.from(releasingEach(lists), (list) => expiringBy(list, fates, by) ?? []).flat());
+      flags.expiring === undefined ? catalog.entries() : catalog.expiringBy(ctx.sys.now() + flags.expiring);
     await cli.result(
       () => ({ lists: eachAs(entries, entryJson), problems }),
       (screen) => (entries.length > 0 ? listLines(screen, entries) : ['No lists.']),

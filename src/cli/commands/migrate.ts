@@ -1,25 +1,27 @@
 import type { Context } from '../../jobs/context.ts';
-import { policyOf } from '../../jobs/retention/policy-in-force.ts';
-import { migrate } from '../../jobs/todos/migrate.ts';
-import { changesAnything, planMigration } from '../../jobs/todos/migration-plan.ts';
+import { carryOut } from '../../jobs/retention/apply-plan.ts';
+import { planMigration } from '../../jobs/todos/migrate.ts';
+import { problemsIn } from '../../model/outcome.ts';
+import { changesAnything } from '../../model/plan.ts';
 import { migratedLines, migrationJson, migrationLines } from '../../render/migrate.ts';
 import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, type Proposal, propose, withConfirmation } from '../confirm.ts';
 import { examples } from '../options.ts';
 
 export function migrationProposal(cli: Cli, ctx: Context): Proposal {
-  const plan = planMigration(ctx, policyOf(ctx));
+  const plan = planMigration(ctx);
+  let outcome = plan;
   return {
     plan: (screen) => migrationLines(screen, ctx.claudeDir, plan),
-    nothingToDo: plan.files.some(changesAnything) ? undefined : 'Nothing to migrate.',
+    nothingToDo: changesAnything(plan) ? undefined : 'Nothing to migrate.',
     question: 'Migrate?',
     async apply() {
       cli.forWriting(ctx);
-      await migrate(ctx, plan);
-      return () => migratedLines(plan);
+      outcome = await carryOut(ctx, 'migrate', plan);
+      return () => migratedLines(outcome);
     },
-    json: () => migrationJson(plan),
-    problems: () => plan.problems,
+    json: () => migrationJson(outcome),
+    problems: () => problemsIn(outcome),
   };
 }
 

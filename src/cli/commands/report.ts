@@ -6,7 +6,7 @@ import { jsonPieces } from '../../render/json.ts';
 import { reportMarkdown } from '../../render/markdown.ts';
 import { reportJson, reportLines } from '../../render/report.ts';
 import { renderPieces, type Screen } from '../../render/screen.ts';
-import { writePieces } from '../../system/files.ts';
+import { writePieces } from '../../system/write-files.ts';
 import type { Define } from '../cli.ts';
 import { choice, examples, pastMoment } from '../options.ts';
 import { formatFor, outputPath } from '../output-file.ts';
@@ -29,13 +29,13 @@ export const define: Define = (command, cli) => {
   command.action(async (flags: { format?: keyof typeof WRITERS; since?: number; to?: string }) => {
     const ctx = await cli.context();
     const format = formatFor(cli, flags, FORMATS, 'text');
-    const to = outputPath(cli, flags.to);
+    const to = flags.to === undefined ? undefined : outputPath(cli, flags.to);
     const report = buildReport(ctx, flags.since ?? ctx.sys.now() - 30 * DAY, format === 'html');
     const screen =
       to === undefined && format === 'text' ? cli.screen : { ...cli.screen, width: Infinity, color: false };
     const pieces = WRITERS[format](screen, report);
     if (to === undefined) return cli.print(pieces);
-    writePieces(ctx.sys.fs, to, pieces, 'w');
+    writePieces(to, pieces, 'w');
     await cli.result(
       () => ({ format, to }),
       () => [`Wrote ${to}.`],

@@ -5,7 +5,7 @@ import { capture } from '../../jobs/capture/capture.ts';
 import type { Context } from '../../jobs/context.ts';
 import { captureHealth } from '../../jobs/health/capture-health.ts';
 import { readStatus } from '../../jobs/queries/status.ts';
-import { finishInterrupted } from '../../jobs/retention/crash-recovery.ts';
+import { finishInterrupted } from '../../jobs/retention/gate.ts';
 import { policyOf } from '../../jobs/retention/policy-in-force.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
 import { count } from '../../model/numbers.ts';

@@ -1,5 +1,6 @@
 import { addOrigin, lastSeen, rowsOf } from '../../archive/generations.ts';
 import { type Capture, record, recordAbsence } from '../../archive/record.ts';
+import { rehearse } from '../../archive/rehearse.ts';
 import { listDir } from '../../claude/layout.ts';
 import { listNames, type Scan, scanAt, stampOf } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
@@ -7,10 +8,11 @@ import type { Captured } from '../../model/capture.ts';
 import { batches, sum } from '../../model/collections.ts';
 import { problemWith } from '../../model/errors.ts';
 import { kindOf, type Origin } from '../../model/list.ts';
-import type { Rule } from '../../model/plan.ts';
+import type { Rule } from '../../model/policy.ts';
 import type { Moment } from '../../model/time.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import { moment } from '../../system/system.ts';
+import { noteClock } from '../clock.ts';
 import { type Context, continueAfterBatch } from '../context.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins } from '../inventory/origins.ts';
@@ -48,8 +50,9 @@ export interface ReadOptions {
 /** Commits sightings durably, all or none. Returns how many versions each added. */
 export function commit(ctx: Context, sightings: readonly Sighting[]): number[] {
   const { archive, sys } = ctx;
-  return archive.write(() =>
-    sightings.map((sighting) => {
+  return archive.write(() => {
+    noteClock(ctx);
+    return sightings.map((sighting) => {
       if ('snapshot' in sighting) return record(archive, sighting, moment(sys))?.added ?? 0;
       if ('absent' in sighting) recordAbsence(archive, sighting.absent, sighting.seen, moment(sys));
       else {
@@ -57,8 +60,8 @@ export function commit(ctx: Context, sightings: readonly Sighting[]): number[] {
         if (row) addOrigin(archive, row, sighting.origin);
       }
       return 0;
-    }),
-  );
+    });
+  });
 }
 
 export interface CaptureOptions extends Partial<ReadOptions> {
@@ -115,14 +118,20 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
   return result;
 }
 
-/** Runs `look` on the archive as it would be after a capture, and leaves the archive as it is. */
-export function asIfCaptured<T>(ctx: Context, options: CaptureOptions, look: () => T): T {
+/**
+ * Runs `look` on the archive as it would be after a capture, and leaves the archive as it is. `scope` names all the
+ * lists that `look` reads, if they are few.
+ */
+export function asIfCaptured<T>(ctx: Context, options: CaptureOptions, look: () => T, scope?: readonly string[]): T {
   const news = inBatches(ctx, options, nothingCaptured());
-  // Under a daemon there is less than a batch, so all the lists are looked at before the write lock is taken.
   let batch = news.next();
   if (batch.done) return look();
-  return ctx.archive.rehearse(() => {
-    for (; !batch.done; batch = news.next()) commit(ctx, batch.value);
-    return look();
-  });
+  return rehearse(
+    ctx.archive,
+    () => {
+      for (; !batch.done; batch = news.next()) commit(ctx, batch.value);
+      return look();
+    },
+    scope,
+  );
 }

@@ -4,32 +4,34 @@ import { whyUnusable } from '../../claude/task-format.ts';
 import { unique } from '../../model/collections.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
-import type { FileCopy } from '../../model/list.ts';
+import type { FileCopy, InspectedList } from '../../model/list.ts';
 import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
 import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
 import { withEdges } from '../../policy/carry.ts';
 import { deadlocked } from '../../policy/cycles.ts';
 import { copyAllowed } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
-import type { DiskInventory, DiskList } from '../inventory/inventory.ts';
+import { inspectAll, scanOf } from '../inventory/inspect.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 
 /** What `doctor --fix` does to one list: files that it rewrites, and stale locks that it removes. */
 export interface Repair {
-  list: DiskList;
+  list: InspectedList;
   rewrites: { before: FileCopy; after: Buffer }[];
   locks: string[];
 }
 
 const firstFew = (ids: readonly string[]) => hashes(ids.slice(0, 10)) + (ids.length > 10 ? ', …' : '');
 
-export const mayBeInUse = (list: DiskList, { unknownLiveList }: DiskInventory): boolean =>
-  list.live || list.busy || (list.kind === 'named' && unknownLiveList);
+export const mayBeInUse = (list: InspectedList, { inUse }: Inventory): boolean =>
+  list.live || list.busy || (list.kind === 'named' && inUse.unknownLiveList);
 
-function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boolean) {
+function checkList(ctx: Context, list: InspectedList, inUse: boolean, mendable: boolean) {
   const findings: Finding[] = [];
   const repair: Repair = { list, rewrites: [], locks: [] };
   const dir = listDir(ctx, list.name);
+  const scan = scanOf(ctx, list);
   const found = (
     check: string,
     problem: string,
@@ -43,17 +45,17 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
     findings.push({ ...finding(severity, check, list.name, problem, consequence, command), fixable });
   };
 
-  const needsReading = list.scan.entries.some(({ name }) => name.endsWith('.json'));
-  const files = needsReading ? readList(ctx.sys.fs, list.name, list.scan).files : [];
-  if (list.scan.problem) {
+  const needsReading = scan.entries.some(({ name }) => name.endsWith('.json'));
+  const files = needsReading ? readList(ctx.sys.fs, list.name, scan).files : [];
+  if (scan.problem) {
     found(
       'unreadable-list',
-      list.scan.problem,
+      scan.problem,
       'It is never purged, and its copy is not whole.',
       shellCommand('ls', '-la', dir),
     );
   }
-  const ids = new Set(list.scan.entries.map(({ name }) => taskIdOf(name)));
+  const ids = new Set(scan.entries.map(({ name }) => taskIdOf(name)));
   const tasks = files.flatMap((file) => {
     const task = parseTask(file.name, file.content);
     const after = task && taskBytes(withEdges(task, (id) => (ids.has(id) ? id : undefined)));
@@ -88,7 +90,7 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
       listCommand('show', list.name),
     );
   }
-  for (const { name } of list.busy ? [] : list.scan.locks) {
+  for (const { name } of list.busy ? [] : scan.locks) {
     repair.locks.push(name);
     const consequence = 'Claude Code takes it over; an older client fails on it.';
     found(
@@ -115,11 +117,11 @@ function checkList(ctx: Context, list: DiskList, inUse: boolean, mendable: boole
 }
 
 /** Checks every list. Only one that can be archived first, and is not in use, gets a repair. */
-export function checkLists(ctx: Context, inventory: DiskInventory): { findings: Finding[]; repairs: Repair[] } {
+export function checkLists(ctx: Context, inventory: Inventory): { findings: Finding[]; repairs: Repair[] } {
   const rules = rulesOf(ctx);
-  const results = inventory.lists.map((list) => {
+  const results = inspectAll(ctx, inventory).map((list) => {
     const inUse = mayBeInUse(list, inventory);
-    const archivable = !list.scan.problem && (rules.length === 0 || copyAllowed(list.name, list.origin, rules));
+    const archivable = !list.problem && (rules.length === 0 || copyAllowed(list.name, list, rules));
     return checkList(ctx, list, inUse, !inUse && archivable);
   });
   return { findings: results.flatMap(({ findings }) => findings), repairs: results.flatMap(({ repairs }) => repairs) };

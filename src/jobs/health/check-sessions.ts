@@ -4,9 +4,9 @@ import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Context } from '../context.ts';
-import type { DiskInventory } from '../inventory/inventory.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 
-export function checkSessions(ctx: Context, { origins: { inUse }, problems }: DiskInventory): Finding[] {
+export function checkSessions(ctx: Context, { inUse, problems }: Inventory): Finding[] {
   const kept = 'It counts as live, so its list is never purged.';
   const sessions = inUse.sessions
     .filter(({ unchecked }) => unchecked)

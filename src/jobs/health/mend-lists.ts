@@ -1,21 +1,22 @@
-import { checkIntegrity } from '../../archive/integrity.ts';
 import { listDir } from '../../claude/layout.ts';
 import { underLock } from '../../claude/locks.ts';
 import { type Problem, problemWith } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
 import { readPlain } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
-import { asRemover, type Context } from '../context.ts';
+import type { Context } from '../context.ts';
+import { inspectAll } from '../inventory/inspect.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { withBuildFolder, writeFolder } from '../restore/write-lists.ts';
-import { recoverFromCrash } from '../retention/crash-recovery.ts';
+import type { GatedContext } from '../retention/gate.ts';
+import { throughGate } from '../retention/gate.ts';
 import { mayBeInUse, type Repair } from './check-lists.ts';
 
-async function mendList(ctx: Context, buildFolder: string, { list, rewrites, locks }: Repair): Promise<void> {
+async function mendList(ctx: GatedContext, buildFolder: string, { list, rewrites, locks }: Repair): Promise<void> {
   const { fs } = ctx.sys;
   const dir = listDir(ctx, list.name);
   const inventory = takeInventory(ctx, [list.name]);
-  const [now] = inventory.lists;
+  const [now] = inspectAll(ctx, inventory);
   if (now?.fingerprint !== list.fingerprint || mayBeInUse(now, inventory))
     throw new Error('it has changed or is in use');
   const built = writeFolder(
@@ -37,11 +38,10 @@ async function mendList(ctx: Context, buildFolder: string, { list, rewrites, loc
 }
 
 /** Carries out repairs, each after its list is in the archive. Returns the lists that were left alone, and why. */
-export function mendLists(ctx: Context, repairs: readonly Repair[]): Promise<Problem[]> {
+export function mendLists(ungated: Context, repairs: readonly Repair[]): Promise<Problem[]> {
   const names = repairs.map(({ list }) => list.name);
-  return asRemover(ctx, async () => {
-    checkIntegrity(ctx.archive);
-    const problems = [...recoverFromCrash(ctx), ...(await capture(ctx, { names })).problems];
+  return throughGate(ungated, async (ctx) => {
+    const problems = [...ctx.crashProblems, ...(await capture(ctx, { names })).problems];
     await withBuildFolder(ctx, async (buildFolder) => {
       for (const repair of repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name))) {
         await mendList(ctx, buildFolder, repair).catch((error) => problems.push(problemWith(repair.list.name, error)));

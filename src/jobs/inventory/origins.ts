@@ -75,7 +75,7 @@ export class Origins {
   }
 
   /** The origin with the title that its first transcript has now. */
-  titled(origin: Origin): Origin {
+  titled<Known extends Pick<Origin, 'sessions' | 'title'>>(origin: Known): Known {
     const path = origin.sessions.map((session) => this.transcriptOf(session)).find(Boolean);
     const title = path && ignoringErrors(UNREAD, () => readTitle(this.#ctx.sys.fs, path, this.#head(path)));
     return { ...origin, title: title ?? origin.title };

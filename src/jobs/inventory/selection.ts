@@ -4,7 +4,7 @@ import { listNames } from '../../claude/lists.ts';
 import { groupBy } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/list.ts';
-import type { Filter } from '../../model/plan.ts';
+import type { Filter } from '../../model/policy.ts';
 import { chooseNames, matchesFilter, splitGeneration } from '../../policy/select.ts';
 import type { Context } from '../context.ts';
 
@@ -65,3 +65,7 @@ export function chooseGenerations(
       .map((one) => Object.assign(one, { label: one === defaultCopy ? one.name : `${one.name}@${one.generation}` }));
   });
 }
+
+/** Whether a selection says anything, so that it may leave some list out. */
+export const narrows = ({ patterns = [], project, state, kind }: Selection): boolean =>
+  patterns.length > 0 || (project ?? state ?? kind) !== undefined;

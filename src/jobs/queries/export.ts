@@ -1,25 +1,24 @@
-import { copyInto, seal } from '../../archive/copies.ts';
-import { dropGeneration } from '../../archive/erase.ts';
-import { allGenerations } from '../../archive/generations.ts';
+import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
 import { checkIntegrity } from '../../archive/integrity.ts';
 import { openArchive } from '../../archive/open.ts';
 import { lastVersions, tasksOf } from '../../archive/tasks.ts';
+import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
 import type { ExportedList } from '../../model/shown-list.ts';
-import { lstatIfPresent, writePieces } from '../../system/files.ts';
+import { lstatIfPresent } from '../../system/files.ts';
+import { writePieces } from '../../system/write-files.ts';
 import { asIfCaptured, capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
-import { newestFirst } from '../inventory/catalog.ts';
-import { chooseGenerations, type Selection } from '../inventory/selection.ts';
+import { chooseGenerations, narrows, type Selection } from '../inventory/selection.ts';
 import { writeFolder } from '../restore/write-lists.ts';
 
 const inTheWay = (target: string) =>
   new Failure(`${target} exists, and an export never overwrites. Choose another path.`);
 
 /** Writes a new private file. */
-export function writeNew({ sys }: Context, file: string, pieces: Iterable<string>): void {
+export function writeNew(file: string, pieces: Iterable<string>): void {
   try {
-    writePieces(sys.fs, file, pieces, 'wx');
+    writePieces(file, pieces, 'wx');
   } catch (error) {
     throw codeOf(error) === 'EEXIST' ? inTheWay(file) : error;
   }
@@ -52,7 +51,7 @@ export async function exportArchive(ctx: Context, selection: Selection, to: stri
   if (lstatIfPresent(fs, to)) throw inTheWay(to);
   checkIntegrity(ctx.archive);
   const draft = `${to}.${process.pid}.partial`;
-  writeNew(ctx, draft, []);
+  writeNew(draft, []);
   try {
     copyInto(ctx.archive, draft);
     const archive = openArchive({ file: draft, home: ctx.paths.home, write: true });
@@ -60,7 +59,7 @@ export async function exportArchive(ctx: Context, selection: Selection, to: stri
     try {
       await capture({ ...ctx, archive });
       const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
-      archive.write(() => allGenerations(archive).map(({ id }) => chosen.has(id) || dropGeneration(archive, id)));
+      if (narrows(selection)) keepOnly(archive, chosen);
       seal(archive);
       lists = chosen.size;
     } finally {

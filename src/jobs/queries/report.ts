@@ -2,27 +2,20 @@ import { allGenerations, defaultGeneration, generationsAround } from '../../arch
 import { runsSince } from '../../archive/runs.ts';
 import { tasksOf } from '../../archive/tasks.ts';
 import { finishedByWeek, savedSince } from '../../archive/totals.ts';
-import { bytesIn } from '../../claude/lists.ts';
-import { groupBy, sum } from '../../model/collections.ts';
-import type { ListEntry } from '../../model/list-entry.ts';
+import { groupBy, newestFirst, sum } from '../../model/collections.ts';
 import type { Report } from '../../model/report.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
-import { newestFirst } from '../inventory/catalog.ts';
-import { readStatus } from './status.ts';
+import { readStatusAndCatalog } from './status.ts';
 
 /** What happened since a time, and what is about to. `withTasks` adds every list's tasks. It changes nothing. */
 export function buildReport(ctx: Context, since: number, withTasks: boolean): Report {
   const { archive } = ctx;
-  let bytesOnDisk = 0;
-  const names: string[] = [];
-  const entries: ListEntry[] = [];
-  const status = readStatus(ctx, (list, fates) => {
-    const { name, disk, defaultCopy } = list;
-    if (disk) bytesOnDisk += bytesIn(disk.scan);
-    if (disk?.holdsTasks) names.push(name);
-    if (withTasks && (disk?.holdsTasks || defaultCopy?.total)) entries.push(list.entry(fates));
-  });
+  const { status, catalog } = readStatusAndCatalog(ctx);
+  const bytesOnDisk = sum(catalog.lists, ({ disk }) => disk?.bytes ?? 0);
+  const names = catalog.lists.flatMap(({ name, disk }) => (disk?.holdsTasks ? name : []));
+  const withAnyTask = withTasks ? catalog.lists.filter(({ disk, copy }) => disk?.holdsTasks || copy?.total) : [];
+  const entries = withAnyTask.map((list) => catalog.entryOf(list));
   const report = {
     since,
     until: ctx.sys.now(),

@@ -44,19 +44,26 @@ export function show(ctx: Context, text: string, withHistory = false): ShownList
   if (lstatIfPresent(ctx.sys.fs, listDir(ctx, name))?.isSymbolicLink() && generationsOf(archive, name).length === 0) {
     throw new Failure(`${listDir(ctx, name)} is a symbolic link, and links are never followed.`);
   }
-  return asIfCaptured(ctx, { names: [name], rules: [] }, () => {
-    const generation = generationNamed(ctx, name, number);
-    const tasks = tasksOf(archive, generation.id);
-    const taskFiles = new Set(tasks.map(({ id }) => taskFileName(id)));
-    const others = lastVersions(archive, generation.id).filter((file) => !taskFiles.has(file.name));
-    return {
-      generation,
-      others: generationsOf(archive, name).filter(({ id }) => id !== generation.id),
-      onDisk: generation.leftAt === undefined,
-      tasks,
-      otherFiles: others.map((file) => file.name),
-      unparsed: others.flatMap((file) => (taskIdOf(file.name) && !parseTask(file.name, file.content) ? file.name : [])),
-      history: withHistory ? changesIn(historyOf(archive, generation.id)) : undefined,
-    };
-  });
+  return asIfCaptured(
+    ctx,
+    { names: [name], rules: [] },
+    () => {
+      const generation = generationNamed(ctx, name, number);
+      const tasks = tasksOf(archive, generation.id);
+      const taskFiles = new Set(tasks.map(({ id }) => taskFileName(id)));
+      const others = lastVersions(archive, generation.id).filter((file) => !taskFiles.has(file.name));
+      return {
+        generation,
+        others: generationsOf(archive, name).filter(({ id }) => id !== generation.id),
+        onDisk: generation.leftAt === undefined,
+        tasks,
+        otherFiles: others.map((file) => file.name),
+        unparsed: others.flatMap((file) =>
+          taskIdOf(file.name) && !parseTask(file.name, file.content) ? file.name : [],
+        ),
+        history: withHistory ? changesIn(historyOf(archive, generation.id)) : undefined,
+      };
+    },
+    [name],
+  );
 }

@@ -2,6 +2,7 @@ import type { Archive } from '../../archive/archive.ts';
 import { setBookmark } from '../../archive/bookmarks.ts';
 import { dropRecovered, storeConvertedList } from '../../archive/converted-lists.ts';
 import { rowsOf } from '../../archive/generations.ts';
+import { rehearse } from '../../archive/rehearse.ts';
 import { taskKeys, tasksOf } from '../../archive/tasks.ts';
 import { forgottenAt, forgottenUpTo } from '../../archive/tombstones.ts';
 import { missingTasks } from '../../archive/totals.ts';
@@ -123,7 +124,7 @@ function store(ctx: Context, rebuilt: ReplayedTranscripts): Recovery {
 
 /** What `recover` would add. It changes nothing. */
 export const previewRecovery = (ctx: Context, rebuilt: ReplayedTranscripts): Recovery =>
-  ctx.archive.rehearse(() => asIfCaptured(ctx, {}, () => store(ctx, rebuilt)));
+  rehearse(ctx.archive, () => asIfCaptured(ctx, {}, () => store(ctx, rebuilt)));
 
 /** Adds the rebuilt tasks that the archive lacks. What is on disk is captured first, so that it is never doubled. */
 export async function recover(ctx: Context, rebuilt: ReplayedTranscripts): Promise<Recovery> {

@@ -20,10 +20,12 @@ import {
 import { carry, unclaimed, withEdges } from '../../policy/carry.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
-import { asRemover, type Context } from '../context.ts';
+import type { Context } from '../context.ts';
+import { inspectAll } from '../inventory/inspect.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
-import { recoverFromCrash } from '../retention/crash-recovery.ts';
+import type { GatedContext } from '../retention/gate.ts';
+import { throughGate } from '../retention/gate.ts';
 import { installLists, type NewFile, withBuildFolder, writeFolder } from './write-lists.ts';
 
 export interface RestoreOptions {
@@ -61,7 +63,7 @@ const withWatermark = (files: readonly NewFile[], highId: number): readonly NewF
   highestId(files) >= highId ? files : [watermark(highId), ...files.filter(({ name }) => name !== WATERMARK)];
 
 /** Adds files to a list on disk, under its lock. `choose` sees the list as it is then; each file arrives by a rename. */
-function addFiles(ctx: Context, name: string, choose: (list: Snapshot) => readonly NewFile[]) {
+function addFiles(ctx: GatedContext, name: string, choose: (list: Snapshot) => readonly NewFile[]) {
   const { fs } = ctx.sys;
   return withBuildFolder(ctx, (buildFolder) =>
     underLock(ctx, name, undefined, () => {
@@ -87,7 +89,7 @@ const taken = (name: string) =>
   );
 
 /** Puts a generation back under a name, or completes it where it is still there. Returns the files that it wrote. */
-async function putBack(ctx: Context, generation: Generation, name: string, files: readonly NewFile[]) {
+async function putBack(ctx: GatedContext, generation: Generation, name: string, files: readonly NewFile[]) {
   const own = name === generation.name;
   if (own && generation.leftAt === undefined) {
     return addFiles(ctx, name, (list) => {
@@ -104,7 +106,7 @@ async function putBack(ctx: Context, generation: Generation, name: string, files
 }
 
 /** Adds tasks to another list, under new ids. Returns each with the id that it had. */
-async function carryInto(ctx: Context, generation: Generation, name: string, tasks: readonly Task[]) {
+async function carryInto(ctx: GatedContext, generation: Generation, name: string, tasks: readonly Task[]) {
   const here = lstatIfPresent(ctx.sys.fs, listDir(ctx, name));
   if (here && !here.isDirectory()) throw new Failure(`${listDir(ctx, name)} is not a plain folder. Nothing was added.`);
   if (name === generation.name && generation.leftAt === undefined) {
@@ -120,9 +122,8 @@ async function carryInto(ctx: Context, generation: Generation, name: string, tas
 }
 
 /** Brings a list back from the archive. It never overwrites, and every file that it writes has a fresh mtime. */
-export function restore(ctx: Context, text: string, options: RestoreOptions = {}): Promise<Restored> {
-  return asRemover(ctx, async () => {
-    recoverFromCrash(ctx);
+export function restore(ungated: Context, text: string, options: RestoreOptions = {}): Promise<Restored> {
+  return throughGate(ungated, async (ctx) => {
     const chosen = chooseOne(ctx, text);
     const name = options.into ?? options.as ?? chosen.name;
     await capture(ctx, { names: [chosen.name, name] });
@@ -141,7 +142,8 @@ export function restore(ctx: Context, text: string, options: RestoreOptions = {}
     await capture(ctx, { names: [name] });
     const copy = options.as && rowsOf(ctx.archive, name).find((row) => row.left_at === null);
     if (copy) addOrigin(ctx.archive, copy, { ...generation, sessions: [] });
-    const { lists, origins } = takeInventory(ctx, [name]);
+    const inventory = takeInventory(ctx, [name]);
+    const lists = inspectAll(ctx, inventory);
     return {
       name,
       from: `${generation.name}@${generation.generation}`,
@@ -149,8 +151,8 @@ export function restore(ctx: Context, text: string, options: RestoreOptions = {}
       alreadyThere: tasks.length - written.length,
       finished: lists.some((list) => list.holdsTasks && list.state === 'finished'),
       project: lists[0]?.projects[0] ?? generation.projects[0],
-      live: origins.inUse.isLive(name),
-      resumable: origins.transcriptOf(name) !== undefined,
+      live: inventory.inUse.isLive(name),
+      resumable: inventory.origins.transcriptOf(name) !== undefined,
     };
   });
 }

@@ -7,7 +7,7 @@ import { Failure } from '../../model/errors.ts';
 import type { FileCopy } from '../../model/list.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Files } from '../../system/system.ts';
-import type { Context } from '../context.ts';
+import type { GatedContext } from '../retention/gate.ts';
 
 export type NewFile = Pick<FileCopy, 'name' | 'content' | 'mode'>;
 
@@ -29,7 +29,7 @@ export function writeFolder(fs: Files, parent: string, name: string, files: read
 }
 
 /** Lends `work` a folder in the staging area, to build files in before they are renamed into place. */
-export async function withBuildFolder<T>(ctx: Context, work: (folder: string) => Promise<T> | T): Promise<T> {
+export async function withBuildFolder<T>(ctx: GatedContext, work: (folder: string) => Promise<T> | T): Promise<T> {
   const folder = makeStagingFolder(ctx, 'new');
   try {
     return await work(folder);
@@ -47,8 +47,8 @@ export interface NewList {
   mtime?: number;
 }
 
-/** Puts whole lists into `tasks/`, each by one rename, as the remover. Returns those whose names were free. */
-export function installLists(ctx: Context, lists: readonly NewList[]): Promise<string[]> {
+/** Puts whole lists into `tasks/`, each by one rename. Returns those whose names were free. */
+export function installLists(ctx: GatedContext, lists: readonly NewList[]): Promise<string[]> {
   const { archive, sys } = ctx;
   return withBuildFolder(ctx, (buildFolder) => {
     const built = lists.map(({ name, files, generationId, mtime }) => {

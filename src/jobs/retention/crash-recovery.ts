@@ -1,11 +1,10 @@
-import { checkIntegrity } from '../../archive/integrity.ts';
 import { scanAt } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { commitToTrash, moveIntoTasks, stagingDir, stagingFolders } from '../../claude/staging.ts';
 import { type Problem, problemWith } from '../../model/errors.ts';
 import { lstatIfPresent, namesIn } from '../../system/files.ts';
 import { commit } from '../capture/capture.ts';
-import { asRemover, type Context } from '../context.ts';
+import type { Context } from '../context.ts';
 
 /**
  * Returns a staged list to `tasks/`. Where its name has been taken meanwhile, it is archived whole instead, and the
@@ -19,7 +18,6 @@ export function putBack(ctx: Context, staged: string, name: string): boolean {
   if (!snapshot || snapshot.partial) {
     throw new Error(`its name is taken and it cannot be read whole, so it stays in ${path}: ${scan?.problem}`);
   }
-  checkIntegrity(ctx.archive);
   commit(ctx, [{ snapshot, origin: { projects: [], sessions: [] }, displaced: true }]);
   return false;
 }
@@ -38,13 +36,10 @@ export function putAllBack(ctx: Context, staged: string): Problem[] {
   return problems;
 }
 
-/** Finishes what an interrupted run left: staged lists go back, and trash goes. The caller is the remover. */
+/** Finishes what an interrupted run left: staged lists go back, and trash goes. */
 export function recoverFromCrash(ctx: Context): Problem[] {
   const problems = stagingFolders(ctx, 'staged').flatMap((staged) => putAllBack(ctx, staged));
-  const trash = stagingFolders(ctx, 'trash', 'new');
-  // The trash may be the only good copy of what a damaged archive holds.
-  if (trash.length > 0) checkIntegrity(ctx.archive);
-  for (const folder of trash) {
+  for (const folder of stagingFolders(ctx, 'trash', 'new')) {
     try {
       ctx.sys.fs.rmSync(folder, { recursive: true, force: true });
     } catch (error) {
@@ -55,6 +50,3 @@ export function recoverFromCrash(ctx: Context): Problem[] {
 }
 
 export const hasInterruptedWork = (ctx: Context): boolean => lstatIfPresent(ctx.sys.fs, stagingDir(ctx)) !== undefined;
-
-export const finishInterrupted = async (ctx: Context): Promise<Problem[]> =>
-  hasInterruptedWork(ctx) ? asRemover(ctx, () => recoverFromCrash(ctx)) : [];

@@ -13,10 +13,11 @@ import { refresh } from './refresh.ts';
 export async function pin(ctx: Context, names: readonly string[]): Promise<Pinned> {
   ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, true)));
   const { problems } = await capture(ctx, { names });
-  const { lists } = takeInventory(ctx, names);
-  const { ceilingDays } = policyOrKeepAll(ctx).policy.period;
-  if (ceilingDays === undefined) problems.push(...refresh(ctx, lists).problems);
-  const onDisk = new Set(lists.map(({ name }) => name));
+  const inventory = takeInventory(ctx, names);
+  const { period } = policyOrKeepAll(ctx).policy;
+  const { ceilingDays } = period;
+  problems.push(...refresh(ctx, inventory, period).problems);
+  const onDisk = new Set(inventory.lists.map(({ name }) => name));
   const watched = captureHealth(ctx).state === 'working';
   return { pinned: names, offDisk: names.filter((name) => !onDisk.has(name)), ceilingDays, watched, problems };
 }

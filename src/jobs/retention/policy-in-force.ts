@@ -2,7 +2,7 @@ import { managedPeriod, userPeriod } from '../../claude/settings.ts';
 import { DEFAULT_PERIOD_DAYS } from '../../config/defaults.ts';
 import { projectFolders } from '../../config/projects.ts';
 import { InvalidSettings } from '../../model/errors.ts';
-import type { Period, Policy, Rule } from '../../model/plan.ts';
+import type { ArchiveRetention, Period, Policy, Rule } from '../../model/policy.ts';
 import type { Context } from '../context.ts';
 
 type Source = Omit<Context, 'archive'>;
@@ -25,10 +25,18 @@ function periodOf(ctx: Source): Period {
   };
 }
 
+const asDays = (days: number | 'forever' = 'forever') => (days === 'forever' ? Infinity : days);
+
+const archiveRetentionOf = ({ config: { archive } }: Source): ArchiveRetention => ({
+  keepDays: asDays(archive.keepDays),
+  purgedDays: asDays(archive.forgetPurgedAfterDays),
+});
+
 export const policyOf = (ctx: Source): Policy => ({
   period: periodOf(ctx),
   rules: rulesOf(ctx),
   maxUnattendedDeletes: ctx.config.maxUnattendedDeletes,
+  archive: archiveRetentionOf(ctx),
 });
 
 /** For jobs that go on under invalid settings. The policy is then one under which nothing expires. */
@@ -40,6 +48,6 @@ export function policyOrKeepAll(ctx: Source): { policy: Policy; invalid?: Invali
   } catch (error) {
     if (!(error instanceof InvalidSettings)) throw error;
     const period = { days: Infinity, source: 'invalid settings', ceilingDays };
-    return { policy: { period, rules: [], maxUnattendedDeletes: 0 }, invalid: error };
+    return { policy: { period, rules: [], maxUnattendedDeletes: 0, archive: archiveRetentionOf(ctx) }, invalid: error };
   }
 }

@@ -1,32 +1,44 @@
 import { dropRefresh, noteRefresh, refreshes } from '../../archive/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';
+import { listNames } from '../../claude/lists.ts';
 import { ignoringErrors, type Problem, problemWith } from '../../model/errors.ts';
+import type { InspectedList } from '../../model/list.ts';
+import type { Period } from '../../model/policy.ts';
 import { HOUR, SECOND } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
-import { type DiskList, takeInventory } from '../inventory/inventory.ts';
+import { inspect, inspectAll } from '../inventory/inspect.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { takeInventory } from '../inventory/inventory.ts';
 
 /** Half of the shortest period that any project can set. */
 const REFRESH_AGE = 12 * HOUR;
 
-const worthKeeping = (list: DiskList) => !list.symlink && (list.pinned || list.holdsTasks);
+const worthKeeping = (list: InspectedList) => !list.symlink && (list.pinned || list.holdsTasks);
 
 /** The names of the lists that passes refresh: pinned ones first, then the oldest. */
 export const keptFromSweep = (ctx: Context): string[] =>
-  takeInventory(ctx)
-    .lists.filter(worthKeeping)
+  inspectAll(ctx, takeInventory(ctx))
+    .filter(worthKeeping)
     .sort((a, b) => Number(b.pinned) - Number(a.pinned) || a.activeAt - b.activeAt)
     .map(({ name }) => name);
 
 /**
  * Keeps lists from Claude Code's sweep, which tests only the directory's mtime. Each refresh is noted first, so that it
- * never counts as activity.
+ * never counts as activity. Under an administrator's period there is none.
  */
-export function refresh(ctx: Context, kept: readonly DiskList[]): { refreshed: string[]; problems: Problem[] } {
+export function refresh(
+  ctx: Context,
+  inventory: Inventory,
+  { ceilingDays }: Period,
+): { refreshed: string[]; problems: Problem[] } {
+  if (ceilingDays !== undefined) return { refreshed: [], problems: [] };
   const { archive, sys } = ctx;
   // A whole, even second, which every file system stores exactly.
   const setTo = Math.floor(sys.now() / (2 * SECOND)) * 2 * SECOND;
-  const due = kept.filter((list) => setTo - list.dirMtime >= REFRESH_AGE && worthKeeping(list));
+  const due = inventory.lists.filter(
+    (list) => setTo - list.dirMtime >= REFRESH_AGE && worthKeeping(inspect(ctx, inventory, list)),
+  );
   if (due.length > 0) {
     archive.write(() => {
       for (const { name, dirMtime, touchedAt } of due)
@@ -47,8 +59,11 @@ export function refresh(ctx: Context, kept: readonly DiskList[]): { refreshed: s
   return { refreshed, problems };
 }
 
-/** Drops the notes on lists that are no longer there. */
-export function pruneRefreshes({ archive }: Context, present: ReadonlySet<string>): void {
-  const gone = [...refreshes(archive).keys()].filter((name) => !present.has(name));
+/** Refreshes every list, and drops the notes on those that are no longer there. */
+export function refreshAll(ctx: Context, period: Period): ReturnType<typeof refresh> {
+  const { archive } = ctx;
+  const names = new Set(listNames(ctx));
+  const gone = [...refreshes(archive).keys()].filter((name) => !names.has(name));
   if (gone.length > 0) archive.write(() => gone.map((name) => dropRefresh(archive, name)));
+  return refresh(ctx, takeInventory(ctx, names), period);
 }

@@ -1,172 +1,201 @@
 import { ArchiveFailure } from '../../archive/archive.ts';
-import { checkIntegrity } from '../../archive/integrity.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import { record, recordRemovals } from '../../archive/record.ts';
-import { bytesIn, isBusy, rescan, type Scan, sameFiles, scanAt } from '../../claude/lists.ts';
+import type { Refresh } from '../../archive/refreshes.ts';
+import { refreshes } from '../../archive/refreshes.ts';
+import { listDir } from '../../claude/layout.ts';
+import type { Scan } from '../../claude/lists.ts';
+import { isBusy, scanAt, stampOf } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { commitToTrash, makeStagingFolder } from '../../claude/staging.ts';
 import { batches } from '../../model/collections.ts';
-import { messageOf, type Problem, problemWith } from '../../model/errors.ts';
+import type { Problem } from '../../model/errors.ts';
+import { messageOf } from '../../model/errors.ts';
 import type { Snapshot } from '../../model/list.ts';
-import { type Decision, keep, type Reason, removes } from '../../model/plan.ts';
-import { keepPointerTargets } from '../../policy/plan.ts';
-import { lstatIfPresent, removeAll } from '../../system/files.ts';
-import { type Files, moment } from '../../system/system.ts';
+import type { ListDecision, ListRemoval, Outcome, Plan } from '../../model/plan.ts';
+import { goes, isRemoval } from '../../model/plan.ts';
+import type { Reason } from '../../model/reasons.ts';
+import { keepPointerTargets } from '../../policy/safeguards.ts';
+import { lstatIfPresent } from '../../system/files.ts';
+import { moment } from '../../system/system.ts';
 import { BATCH_BYTES, BATCH_LISTS } from '../capture/capture.ts';
-import { type Context, continueAfterBatch } from '../context.ts';
-import type { DiskList } from '../inventory/inventory.ts';
+import { continueAfterBatch } from '../context.ts';
+import { eraseWithList } from '../erasure/apply-erasures.ts';
+import { listFingerprint } from '../inventory/inspect.ts';
+import { withoutRefresh } from '../inventory/inventory.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
-import type { Origins } from '../inventory/origins.ts';
+import { Origins } from '../inventory/origins.ts';
 import { putAllBack, putBack } from './crash-recovery.ts';
-
-/** A list on its way out, with the scan that showed it to be as planned and the bytes that were read then. */
-export interface Leaving {
-  decision: Decision<DiskList>;
-  scan: Scan;
-  snapshot: Snapshot;
-}
-
-export interface ExpireOptions {
-  origins: Origins;
-  /** Runs in a transaction for each batch, after the last check and before the point of no return. */
-  beforeTrash?: ((lists: readonly Leaving[]) => void) | undefined;
-}
+import { emptyTrash } from './empty-trash.ts';
+import type { GatedContext } from './gate.ts';
 
 /** How many batches may wait to be unlinked while the next is copied. */
 const TRASH_BATCHES = 10;
 
 const CHANGED: Reason = { code: 'changed' };
 
-/** Runs one step on each list. A list for which it gives a reason, or fails, is kept; the rest are returned. */
-function step(lists: readonly Leaving[], obstacle: (list: Leaving) => Reason | undefined): Leaving[] {
-  return lists.filter((leaving) => {
-    let reason: Reason | undefined;
-    try {
-      reason = obstacle(leaving);
-    } catch (error) {
-      if (error instanceof ArchiveFailure) throw error;
-      reason = { code: 'failed', cause: messageOf(error) };
-    }
-    if (reason) Object.assign(leaving.decision, keep(leaving.decision.list, reason));
-    return !reason;
-  });
+/** A list on its way out, with the last scan that showed it to be as planned, and the bytes that were read. */
+interface Leaving extends ListRemoval {
+  name: string;
+  scan: Scan;
+  snapshot: Snapshot;
 }
 
-const differs = (now: Scan, before: Scan) =>
-  now.problem !== undefined || now.shifted || isBusy(now) || !sameFiles(now, before);
+/** One removal of lists. Each is copied and committed, checked, staged, checked again, and only then put in the trash. */
+class ListRemover {
+  /** The decisions that came out otherwise than planned. */
+  readonly revised = new Map<string, ListDecision>();
+  readonly #ctx: GatedContext;
+  readonly #origins: Origins;
+  readonly #refreshes: ReadonlyMap<string, Refresh>;
+  /** Unset unless the lists that are deleted are forgotten too. */
+  readonly #plannedErasures: ReadonlySet<number> | undefined;
 
-function readAsPlanned(ctx: Context, leaving: Leaving): Reason | undefined {
-  const { list } = leaving.decision;
-  const scan = rescan(ctx.sys, list.scan);
-  if (!scan) return { code: 'vanished' };
-  leaving.scan = scan;
-  leaving.snapshot = readList(ctx.sys.fs, list.name, scan);
-  if (scan.problem) return { code: 'unreadable', cause: scan.problem };
-  return differs(scan, list.scan) || scan.dirMtime !== list.dirMtime ? CHANGED : undefined;
-}
-
-function isAsCopied(ctx: Context, staged: string, leaving: Leaving): boolean {
-  const { name, stamp, files } = leaving.snapshot;
-  const scan = scanAt(ctx.sys, `${staged}/${name}`);
-  if (!scan || differs(scan, leaving.scan)) return false;
-  leaving.scan = scan;
-  if (stamp !== undefined) return true;
-  const again = readList(ctx.sys.fs, name, scan);
-  return !again.partial && again.files.every(({ content }, index) => files[index]?.content.equals(content));
-}
-
-/** Takes one batch as far as the trash, which it returns with the lists that are in it. */
-function moveToTrash(ctx: Context, batch: readonly Decision<DiskList>[], options: ExpireOptions) {
-  const { archive, sys } = ctx;
-  let lists = batch.map((decision) => ({ decision }) as Leaving);
-  lists = step(lists, (leaving) => readAsPlanned(ctx, leaving));
-  const origins = new Map(lists.map((one) => [one, options.origins.titled(one.decision.list.origin)]));
-  lists = archive.write(() =>
-    step(lists, (leaving) => {
-      if (leaving.decision.action === 'delete') return undefined;
-      const origin = origins.get(leaving) ?? leaving.decision.list.origin;
-      return record(archive, { snapshot: leaving.snapshot, origin }, moment(sys)) ? undefined : CHANGED;
-    }),
-  );
-
-  const inUse = readListsInUse(ctx);
-  const pins = pinnedNames(archive);
-  const staged = makeStagingFolder(ctx, 'staged');
-  try {
-    lists = step(lists, ({ decision: { list }, scan }) => {
-      if (inUse.isLive(list.name)) return { code: 'live' };
-      if (pins.has(list.name) && !list.pinned) return { code: 'pinned' };
-      if (lstatIfPresent(sys.fs, scan.path)?.mtimeMs !== scan.dirMtime) return CHANGED;
-      sys.fs.renameSync(scan.path, `${staged}/${list.name}`);
-      return undefined;
-    });
-    const returned = new Set<Leaving>();
-    for (const leaving of lists) {
-      if (isAsCopied(ctx, staged, leaving)) continue;
-      if (putBack(ctx, staged, leaving.snapshot.name)) returned.add(leaving);
-      else leaving.decision.action = 'archive';
-    }
-    lists = step(lists, (leaving) => (returned.has(leaving) ? CHANGED : undefined));
-    if (options.beforeTrash) archive.write(() => options.beforeTrash?.(lists));
-    return { trash: commitToTrash(ctx, staged), lists };
-  } catch (error) {
-    const stuck = putAllBack(ctx, staged);
-    if (error instanceof ArchiveFailure || stuck.length === lists.length) throw error;
-    step(lists, () => ({ code: 'failed', cause: messageOf(error) }));
-    return undefined;
+  constructor(ctx: GatedContext, { erasesCopies, erasures }: Plan) {
+    this.#ctx = ctx;
+    this.#origins = new Origins(ctx, readListsInUse(ctx));
+    this.#refreshes = refreshes(ctx.archive);
+    const withLists = erasures.filter((decision) => goes(decision) && decision.withList);
+    this.#plannedErasures = erasesCopies ? new Set(withLists.map(({ generation }) => generation.id)) : undefined;
   }
-}
 
-/** Unlinks on the thread pool what the last check saw, and then whatever else is there. Never rejects. */
-async function emptyTrash(fs: Files, trash: string, lists: readonly Leaving[]): Promise<Problem[]> {
-  const folders = lists.map(({ snapshot }) => `${trash}/${snapshot.name}`);
-  const files = lists.flatMap(({ scan }, index) =>
-    [...scan.litter, ...scan.entries.map(({ name }) => name)].map((name) => `${folders[index]}/${name}`),
-  );
-  await removeAll(fs, 'unlink', files);
-  await removeAll(fs, 'rmdir', folders);
-  if ((await removeAll(fs, 'rmdir', [trash])).size === 0) return [];
-  try {
-    fs.rmSync(trash, { recursive: true, force: true });
+  keep({ list }: ListRemoval, reason: Reason): [] {
+    this.revised.set(list.name, { list, action: 'keep', reason });
     return [];
-  } catch (error) {
-    return [problemWith(trash, error)];
+  }
+
+  /** Takes each list one step on. One for which the step gives a reason, or fails, is kept. */
+  #step<From extends ListRemoval>(lists: readonly From[], step: (list: From) => Leaving | Reason): Leaving[] {
+    return lists.flatMap((list) => {
+      try {
+        const next = step(list);
+        return 'code' in next ? this.keep(list, next) : next;
+      } catch (error) {
+        if (error instanceof ArchiveFailure) throw error;
+        return this.keep(list, { code: 'failed', cause: messageOf(error) });
+      }
+    });
+  }
+
+  #readAsPlanned(removal: ListRemoval): Leaving | Reason {
+    const { name, fingerprint } = removal.list;
+    const scan = scanAt(this.#ctx.sys, listDir(this.#ctx, name));
+    if (!scan) return { code: 'vanished' };
+    const snapshot = readList(this.#ctx.sys.fs, name, scan);
+    if (scan.problem) return { code: 'unreadable', cause: scan.problem };
+    const touchedAt = withoutRefresh(scan.dirMtime, this.#refreshes.get(name));
+    const asPlanned = !scan.shifted && !isBusy(scan) && listFingerprint(scan, touchedAt) === fingerprint;
+    return asPlanned ? { ...removal, name, scan, snapshot } : CHANGED;
+  }
+
+  /** Commits the copies durably. A list that was forgotten since it was read has none, and stays. */
+  #copy(lists: readonly Leaving[]): Leaving[] {
+    const { archive, sys } = this.#ctx;
+    const titled = lists.map((leaving) => ({ ...leaving, list: this.#origins.titled(leaving.list) }));
+    return archive.write(() =>
+      this.#step(titled, (leaving) => {
+        const { action, snapshot, list } = leaving;
+        return action === 'delete' || record(archive, { snapshot, origin: list }, moment(sys)) ? leaving : CHANGED;
+      }),
+    );
+  }
+
+  #stage(lists: readonly Leaving[], staged: string): Leaving[] {
+    const { fs } = this.#ctx.sys;
+    const inUse = readListsInUse(this.#ctx);
+    const pins = pinnedNames(this.#ctx.archive);
+    return this.#step(lists, (leaving) => {
+      const { name, list, scan } = leaving;
+      if (inUse.isLive(name)) return { code: 'live' };
+      if (pins.has(name) && !list.pinned) return { code: 'pinned' };
+      if (lstatIfPresent(fs, scan.path)?.mtimeMs !== scan.dirMtime) return CHANGED;
+      fs.renameSync(scan.path, `${staged}/${name}`);
+      return leaving;
+    });
+  }
+
+  /** The scan of a staged list, if that holds just what was read. */
+  #scanIfAsRead({ name, scan: before, snapshot }: Leaving, staged: string): Scan | undefined {
+    const scan = scanAt(this.#ctx.sys, `${staged}/${name}`);
+    if (!scan || scan.problem || scan.shifted || isBusy(scan) || stampOf(scan) !== stampOf(before)) return undefined;
+    if (snapshot.stamp !== undefined) return scan;
+    // A file was so fresh that a further write could have left its times the same.
+    const again = readList(this.#ctx.sys.fs, name, scan);
+    const same =
+      !again.partial && again.files.every(({ content }, index) => snapshot.files[index]?.content.equals(content));
+    return same ? scan : undefined;
+  }
+
+  /** Puts back the staged lists that have changed. One whose name has been taken is archived as it is now, and goes. */
+  #checkStaged(lists: readonly Leaving[], staged: string): Leaving[] {
+    return lists.flatMap((leaving) => {
+      const { name, list, reason } = leaving;
+      const scan = this.#scanIfAsRead(leaving, staged);
+      if (scan) return { ...leaving, scan };
+      if (putBack(this.#ctx, staged, name)) return this.keep(leaving, CHANGED);
+      this.revised.set(name, { list, action: 'archive', reason });
+      return { ...leaving, action: 'archive' as const };
+    });
+  }
+
+  /** Before the trash, so that a run which is cut short leaves the list on disk for the next run to find. */
+  #erase(lists: readonly Leaving[]): void {
+    const planned = this.#plannedErasures;
+    if (!planned) return;
+    this.#ctx.archive.write(() => {
+      for (const { action, list, snapshot } of lists)
+        if (action === 'delete') eraseWithList(this.#ctx, list, snapshot, planned);
+    });
+  }
+
+  /** Takes one batch as far as the trash, which it returns with the lists that are in it. */
+  moveToTrash(batch: readonly ListRemoval[]): { trash: string; lists: Leaving[] } | undefined {
+    let lists = this.#copy(this.#step(batch, (removal) => this.#readAsPlanned(removal)));
+    const staged = makeStagingFolder(this.#ctx, 'staged');
+    try {
+      lists = this.#stage(lists, staged);
+      lists = this.#checkStaged(lists, staged);
+      this.#erase(lists);
+      return { trash: commitToTrash(this.#ctx, staged), lists };
+    } catch (error) {
+      const stuck = putAllBack(this.#ctx, staged);
+      if (error instanceof ArchiveFailure || stuck.length === lists.length) throw error;
+      for (const leaving of lists) this.keep(leaving, { code: 'failed', cause: messageOf(error) });
+      return undefined;
+    }
   }
 }
 
-/**
- * Carries out a plan, as the remover. Each list is copied and committed, checked, renamed into staging, checked again,
- * renamed into the trash and unlinked. The decisions are updated to what happened.
- */
-export async function removeLists(
-  ctx: Context,
-  decisions: Decision<DiskList>[],
-  options: ExpireOptions,
-): Promise<Problem[]> {
-  const waiting = new Set(decisions.filter(removes));
-  const total = waiting.size;
-  if (total > 0) checkIntegrity(ctx.archive);
+/** Removes the lists that a plan says go. Returns the decisions as they came out. */
+export async function removeLists(ctx: GatedContext, plan: Plan): Promise<Pick<Outcome, 'lists' | 'problems'>> {
+  const total = plan.lists.filter(goes).length;
+  if (total === 0) return { lists: plan.lists, problems: [] };
+  const remover = new ListRemover(ctx, plan);
   const emptying: Promise<Problem[]>[] = [];
+  let lists = plan.lists;
+  let done = 0;
   try {
     // Pointers go first: one that has to stay keeps its target too.
     for (const pointers of [true, false]) {
-      const due = [...waiting].filter((one) => removes(one) && (!pointers || one.list.pointsTo !== undefined));
-      for (const batch of batches(due, BATCH_LISTS, ({ list }) => bytesIn(list.scan), BATCH_BYTES)) {
+      const due = lists.filter(isRemoval).filter(({ list }) => (list.pointsTo !== undefined) === pointers);
+      for (const batch of batches(due, BATCH_LISTS, ({ list }) => list.bytes, BATCH_BYTES)) {
         await emptying.at(-TRASH_BATCHES);
-        if (!(await continueAfterBatch(ctx, 'Removing', total - waiting.size, total))) break;
-        const moved = moveToTrash(ctx, batch, options);
-        for (const decision of batch) waiting.delete(decision);
+        if (!(await continueAfterBatch(ctx, 'Removing', done, total))) {
+          for (const removal of batch) remover.keep(removal, { code: 'interrupted' });
+          continue;
+        }
+        done += batch.length;
+        const moved = remover.moveToTrash(batch);
         if (!moved) continue;
         emptying.push(emptyTrash(ctx.sys.fs, moved.trash, moved.lists));
         const removed = moved.lists.map(({ snapshot }) => snapshot);
         ctx.archive.write(() => recordRemovals(ctx.archive, removed, moment(ctx.sys)));
       }
-      if (pointers && due.length > 0) keepPointerTargets(decisions);
+      lists = lists.map((decision) => remover.revised.get(decision.list.name) ?? decision);
+      if (pointers) lists = keepPointerTargets(lists);
     }
   } finally {
     await Promise.all(emptying);
   }
-  for (const decision of waiting)
-    if (removes(decision)) Object.assign(decision, keep(decision.list, { code: 'interrupted' }));
-  return (await Promise.all(emptying)).flat();
+  return { lists, problems: (await Promise.all(emptying)).flat() };
 }

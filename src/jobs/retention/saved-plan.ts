@@ -3,42 +3,61 @@ import { isListName } from '../../claude/layout.ts';
 import { realPath } from '../../config/paths.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { parseJson } from '../../model/json.ts';
-import type { PurgePlan } from '../../model/plan.ts';
-import { RULE_ACTIONS, removes } from '../../model/plan.ts';
+import type { Plan, SavedPlan } from '../../model/plan.ts';
+import { goes, isRemoval } from '../../model/plan.ts';
+import { RULE_ACTIONS } from '../../model/policy.ts';
 import { explain } from '../../model/reasons.ts';
+import { fingerprintOf } from '../../policy/plan-erasures.ts';
 import { MIB, readSmall } from '../../system/files.ts';
+import { writeFile } from '../../system/write-files.ts';
 import type { Context } from '../context.ts';
-import type { PurgeRequest } from './purge.ts';
 
-const savedPlan = z.object({
-  format: z.literal(1),
+const FORMAT = 2;
+
+const plainName = z.string().check(z.refine(isListName));
+
+const planFile = z.object({
+  format: z.literal(FORMAT),
   claudeDir: z.string(),
   archive: z.string(),
-  lists: z.array(
-    z.object({ name: z.string().check(z.refine(isListName)), action: z.enum(RULE_ACTIONS), fingerprint: z.string() }),
-  ),
-  erase: z.optional(z.object({ generations: z.array(z.int()), project: z.optional(z.array(z.string())) })),
+  lists: z.array(z.object({ name: plainName, action: z.enum(RULE_ACTIONS), fingerprint: z.string() })),
+  todoFiles: z.array(z.object({ file: plainName, fingerprint: z.string() })),
+  erasures: z.array(z.object({ id: z.int(), withList: z.boolean(), fingerprint: z.string() })),
+  erasesCopies: z.boolean(),
+  erasedProject: z.optional(z.array(z.string())),
 });
 
-const placeOf = ({ sys, claudeDir, archive }: Context) => ({
+const realPathsOf = ({ sys, claudeDir, archive }: Context) => ({
   claudeDir: realPath(sys.fs, claudeDir),
   archive: realPath(sys.fs, archive.file),
 });
 
-/** Writes the plan for `purge --plan`. It holds names, and no task text. */
-export function savePlan(ctx: Context, { decisions, erasure }: PurgePlan, file: string): void {
-  const lists = decisions.filter(removes).map(({ list, action, reason }) => ({
-    name: list.name,
-    action,
-    reason: explain(reason),
-    fingerprint: list.fingerprint,
-  }));
-  const erase = erasure && { generations: erasure.generations.map(({ id }) => id), project: erasure.project };
-  const text = JSON.stringify({ format: 1, ...placeOf(ctx), lists, erase }, null, 1);
-  ctx.sys.fs.writeFileSync(file, `${text}\n`, { mode: 0o600 });
+/** Writes a plan for `purge --plan`. It holds names, and no task text. */
+export function savePlan(ctx: Context, plan: Plan, file: string): void {
+  const { lists, todoFiles, erasures, erasesCopies, erasedProject } = plan;
+  const content = {
+    format: FORMAT,
+    ...realPathsOf(ctx),
+    lists: lists.filter(isRemoval).map(({ list: { name, fingerprint }, action, reason }) => ({
+      name,
+      action,
+      reason: explain(reason),
+      fingerprint,
+    })),
+    todoFiles: todoFiles.filter(goes).map(({ todo: { file, fingerprint } }) => ({ file, fingerprint })),
+    erasures: erasures.filter(goes).map(({ generation, withList }) => ({
+      id: generation.id,
+      name: generation.name,
+      withList,
+      fingerprint: fingerprintOf(generation),
+    })),
+    erasesCopies,
+    erasedProject,
+  };
+  writeFile(file, `${JSON.stringify(content, null, 1)}\n`, { mode: 0o600 });
 }
 
-export function loadPlan(ctx: Context, file: string): PurgeRequest {
+export function loadPlan(ctx: Context, file: string): SavedPlan {
   const refuse = (cause: string) =>
     new Failure(`The plan in ${file} cannot be used: ${cause}. Nothing was removed.`, 'usage');
   let bytes: Buffer | undefined;
@@ -48,10 +67,17 @@ export function loadPlan(ctx: Context, file: string): PurgeRequest {
     throw refuse(messageOf(error));
   }
   if (!bytes) throw refuse('there is no such file');
-  const { data, error } = savedPlan.safeParse(parseJson(bytes));
-  if (!data) throw refuse(`${error.issues[0]?.path.join('.') || 'it'} is not as "purge --save" writes it`);
-  const here = placeOf(ctx);
+  const { data, error } = planFile.safeParse(parseJson(bytes));
+  if (!data)
+    throw refuse(`${error.issues[0]?.path.join('.') || 'it'} is not as this release's "purge --save" writes it`);
+  const here = realPathsOf(ctx);
   if (data.claudeDir !== here.claudeDir) throw refuse(`it was made for ${data.claudeDir}`);
-  if (data.erase && data.archive !== here.archive) throw refuse(`it was made for the archive ${data.archive}`);
-  return { shown: new Map(data.lists.map((list) => [list.name, list])), savedErasure: data.erase };
+  const erases = data.erasesCopies || data.erasures.length > 0;
+  if (erases && data.archive !== here.archive) throw refuse(`it was made for the archive ${data.archive}`);
+  return {
+    ...data,
+    lists: new Map(data.lists.map((list) => [list.name, list])),
+    todoFiles: new Map(data.todoFiles.map((todo) => [todo.file, todo])),
+    erasures: new Map(data.erasures.map((erasure) => [erasure.id, erasure])),
+  };
 }

@@ -1,54 +1,144 @@
 import type { Stats } from 'node:fs';
-import { listForTodoFile, todosDir } from '../../claude/todos.ts';
-import { batches } from '../../model/collections.ts';
-import { type Problem, problemWith } from '../../model/errors.ts';
-import { relationToProject } from '../../policy/select.ts';
-import { lstatIfPresent, namesIn, removeAll } from '../../system/files.ts';
-import { type Context, continueAfterBatch } from '../context.ts';
-import type { Origins } from '../inventory/origins.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { wasOnDisk } from '../../archive/converted-lists.ts';
+import { pinnedNames } from '../../archive/pins.ts';
+import { forgottenUpTo } from '../../archive/tombstones.ts';
+import { filesOf, hasVersion } from '../../archive/versions.ts';
+import { isEmptyTodoFile, listForTodoFile, todosDir, todosToTasks } from '../../claude/todos.ts';
+import type { Problem } from '../../model/errors.ts';
+import { ignoringErrors, messageOf } from '../../model/errors.ts';
+import { parseJson } from '../../model/json.ts';
+import { kindOf, sessionOf } from '../../model/list.ts';
+import type { Task } from '../../model/task.ts';
+import { isFinished } from '../../model/task.ts';
+import type { TodoFile } from '../../model/todo-file.ts';
+import { namesIn, readPlain } from '../../system/files.ts';
+import type { Context } from '../context.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { TodoList } from './todo-lists.ts';
+import { taskFile, todoGenerations, unforgotten } from './todo-lists.ts';
 
-const BATCH_FILES = 1000;
+/** Holds the files of `todos/` that are not named after a session. */
+const STRAYS = 'legacy-todos';
 
 export const todoFileNames = (ctx: Context): string[] =>
   namesIn(ctx.sys.fs, todosDir(ctx)).filter((name) => !name.startsWith('.'));
 
-/** The legacy todo files of a project's sessions, but for those that are live. */
-export function todoFilesOf(ctx: Context, origins: Origins, project: readonly string[]): string[] {
-  return todoFileNames(ctx).filter((file) => {
-    const list = listForTodoFile(file);
-    const origin = list === undefined ? undefined : origins.of(list);
-    return origin && relationToProject(origin, project) === 'inside' && !origin.sessions.some(origins.inUse.isLive);
-  });
+export const todoFingerprint = (stats: Stats): string => `${stats.ino}/${stats.size}/${stats.mtimeMs}`;
+
+/** A todo file, with what there is to archive of it. */
+export interface ReadTodoFile {
+  todo: TodoFile;
+  /** Why it is not understood. */
+  problem?: Problem | undefined;
+  list?: TodoList;
+  /** The file's own bytes, unless they hold a task that was forgotten. */
+  raw?: Buffer | undefined;
+  /** The generation that holds it already. */
+  generationId?: number | undefined;
 }
 
-/** Removes files from `todos/`, in parallel. `unchanged` has the last word on each, just before it goes. */
-export async function removeTodoFiles(
-  ctx: Context,
-  files: readonly string[],
-  unchanged: (file: string, stats: Stats | undefined) => boolean = () => true,
-): Promise<Problem[]> {
-  const { fs } = ctx.sys;
-  const problems: Problem[] = [];
-  let done = 0;
-  let previous: Promise<unknown> | undefined;
-  for (const batch of batches(files, BATCH_FILES)) {
-    if (!(await continueAfterBatch(ctx, 'Removing todo files', done, files.length))) break;
-    done += batch.length;
-    const paths = batch.flatMap((file) => {
-      const path = `${todosDir(ctx)}/${file}`;
-      try {
-        return unchanged(file, lstatIfPresent(fs, path)) ? path : [];
-      } catch (error) {
-        problems.push(problemWith(path, error));
-        return [];
-      }
-    });
-    const removing = removeAll(fs, 'unlink', paths).then((failed) => {
-      for (const [path, error] of failed) problems.push(problemWith(path, error));
-    });
-    await previous;
-    previous = removing;
+function generationHolding(
+  archive: Archive,
+  file: string,
+  list: TodoList,
+  raw: Buffer | undefined,
+): number | undefined {
+  const wanted = raw ? [{ name: `todos/${file}`, content: raw }] : list.tasks.map((task) => taskFile(task, 0));
+  return todoGenerations(archive, list.name).find(({ id }) => {
+    const files = filesOf(archive, id);
+    return wanted.every(({ name, content }) => hasVersion(archive, files.get(name)?.id ?? 0, content));
+  })?.id;
+}
+
+/** Reads the files of `todos/`, and compares them with the archive. */
+export class TodoReader {
+  readonly #ctx: Context;
+  readonly #inventory: Inventory;
+  readonly #pins: ReadonlySet<string>;
+  readonly #onDisk: ReadonlySet<string>;
+
+  constructor(ctx: Context, inventory: Inventory) {
+    this.#ctx = ctx;
+    this.#inventory = inventory;
+    this.#pins = pinnedNames(ctx.archive);
+    this.#onDisk = new Set(inventory.lists.map(({ name }) => name));
   }
-  await previous;
-  return problems;
+
+  #byName(file: string): TodoFile {
+    const name = listForTodoFile(file) ?? STRAYS;
+    const nothingRead = { mtime: 0, fingerprint: '', tasks: 0, archived: false, hasList: false };
+    const live = this.#inventory.inUse.isLive(sessionOf(name) ?? name);
+    return {
+      ...nothingRead,
+      file,
+      name,
+      kind: kindOf(name),
+      projects: [],
+      state: 'empty',
+      content: 'unreadable',
+      pinned: this.#pins.has(name),
+      live,
+    };
+  }
+
+  #convert(known: TodoFile, bytes: Buffer): ReadTodoFile {
+    const { archive } = this.#ctx;
+    const { file, name, mtime } = known;
+    let items: Task[] | undefined;
+    let problem: Problem | undefined;
+    try {
+      if (name === STRAYS) throw new Error('its name is not that of a todo file');
+      items = todosToTasks(parseJson(bytes));
+    } catch (error) {
+      problem = { subject: `${todosDir(this.#ctx)}/${file}`, message: `left in place, since ${messageOf(error)}` };
+    }
+    const origin = this.#inventory.origins.of(name);
+    const tasks = unforgotten(archive, name, items ?? []);
+    const todo: TodoFile = {
+      ...known,
+      projects: origin.projects,
+      state: tasks.every(isFinished) ? 'finished' : 'open',
+    };
+    if (mtime <= forgottenUpTo(archive, [name], origin.projects) || (items && tasks.length === 0)) {
+      return { todo: { ...todo, content: items ? 'forgotten' : 'unreadable' }, problem };
+    }
+    const list = { name, origin, at: mtime, tasks };
+    const raw = tasks.length < (items?.length ?? 0) ? undefined : bytes;
+    const generationId = generationHolding(archive, file, list, raw);
+    const hasList = this.#onDisk.has(name) || wasOnDisk(archive, name);
+    const facts = { tasks: tasks.length, archived: generationId !== undefined, hasList };
+    return { todo: { ...todo, ...facts, content: items ? 'todos' : 'unknown' }, problem, list, raw, generationId };
+  }
+
+  /** Undefined where the file has gone. The project of an empty file, as most are, is looked up only on request. */
+  read(file: string, withEveryProject = false): ReadTodoFile | undefined {
+    const path = `${todosDir(this.#ctx)}/${file}`;
+    let read: ReturnType<typeof readPlain> | undefined;
+    try {
+      read = ignoringErrors(['ENOENT'], () => readPlain(this.#ctx.sys.fs, path));
+    } catch (error) {
+      return { todo: this.#byName(file), problem: { subject: path, message: `left in place: ${messageOf(error)}` } };
+    }
+    if (!read) return undefined;
+    const todo = { ...this.#byName(file), mtime: read.stats.mtimeMs, fingerprint: todoFingerprint(read.stats) };
+    if (todo.name === STRAYS || !isEmptyTodoFile(read.content)) return this.#convert(todo, read.content);
+    const projects = withEveryProject ? this.#inventory.origins.of(todo.name).projects : [];
+    return { todo: { ...todo, projects, content: 'empty' } };
+  }
+}
+
+/** Every file in `todos/`, for the planner. */
+export function readTodoFiles(ctx: Context, inventory: Inventory, withEveryProject = false) {
+  const reader = new TodoReader(ctx, inventory);
+  const names = todoFileNames(ctx);
+  const todos: TodoFile[] = [];
+  const problems: Problem[] = [];
+  for (const [index, file] of names.entries()) {
+    if (index % 2000 === 0) ctx.progress?.('Reading todo files', index, names.length);
+    const { todo, problem } = reader.read(file, withEveryProject) ?? {};
+    if (todo) todos.push(todo);
+    if (problem) problems.push(problem);
+  }
+  return { todos, problems };
 }

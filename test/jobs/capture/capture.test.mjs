@@ -1,5 +1,6 @@
 import { describe, expect } from 'vitest';
 import { commit, readCapture } from '../../../src/jobs/capture/capture.ts';
+import { scanOf } from '../../../src/jobs/inventory/inspect.ts';
 import { takeInventory } from '../../../src/jobs/inventory/inventory.ts';
 import { done, subjects, test } from '../../support/fixtures.mjs';
 import { listOf, task } from '../../support/generate.mjs';
@@ -58,7 +59,7 @@ test('a snapshot that waited for the lock adds its bytes, and undoes nothing tha
 }) => {
   world.list('work', listOf(done('a')), 1);
   const { lists, origins } = takeInventory(world.ctx);
-  const early = readCapture(world.ctx, 'work', lists[0].scan, { origins, rules: [] });
+  const early = readCapture(world.ctx, 'work', scanOf(world.ctx, lists[0]), { origins, rules: [] });
   world.client.wipe('work');
   await world.capture();
   commit(world.ctx, [early]);

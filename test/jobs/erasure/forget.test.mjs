@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { describe, expect } from 'vitest';
 import { readStatus } from '../../../src/jobs/queries/status.ts';
 import { pin } from '../../../src/jobs/retention/pin.ts';
+import { planPurge } from '../../../src/jobs/retention/purge.ts';
 import { done, test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript } from '../../support/generate.mjs';
 import { DAY } from '../../support/sandbox.mjs';
@@ -67,23 +68,22 @@ test('a project is erased from disk and archive, and what had to stay is named',
   world.list('unknown', listOf('in unknown'), 1);
   world.session(uuid('d'));
   await world.capture();
-  const { decisions } = await world.purge({ project: ['/home/user/app'], olderThan: 0, delete: true });
-  expect(decisions.map(({ reason }) => reason.code)).toEqual(['older-than', 'not-selected', 'live', 'project-unknown']);
+  const { lists } = await world.purge({ project: ['/home/user/app'], olderThan: 0, delete: true });
+  expect(lists.map(({ reason }) => reason.code)).toEqual(['older-than', 'not-selected', 'live', 'project-unknown']);
   expect(world.found('').sort()).toEqual(['in c', 'in d', 'in unknown']);
   expect(world.files('../todos')).toEqual({});
 });
 
 describe('a pass forgets', () => {
   async function foundAfter(world, days) {
-    world.advance(days * DAY);
-    await world.pass();
+    await world.passDays(days);
     return world.found('');
   }
 
   test('nothing by default', async ({ world }) => {
     world.list('work', listOf('a'), 40);
     await world.pass();
-    expect(await foundAfter(world, 10_000)).toEqual(['a']);
+    expect(await foundAfter(world, 400)).toEqual(['a']);
   });
 
   test('keepDays after a list left the disk, unless it is pinned', async ({ world }) => {
@@ -100,9 +100,64 @@ describe('a pass forgets', () => {
     await world.pass();
     for (const name of [A, B]) world.client.sweep(name);
     world.write({ [`state/deleted-transcripts/${createHash('sha256').update(`${A}.jsonl`).digest('hex')}`]: '' });
-    expect(await foundAfter(world, 100)).toHaveLength(2);
+    world.advance(100 * DAY);
+    expect(await foundAfter(world, 1)).toHaveLength(2);
     expect(readStatus(world.ctx).purgedByClaude).toEqual([{ name: A, tasks: 1, forgetAt: Date.now() + 30 * DAY }]);
     expect(await foundAfter(world, 29)).toHaveLength(2);
     expect(await foundAfter(world, 2)).toEqual([B]);
   });
+});
+
+describe('a pin', () => {
+  test.for([
+    ['a list', (world) => world.forget({ patterns: [A] })],
+    ['a project', (world) => world.forget({ project: ['/home/user/app'] })],
+    ['a task', async (world) => world.forgetTask(A, '1')],
+  ])('makes forget refuse %s', async ([, forget], { world }) => {
+    await purgedSession(world);
+    await pin(world.ctx, [A]);
+    await expect(forget(world)).rejects.toThrow(
+      `is pinned, so nothing was erased. To let it go, first run: taskkeeper unpin ${A}`,
+    );
+  });
+
+  test('keeps the copy and the todo file from purge --delete', async ({ world }) => {
+    await purgedSession(world);
+    await pin(world.ctx, [A]);
+    const plan = planPurge(world.ctx, { project: ['/home/user/app'], olderThan: 0, delete: true });
+    expect(new Set([...plan.erasures, ...plan.todoFiles].map(({ reason }) => reason.code))).toEqual(
+      new Set(['pinned']),
+    );
+  });
+});
+
+describe.each([
+  ['forget', (world, meanwhile) => world.forget({ patterns: ['work'] }, meanwhile)],
+  ['purge --delete', (world, meanwhile) => world.purge({ patterns: ['work'], delete: true }, meanwhile)],
+])('between the plan and the erasure by %s', (_, erase) => {
+  async function reworked(world) {
+    await world.restore('work');
+    world.client.create('work', 'more');
+    await world.purge({ patterns: ['work'] });
+  }
+
+  test.for([
+    ['the list is pinned', (world) => pin(world.ctx, ['work']), 'pinned'],
+    ['the list is restored', (world) => world.restore('work'), 'on-disk'],
+    ['the list gains a task that was not shown', reworked, 'changed'],
+  ])('%s: the copy stays', async ([, change, code], { world }) => {
+    world.list('work', listOf('kept'), 40);
+    await world.purge();
+    const { erasures } = await erase(world, () => change(world));
+    expect(erasures).toMatchObject([{ action: 'keep', reason: { code } }]);
+    expect(world.found('kept')).toEqual(['kept']);
+  });
+});
+
+test('a list that purge --delete has to leave keeps its earlier generations too', async ({ world }) => {
+  world.list('work', listOf('first'), 40);
+  await world.purge();
+  await world.capture(world.list('work', listOf('second'), 1));
+  await world.purge({ patterns: ['work'], delete: true }, () => world.client.create('work', 'third'));
+  expect(world.found('').sort()).toEqual(['first', 'second']);
 });

@@ -1,11 +1,14 @@
 import { describe, expect } from 'vitest';
 import { hook } from '../../../src/jobs/capture/hook.ts';
+import { inspectAll } from '../../../src/jobs/inventory/inspect.ts';
 import { takeInventory } from '../../../src/jobs/inventory/inventory.ts';
+import { Catalog } from '../../../src/jobs/queries/list.ts';
+import { policyOf } from '../../../src/jobs/retention/policy-in-force.ts';
 import { done, test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript } from '../../support/generate.mjs';
 
 const A = uuid('a');
-const only = (world) => takeInventory(world.ctx).lists[0];
+const only = (world) => inspectAll(world.ctx, takeInventory(world.ctx))[0];
 const live = (world) => takeInventory(world.ctx).lists.flatMap((list) => (list.live ? list.name : []));
 
 test.for([
@@ -28,7 +31,7 @@ test("the project is the transcript's first folder, without its worktree, and th
   transcript.row({ type: 'custom-title', customTitle: 'Old' }).row({ type: 'custom-title', customTitle: 'New' });
   world.save(transcript.row({ type: 'user', cwd: '/elsewhere' }).title('a prompt'));
   world.list(A, listOf('a'));
-  const { projects, title } = only(world);
+  const [{ projects, title }] = new Catalog(world.ctx, {}, policyOf(world.ctx)).entries();
   expect({ projects, title }).toEqual({ projects: ['/home/user/app'], title: 'New' });
 });
 
@@ -67,10 +70,17 @@ describe('in use', () => {
   test('a named list is known to be in use once the hook has said so', ({ world }) => {
     world.list('my-list', listOf('a'));
     world.session(A);
-    expect([live(world), takeInventory(world.ctx).unknownLiveList]).toEqual([[], true]);
+    expect([live(world), takeInventory(world.ctx).inUse.unknownLiveList]).toEqual([[], true]);
     hook(world.ctx, { session: A, project: '/home/user/app', listId: 'my list' });
-    expect([live(world), takeInventory(world.ctx).unknownLiveList]).toEqual([['my-list'], false]);
+    expect([live(world), takeInventory(world.ctx).inUse.unknownLiveList]).toEqual([['my-list'], false]);
     expect(only(world).projects).toEqual(['/home/user/app']);
+  });
+
+  test('what the hook said before a session was resumed does not tell its list now', ({ world }) => {
+    hook(world.ctx, { session: A, project: '/home/user/app', listId: 'before' });
+    world.advance(1000);
+    world.session(A);
+    expect(takeInventory(world.ctx).inUse.unknownLiveList).toBe(true);
   });
 
   test("a session's key file is never opened", ({ world }) => {

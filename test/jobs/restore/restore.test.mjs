@@ -12,7 +12,7 @@ test('every file comes back byte for byte, with a fresh mtime, in the same gener
   await world.purge();
   await world.restore('work');
   expect(world.files('work')).toEqual(before);
-  expect((await world.purge()).decisions[0].reason.code).toBe('not-expired');
+  expect((await world.purge()).lists[0].reason.code).toBe('not-expired');
   expect(world.show('work').others).toEqual([]);
 });
 

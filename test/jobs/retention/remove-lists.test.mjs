@@ -1,10 +1,11 @@
 import { describe, expect } from 'vitest';
 import { pin } from '../../../src/jobs/retention/pin.ts';
+import { planPurge } from '../../../src/jobs/retention/purge.ts';
 import { byName, subjects, test, uuid } from '../../support/fixtures.mjs';
 import { listOf } from '../../support/generate.mjs';
 
 const A = uuid('a');
-const outcome = ({ decisions }) => Object.fromEntries(decisions.map(({ list, reason }) => [list.name, reason.code]));
+const outcome = ({ lists }) => Object.fromEntries(lists.map(({ list, reason }) => [list.name, reason.code]));
 
 /** Runs `act` once, just before the list A is renamed into staging or, with `after`, at the next call. */
 function atStaging(world, after, act) {
@@ -26,7 +27,7 @@ describe('between the plan and the removal', () => {
     ['a file is rewritten in place', ({ disk, tasks }) => disk.writeFileSync(`${tasks}/${A}/1.json`, '{}'), 'changed'],
     ['a lock is taken', ({ disk, tasks }) => disk.mkdirSync(`${tasks}/${A}/.lock.lock`), 'changed'],
     ['its session is resumed', (world) => world.session(A), 'live'],
-    ['it is pinned', ({ ctx }) => pin(ctx, [A]), expect.stringMatching(/pinned|changed/)],
+    ['it is pinned', ({ ctx }) => pin(ctx, [A]), 'pinned'],
   ])('%s: the list stays, and the others go', async ([, change, code], { world }) => {
     for (const name of [A, 'other']) world.list(name, listOf('a'), 40);
     const plan = await world.purge({}, () => change(world));
@@ -91,13 +92,49 @@ test('a request to stop ends the run after the batch in hand', async ({ world })
   for (let index = 0; index < 600; index++) world.list(`list-${index}`, { '.highwatermark': '1' }, 40);
   world.ctx.signal = stopping.signal;
   world.intercept((call) => void (call === 'renameSync' && stopping.abort()));
-  const kept = (await world.purge()).decisions.filter(({ action }) => action === 'keep');
+  const kept = (await world.purge()).lists.filter(({ action }) => action === 'keep');
   expect(kept).toHaveLength(100);
   expect(
     byName(
       kept.map(({ list }) => list),
       () => 'interrupted',
     ),
-  ).toEqual(outcome({ decisions: kept }));
+  ).toEqual(outcome({ lists: kept }));
   expect(world.names()).toEqual(kept.map(({ list }) => list.name).sort());
+});
+
+test('a list whose directory is touched after it was copied is never moved, not even for a moment', async ({
+  world,
+}) => {
+  world.list(A, listOf('a'), 40);
+  const renamed = [];
+  world.intercept((call, path) => {
+    if (call === 'mkdirSync' && path.includes('/staged-')) world.disk.mkdirSync(`${world.tasks}/${A}/.lock.lock`);
+    if (call === 'renameSync') renamed.push(path);
+  });
+  expect(outcome(await world.purge())).toEqual({ [A]: 'changed' });
+  expect(renamed).not.toContain(`${world.tasks}/${A}`);
+});
+
+test('a fresh file that is rewritten with the same size and times is found by its bytes', async ({ world }) => {
+  world.list(A, listOf('aaa'));
+  atStaging(world, false, () => world.list(A, listOf('bbb')));
+  expect(outcome(await world.purge({ patterns: [A] }))).toEqual({ [A]: 'changed' });
+  expect(world.client.read(A, 1).subject).toBe('bbb');
+});
+
+test('a refresh between the plan and the removal is no change', async ({ world }) => {
+  world.list(A, listOf('a'), 10);
+  expect(outcome(await world.purge({ patterns: [A] }, () => world.pass()))).toEqual({ [A]: 'named' });
+  expect(world.names()).toEqual([]);
+});
+
+test('a plan is plain data, and carrying it out leaves it as it was', async ({ world }) => {
+  for (const name of [A, 'other']) world.list(name, listOf('a'), 40);
+  await world.capture();
+  const plan = planPurge(world.ctx, { delete: true });
+  const before = structuredClone(plan);
+  const done = await world.carryOut('purge', plan, () => world.client.create(A, 'b'));
+  expect([plan, JSON.parse(JSON.stringify(plan))]).toEqual([before, before]);
+  expect(done.erasures.map(({ action }) => action)).toEqual(['keep', 'erase']);
 });

@@ -85,3 +85,12 @@ test('a pass converts at once, and removes a file only when it expires', async (
   await world.pass();
   expect([world.found('a'), todoFiles(world).length]).toEqual([['a'], 0]);
 });
+
+test.for([
+  ['with todos', [item('a', 'completed')]],
+  ['that was empty', []],
+])('a file %s that is rewritten after the plan stays', async ([, items], { world }) => {
+  world.write({ [OWN]: items }, 40);
+  const outcome = await world.migrate(() => world.write({ [OWN]: [item('new')] }));
+  expect([outcome.todoFiles[0].reason.code, todoFiles(world)]).toEqual(['changed', [OWN.slice('todos/'.length)]]);
+});

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { kindOf } from '../../src/model/list.ts';
-import { expiryOf, plan } from '../../src/policy/plan.ts';
+import { EMPTY_PLAN } from '../../src/model/plan.ts';
+import { expiryOf, planLists } from '../../src/policy/plan-lists.ts';
 import { mayCopy } from '../../src/policy/rules.ts';
+import { keepDependents, withoutSupervision } from '../../src/policy/safeguards.ts';
 import { uuid } from '../support/fixtures.mjs';
 import { DAY } from '../support/sandbox.mjs';
 
@@ -9,7 +11,16 @@ const NOW = 1000 * DAY;
 
 function list({ name = uuid('a'), age = 40, dirAge = age, ...fields } = {}) {
   const times = { activeAt: NOW - age * DAY, touchedAt: NOW - dirAge * DAY };
-  return { name, kind: kindOf(name), state: 'open', projects: ['/app'], holdsTasks: true, ...times, ...fields };
+  return {
+    name,
+    kind: kindOf(name),
+    state: 'open',
+    projects: ['/app'],
+    holdsTasks: true,
+    fingerprint: '',
+    ...times,
+    ...fields,
+  };
 }
 
 const policy = ({ rules = [], ceilingDays, days = ceilingDays ?? 30, maxUnattendedDeletes = 25 } = {}) => ({
@@ -18,10 +29,14 @@ const policy = ({ rules = [], ceilingDays, days = ceilingDays ?? 30, maxUnattend
   maxUnattendedDeletes,
 });
 
-const fates = (lists, { request, unknownLiveList, ...settings } = {}) =>
-  plan({ lists: lists.map(list), unknownLiveList }, policy(settings), NOW, request).map(
-    ({ action, reason }) => `${action} ${reason.code}`,
-  );
+const CLOCK = { now: NOW, jumped: false, doubted: [] };
+
+function fates(lists, { request = {}, unattended, unknownLiveList, clock = CLOCK, ...settings } = {}) {
+  const circumstances = { policy: policy(settings), clock, request };
+  const plan = keepDependents({ ...EMPTY_PLAN, lists: planLists(lists.map(list), circumstances) });
+  const allowed = unattended ? withoutSupervision(plan, circumstances, unknownLiveList) : plan;
+  return allowed.lists.map(({ action, reason }) => `${action} ${reason.code}`);
+}
 
 const ALWAYS_KEPT = [
   ['pinned', { pinned: true }],
@@ -87,8 +102,8 @@ describe('rules', () => {
 
   test('a list expires its days after it was last active', () => {
     const rules = [{ state: 'finished', days: 'forever' }];
-    expect(expiryOf(list({ age: 10 }), policy({ rules }))).toBe(NOW + 20 * DAY);
-    expect(expiryOf(list({ state: 'finished' }), policy({ rules }))).toBeUndefined();
+    expect(expiryOf(list({ age: 10 }), policy({ rules }), CLOCK)).toBe(NOW + 20 * DAY);
+    expect(expiryOf(list({ state: 'finished' }), policy({ rules }), CLOCK)).toBeUndefined();
   });
 });
 
@@ -119,7 +134,11 @@ describe('selectors', () => {
   test('a saved plan removes only what it showed, and only while that is unchanged', () => {
     const shown = new Map(['same', 'changed'].map((name) => [name, { action: 'archive', fingerprint: 'same' }]));
     const lists = ['same', 'changed', 'new'].map((name) => ({ name, fingerprint: name }));
-    expect(fates(lists, { request: { shown } })).toEqual(['archive saved-plan', 'keep changed', 'keep not-selected']);
+    expect(fates(lists, { request: { saved: { lists: shown } } })).toEqual([
+      'archive saved-plan',
+      'keep changed',
+      'keep not-selected',
+    ]);
   });
 });
 
@@ -139,11 +158,9 @@ describe('pointers', () => {
 });
 
 describe('an unattended pass', () => {
-  const request = { unattended: true };
-
   test("keeps named lists while a live session's list is unknown", () => {
     const lists = [{ name: 'named' }, {}];
-    expect(fates(lists, { request, unknownLiveList: true })).toEqual(['keep maybe-live', 'archive expired']);
+    expect(fates(lists, { unattended: true, unknownLiveList: true })).toEqual(['keep maybe-live', 'archive expired']);
     expect(fates(lists, { unknownLiveList: true })).toEqual(['archive expired', 'archive expired']);
   });
 
@@ -152,7 +169,15 @@ describe('an unattended pass', () => {
     [1, 'keep held'],
   ])('with a limit of %i, two deletes of lists with tasks end as "%s"', (maxUnattendedDeletes, fate) => {
     const lists = [{ name: 'a' }, { name: 'b' }, { name: 'shell', holdsTasks: false }];
-    const settings = { request, rules: [{ action: 'delete' }], maxUnattendedDeletes };
+    const settings = { unattended: true, rules: [{ action: 'delete' }], maxUnattendedDeletes };
     expect(fates(lists, settings)).toEqual([fate, fate, 'delete expired']);
   });
+});
+
+test.each([
+  ['archive', 'keep changed'],
+  ['delete', 'delete saved-plan'],
+])('a list that a saved plan showed as %s ends as "%s" once a rule forbids the copy', (action, fate) => {
+  const request = { saved: { lists: new Map([[uuid('a'), { action, fingerprint: '' }]]) } };
+  expect(fates([{}], { request, rules: [{ action: 'delete' }] })).toEqual([fate]);
 });

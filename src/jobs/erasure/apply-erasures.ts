@@ -1,0 +1,74 @@
+import { buryList, buryProject, buryTasks, eraseGeneration, eraseTask } from '../../archive/erase.ts';
+import { generationsById, generationsOf } from '../../archive/generations.ts';
+import { pinnedNames } from '../../archive/pins.ts';
+import { listDir } from '../../claude/layout.ts';
+import { unique } from '../../model/collections.ts';
+import type { Generation, InspectedList, Snapshot } from '../../model/list.ts';
+import type { ErasureDecision, Plan } from '../../model/plan.ts';
+import { goes, kept } from '../../model/plan.ts';
+import { parseTask, taskFileName } from '../../model/task.ts';
+import type { Obstacles } from '../../policy/plan-erasures.ts';
+import { fingerprintOf, isOnDisk, whyNoLongerErasable, whyNotErasable } from '../../policy/plan-erasures.ts';
+import { lstatIfPresent } from '../../system/files.ts';
+import type { Context } from '../context.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { dirIdsOf, takeInventory } from '../inventory/inventory.ts';
+import type { GatedContext } from '../retention/gate.ts';
+
+export const obstaclesIn = (ctx: Context, inventory: Inventory): Obstacles => ({
+  pins: pinnedNames(ctx.archive),
+  dirIds: dirIdsOf(inventory),
+});
+
+/** Whether a task's file is in the very directory that a generation was copied from. */
+export const isTaskOnDisk = (ctx: Context, generation: Generation, id: string, obstacles: Obstacles): boolean =>
+  isOnDisk(generation, obstacles) &&
+  lstatIfPresent(ctx.sys.fs, `${listDir(ctx, generation.name)}/${taskFileName(id)}`) !== undefined;
+
+/**
+ * Forgets a list that is being deleted, inside `archive.write`: its planned copies, any that has been made of its
+ * directory since, and its tasks, which may never have been copied.
+ */
+export function eraseWithList(
+  ctx: GatedContext,
+  list: InspectedList,
+  snapshot: Snapshot,
+  planned: ReadonlySet<number>,
+) {
+  const { archive, sys } = ctx;
+  for (const generation of generationsOf(archive, list.name)) {
+    if (planned.has(generation.id) || generation.dirId === list.dirId) eraseGeneration(archive, generation, sys.now());
+  }
+  const tasks = snapshot.files.flatMap((file) => parseTask(file.name, file.content) ?? []);
+  buryTasks(archive, list, tasks, sys.now());
+  buryList(archive, list, sys.now());
+}
+
+function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: Obstacles): ErasureDecision {
+  const { archive, sys } = ctx;
+  const { task, reason } = decision;
+  const [generation] = generationsById(archive, [decision.generation.id]);
+  if (!generation) return kept(decision, { code: 'vanished' });
+  const obstacle = task
+    ? whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, task.id, obstacles))
+    : whyNoLongerErasable(generation, { fingerprint: fingerprintOf(decision.generation), withList: false }, obstacles);
+  if (obstacle) return kept(decision, obstacle);
+  // What expires is forgotten as of when it left, so that a later list of its name can still be recovered.
+  const expired = reason.code === 'off-disk' || reason.code === 'claude-purge';
+  if (task) eraseTask(archive, generation, task.id, sys.now());
+  else eraseGeneration(archive, generation, (expired && generation.leftAt) || sys.now());
+  return decision;
+}
+
+/** Carries out the erasures that do not go with a list, each after a last check. `scrub` must follow. */
+export function applyErasures(ctx: GatedContext, { erasures, erasedProject }: Plan): readonly ErasureDecision[] {
+  const isDue = (decision: ErasureDecision) => goes(decision) && !decision.withList;
+  if (!erasedProject && !erasures.some(isDue)) return erasures;
+  if (ctx.signal?.aborted) return erasures.map((one) => (isDue(one) ? kept(one, { code: 'interrupted' }) : one));
+  const inventory = takeInventory(ctx, unique(erasures.map(({ generation }) => generation.name)));
+  return ctx.archive.write(() => {
+    const obstacles = obstaclesIn(ctx, inventory);
+    if (erasedProject) buryProject(ctx.archive, erasedProject, ctx.sys.now());
+    return erasures.map((decision) => (isDue(decision) ? applyErasure(ctx, decision, obstacles) : decision));
+  });
+}

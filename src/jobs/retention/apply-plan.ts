@@ -1,0 +1,37 @@
+import { scrub } from '../../archive/erase.ts';
+import { recordRun } from '../../archive/runs.ts';
+import { eventsIn } from '../../model/outcome.ts';
+import type { Outcome, Plan } from '../../model/plan.ts';
+import { keepDependents } from '../../policy/safeguards.ts';
+import type { Context } from '../context.ts';
+import { applyErasures } from '../erasure/apply-erasures.ts';
+import { convertTodoFiles } from '../todos/migrate.ts';
+import { removeTodoFiles } from '../todos/remove-todo-files.ts';
+import type { GatedContext } from './gate.ts';
+import { throughGate } from './gate.ts';
+import { removeLists } from './remove-lists.ts';
+
+/** Carries out a plan, checking each entry again as it comes to it. Returns how it came out. */
+export async function applyPlan(ctx: GatedContext, plan: Plan): Promise<Outcome> {
+  const converted = await convertTodoFiles(ctx, plan.todoFiles);
+  const removed = await removeLists(ctx, plan);
+  const afterLists = keepDependents({ ...plan, lists: removed.lists });
+  const erasures = applyErasures(ctx, afterLists);
+  const todoFiles = await removeTodoFiles(ctx, converted);
+  scrub(ctx.archive);
+  return {
+    ...afterLists,
+    erasures,
+    todoFiles,
+    problems: [...plan.problems, ...ctx.crashProblems, ...removed.problems],
+  };
+}
+
+/** Carries out a plan that the user has confirmed, and records the run. */
+export function carryOut(ctx: Context, job: 'purge' | 'forget' | 'migrate', plan: Plan): Promise<Outcome> {
+  return throughGate(ctx, async (gated) => {
+    const outcome = await applyPlan(gated, plan);
+    recordRun(ctx.archive, { job, at: ctx.sys.now(), copied: 0, events: eventsIn(outcome) });
+    return outcome;
+  });
+}
