@@ -1,12 +1,19 @@
-// Bundles the command line into dist/, and writes the config's JSON Schema.
+// Builds the bin and its two entries into dist/, and writes the config's JSON Schema.
 import fs from 'node:fs';
-import v8 from 'node:v8';
-import vm from 'node:vm';
+import { createRequire } from 'node:module';
+import path from 'node:path';
 import { build } from 'esbuild';
 
-/** Libraries that few commands use. Each gets a file of its own, since all of the main bundle is read at every start. */
-const APART = ['@bomb.sh/tab/commander', 'croner', 'fs-extra/esm', 'picomatch/posix.js', 'pino', 'proper-lockfile'];
-const fileFor = (library) => library.replace(/^@/, '').replace(/\W/g, '-');
+const require = createRequire(import.meta.url);
+
+/** Libraries that everyday commands need, and that would each add milliseconds to them if loaded from node_modules. */
+const BUNDLED = ['commander', 'env-paths', 'fast-string-truncated-width', 'jsonc-parser', 'zod'];
+/** The other libraries, and those of Node's own modules that take as long to load. */
+const LAZY = [
+  ...Object.keys(require('../package.json').dependencies).filter((library) => !BUNDLED.includes(library)),
+  'node:child_process',
+  'node:crypto',
+];
 
 const common = {
   bundle: true,
@@ -16,42 +23,61 @@ const common = {
   logLevel: 'warning',
 };
 
-// CommonJS, because V8 can keep it compiled and Node starts it sooner. Each `import()` still runs only when reached.
-const script = { ...common, format: 'cjs', minify: true, metafile: true, supported: { 'dynamic-import': false } };
+// Node starts CommonJS sooner. The source behind each `import()` still runs only when that is reached.
+const script = { ...common, format: 'cjs', metafile: true, outdir: 'dist', outExtension: { '.js': '.cjs' } };
 
-const keepApart = {
-  name: 'apart',
+/** The source of a module that has the exports of `library`, and loads it when one of them is first used. */
+const lazyModule = (library) => `
+  let loaded;
+  const load = () => (loaded ??= require(${JSON.stringify(library)}));
+  module.exports = function (...args) {
+    return new.target ? new (load())(...args) : load()(...args);
+  };
+  for (const name of ${JSON.stringify(Object.keys(require(library)))}) {
+    Object.defineProperty(module.exports, name, { enumerable: true, get: () => load()[name] });
+  }`;
+
+/** Leaves those libraries in node_modules, and lets a plain `import` of one cost nothing until it is used. */
+const lazyLibraries = {
+  name: 'lazy-libraries',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^[^.]/ }, ({ path: name, namespace, kind }) => {
+      if (!LAZY.some((library) => `${name}/`.startsWith(`${library}/`))) return undefined;
+      if (namespace === 'lazy' || kind === 'dynamic-import') return { external: true };
+      // Node 20 cannot `require` an ES module, and this one only wraps the other.
+      return { path: name === 'fs-extra/esm' ? 'fs-extra' : name, namespace: 'lazy' };
+    });
+    onLoad({ filter: /./, namespace: 'lazy' }, ({ path: library }) => ({ contents: lazyModule(library) }));
+  },
+};
+
+/** Points each `import()` of the bin at the built entry of that name. */
+const separateEntries = {
+  name: 'separate-entries',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^.]/ }, ({ path }) =>
-      APART.includes(path) ? { path: `./lib/${fileFor(path)}.cjs`, external: true } : undefined,
+    onResolve({ filter: /\.ts$/ }, ({ path: file, kind }) =>
+      kind === 'dynamic-import' ? { path: `./${path.basename(file, '.ts')}.cjs`, external: true } : undefined,
     ),
 };
 
+/** Returns the files that went into dist/. */
 async function bundle() {
+  fs.rmSync('dist', { recursive: true, force: true });
   const builds = await Promise.all([
-    build({ ...script, entryPoints: ['src/cli/bin.ts'], outfile: 'dist/taskkeeper.cjs' }),
     build({
       ...script,
-      entryPoints: ['src/cli/main.ts'],
-      outfile: 'dist/main.js',
-      external: ['better-sqlite3'],
-      plugins: [keepApart],
-      loader: { '.css': 'text', '.browser.js': 'text' },
-      banner: { js: '(function (module, require, __dirname) {' },
-      footer: { js: '})' },
+      entryPoints: { taskkeeper: './src/cli/bin.ts' },
+      plugins: [separateEntries],
+      supported: { 'dynamic-import': false },
     }),
-    ...APART.map((library) =>
-      build({ ...script, entryPoints: [library], outfile: `dist/lib/${fileFor(library)}.cjs` }),
-    ),
+    build({
+      ...script,
+      entryPoints: ['./src/cli/program.ts', './src/cli/run-hook.ts'],
+      plugins: [lazyLibraries],
+      loader: { '.css': 'text', '.browser.js': 'text' },
+    }),
   ]);
   return builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-}
-
-function writeBytecode() {
-  v8.setFlagsFromString('--no-lazy');
-  const compiled = new vm.Script(fs.readFileSync('dist/main.js', 'utf8'), { filename: 'taskkeeper' });
-  v8.setFlagsFromString('--lazy');
-  fs.writeFileSync('dist/main.cache', compiled.createCachedData());
 }
 
 function writeLicences(inputs) {
@@ -80,5 +106,4 @@ async function writeSchema() {
 }
 
 writeLicences(await bundle());
-writeBytecode();
 await writeSchema();

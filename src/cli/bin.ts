@@ -1,9 +1,26 @@
 #!/usr/bin/env node
-// Starts the bundle from the bytecode that the build made of it, which saves a third of a short command's time.
-// Another version of V8 rejects the bytecode, and compiles the source.
-import fs from 'node:fs';
-import vm from 'node:vm';
+import type { PathFlags } from '../config/paths.ts';
+import { enableCompileCache } from '../system/compile-cache.ts';
 
-const source = fs.readFileSync(`${__dirname}/main.js`, 'utf8');
-const cachedData = fs.readFileSync(`${__dirname}/main.cache`);
-new vm.Script(source, { filename: 'taskkeeper', cachedData }).runInThisContext()(module, require, __dirname);
+const PATH_FLAGS = ['--claude-dir', '--data-dir', '--config'];
+
+/** The flags of a command line that has the plugin's form: paths, and then `hook`. Undefined for any other. */
+function hookFlags(args: readonly string[]): PathFlags | undefined {
+  const endsInHook = args.length % 2 === 1 && args.at(-1) === 'hook';
+  if (!endsInHook || !args.slice(0, -1).every((word, at) => at % 2 || PATH_FLAGS.includes(word))) return undefined;
+  const [claudeDir, dataDir, config] = PATH_FLAGS.map((flag) =>
+    args.includes(flag) ? args[args.indexOf(flag) + 1] : undefined,
+  );
+  return { claudeDir, dataDir, config };
+}
+
+enableCompileCache();
+
+// Once all is done and written, there is no need to wait for Node to take its heap apart.
+process.once('beforeExit', () => process.exit());
+
+// Each of these is built into a file of its own, so the hook, which runs on every task call, reads no other command.
+const args = process.argv.slice(2);
+const flags = hookFlags(args);
+if (flags) void import('./run-hook.ts').then(({ runHook }) => runHook(flags));
+else void import('./program.ts').then(({ run }) => run(args));

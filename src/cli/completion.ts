@@ -4,11 +4,10 @@ import { knownNames } from '../jobs/inventory/selection.ts';
 import type { Cli } from './cli.ts';
 import { examples } from './options.ts';
 
-// It is built into a CommonJS file of its own, whose default export an `import` would not unwrap.
-const { default: tab }: typeof import('@bomb.sh/tab/commander') = require('@bomb.sh/tab/commander');
-
 /** Adds `completion SHELL`, which prints a script, and the hidden `complete`, which that script calls. */
-export function addCompletion(program: Command, cli: Cli, args: readonly string[]): void {
+export async function addCompletion(program: Command, cli: Cli, args: readonly string[]): Promise<void> {
+  // It is an ES module, which Node 20 cannot `require`.
+  const { default: tab } = await import('@bomb.sh/tab/commander');
   const completions = tab(program, { completionCommandName: 'completion' });
   const script = program.commands.find((command) => command.name() === 'completion') as Command;
   examples(

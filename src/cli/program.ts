@@ -3,7 +3,6 @@ import { version } from '../../package.json';
 import { codeOf, Failure, messageOf } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
 import { render } from '../render/screen.ts';
-import { tuneEngine } from '../system/engine.ts';
 import type { Define } from './cli.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
@@ -63,7 +62,7 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   for (const [each, load] of Object.entries(COMMANDS)) {
     if (!known || each === name) (await load()).define(program.command(each, { hidden: each === 'hook' }), cli);
   }
-  if (!known) (await import('./completion.ts')).addCompletion(program, cli, args);
+  if (!known) await (await import('./completion.ts')).addCompletion(program, cli, args);
   return { program, args: bare ? [...args, name] : [...args] };
 }
 
@@ -85,7 +84,6 @@ export async function run(given: readonly string[]): Promise<void> {
   const cli = new Cli();
   try {
     const { program, args } = await build(cli, given);
-    tuneEngine('command');
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     await fail(cli, error);

@@ -6,7 +6,6 @@ import { pathFlags } from '../config/paths.ts';
 import { readHeartbeat } from '../jobs/health/heartbeat.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
-import { tuneEngine } from '../system/engine.ts';
 import { realSystem as sys } from '../system/system.ts';
 import { Daemon } from './daemon.ts';
 import { createLog } from './log.ts';
@@ -14,7 +13,6 @@ import { inOwnProcess } from './pass-process.ts';
 
 /** Makes this process the daemon of a Claude directory, until SIGTERM or SIGINT. */
 export async function serve({ node, script, paths }: { node: string; script: string; paths: Paths }): Promise<void> {
-  tuneEngine('daemon');
   const log = createLog(paths.dataDir, process.stdout);
   const lock = takeLock(paths.dataDir, 'daemon', SECOND);
   if (!lock) {

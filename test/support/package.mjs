@@ -5,7 +5,9 @@ import { ROOT } from './sandbox.mjs';
 
 const NOBODY = 65534;
 const PARTS = ['dist', 'config', 'launchd', 'plugin', 'systemd'];
-const MODULES = ['better-sqlite3', 'bindings', 'file-uri-to-path'].map((name) => `node_modules/${name}`);
+const { packages } = JSON.parse(fs.readFileSync(`${ROOT}package-lock.json`, 'utf8'));
+/** The folders that an install has in node_modules. */
+const MODULES = Object.keys(packages).filter((folder) => folder && !packages[folder].dev);
 
 /** Makes a sandbox run a copy of the built package from `folder`, inside its home. */
 export function runFrom(box, folder) {
@@ -40,4 +42,11 @@ export function standIn(box, name, script) {
   fs.mkdirSync(dir, { recursive: true });
   fs.writeFileSync(path.join(dir, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   box.defaults.env = { ...box.defaults.env, PATH: `${dir}:${box.options().env.PATH}` };
+}
+
+/** Runs `source`, a CommonJS script that may use `fs`, at the start of each Node process of a sandbox. */
+export function preload(box, source) {
+  const file = path.join(box.home, 'preload.cjs');
+  fs.writeFileSync(file, `const fs = require('node:fs');\n${source}`);
+  box.defaults.env = { ...box.defaults.env, NODE_OPTIONS: `--require "${file}"` };
 }
