@@ -1,6 +1,7 @@
 import path from 'node:path';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { ArchiveFailure, isLocked } from './archive.ts';
+import { loadDriver } from './driver.ts';
 import { makeDataDir, touchPrivate } from './open.ts';
 
 export interface Lock {
@@ -13,11 +14,12 @@ export interface Lock {
  */
 export function takeLock(dataDir: string, name: 'remover' | 'daemon', waitMs: number): Lock | undefined {
   const file = path.join(dataDir, `${name}.lock`);
+  const Driver = loadDriver();
   let db: Database.Database | undefined;
   try {
     makeDataDir(dataDir);
     touchPrivate(file);
-    db = new Database(file, { timeout: waitMs });
+    db = new Driver(file, { timeout: waitMs });
     db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
     return { release: () => db?.close() };
   } catch (error) {

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { Failure, ignoringErrors } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { Archive, ArchiveFailure } from './archive.ts';
+import { loadDriver } from './driver.ts';
 import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
 
 export const archiveFile = (dataDir: string): string => path.join(dataDir, 'archive.db');
@@ -52,6 +53,7 @@ export interface OpenOptions {
 }
 
 export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOptions): Archive {
+  const Driver = loadDriver();
   let db: Database.Database | undefined;
   try {
     if (write) {
@@ -59,7 +61,7 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
       touchPrivate(file);
     }
     const exists = write || (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
-    db = new Database(exists ? file : ':memory:', { timeout: waitMs });
+    db = new Driver(exists ? file : ':memory:', { timeout: waitMs });
     const version = versionOf(db, file);
     // On macOS only `fullfsync` reaches the platter.
     db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
