@@ -25,7 +25,7 @@ export default defineConfig({
       suite('systemd', ['systemd'], 5),
       suite('browser', ['browser'], 3),
       suite('terminal', ['terminal'], 2),
-      suite('install', ['install'], 20, { globalSetup: ['test/install/npm-settings.mjs'] }),
+      suite('install', ['install'], 20, { globalSetup: ['test/install/npm-settings.mjs', 'test/install/nodes.mjs'] }),
     ],
   },
 });
