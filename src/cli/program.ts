@@ -1,8 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { codeOf, Failure, messageOf } from '../model/errors.ts';
+import { Failure, messageOf } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
 import { render } from '../render/screen.ts';
+import { isBug } from '../system/crash.ts';
 import type { Define } from './cli.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
@@ -74,8 +75,7 @@ async function fail(cli: Cli, error: unknown): Promise<void> {
     return;
   }
   process.exitCode = error instanceof Failure ? EXIT[error.kind] : EXIT.failed;
-  const isBug = error instanceof Error && !(error instanceof Failure) && !/^E[A-Z]+$/.test(codeOf(error));
-  const stack = isBug ? (error.stack?.split('\n').slice(1) ?? []) : [];
+  const stack = isBug(error) ? (error.stack?.split('\n').slice(1) ?? []) : [];
   cli.error(messageOf(error), stack);
   if (cli.json) await cli.printJson({ error: messageOf(error) });
 }

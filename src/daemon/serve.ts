@@ -4,8 +4,9 @@ import { loadConfig } from '../config/load.ts';
 import type { Paths } from '../config/paths.ts';
 import { pathFlags } from '../config/paths.ts';
 import { readHeartbeat } from '../jobs/health/heartbeat.ts';
-import { Failure, messageOf } from '../model/errors.ts';
+import { Failure } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { realSystem as sys } from '../system/system.ts';
 import { Daemon } from './daemon.ts';
 import { createLog } from './log.ts';
@@ -19,6 +20,12 @@ export async function serve({ node, script, paths }: { node: string; script: str
     const other = readHeartbeat(sys, paths.dataDir);
     throw new Failure(`A daemon is already running${other ? ` for ${other.claudeDir} (pid ${other.pid})` : ''}.`);
   }
+  const logFatal = (error: unknown) => log.fatal({ problem: loggableMessage(error) }, 'cannot go on');
+  // Node would print the error's message on stderr, which service managers log.
+  process.on('uncaughtException', (error) => {
+    logFatal(error);
+    process.exit(1);
+  });
   try {
     const { config, given } = await loadConfig(sys.fs, paths);
     const archive = openArchive({ file: archiveFile(paths.dataDir), home: paths.home, write: true });
@@ -31,8 +38,8 @@ export async function serve({ node, script, paths }: { node: string; script: str
       .on('SIGHUP', () => daemon.reload());
     await daemon.run().finally(() => archive.close());
   } catch (error) {
-    log.fatal({ problem: messageOf(error) }, 'cannot go on');
-    throw error;
+    logFatal(error);
+    throw error instanceof Failure ? error : new Failure(`The daemon cannot go on: ${loggableMessage(error)}`);
   } finally {
     lock.release();
   }

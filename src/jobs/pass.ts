@@ -6,6 +6,7 @@ import { eventsIn, problemsIn } from '../model/reasons.ts';
 import { errorEvents, type Run, type RunEvent } from '../model/run.ts';
 import { DAY } from '../model/time.ts';
 import { plan } from '../policy/plan.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { capture } from './capture/capture.ts';
 import { asRemover, type Context } from './context.ts';
 import { expireArchive } from './erasure/archive-expiry.ts';
@@ -70,7 +71,7 @@ export async function pass(ctx: Context, invalidConfig?: Failure): Promise<{ run
         if (!ctx.signal?.aborted) await step();
       } catch (error) {
         if (error instanceof ArchiveFailure) throw error;
-        problems.push(problemWith(name, error));
+        problems.push({ subject: name, message: loggableMessage(error) });
       }
     }
   });
