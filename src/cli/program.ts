@@ -1,9 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { codeOf, Failure, messageOf } from '../model/errors.ts';
+import { Failure, messageOf } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
 import { render } from '../render/screen.ts';
-import { tuneEngine } from '../system/engine.ts';
+import { isBug } from '../system/crash.ts';
 import type { Define } from './cli.ts';
 import { Cli } from './cli.ts';
 import { examples } from './options.ts';
@@ -63,7 +63,7 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   for (const [each, load] of Object.entries(COMMANDS)) {
     if (!known || each === name) (await load()).define(program.command(each, { hidden: each === 'hook' }), cli);
   }
-  if (!known) (await import('./completion.ts')).addCompletion(program, cli, args);
+  if (!known) await (await import('./completion.ts')).addCompletion(program, cli, args);
   return { program, args: bare ? [...args, name] : [...args] };
 }
 
@@ -75,8 +75,7 @@ async function fail(cli: Cli, error: unknown): Promise<void> {
     return;
   }
   process.exitCode = error instanceof Failure ? EXIT[error.kind] : EXIT.failed;
-  const isBug = error instanceof Error && !(error instanceof Failure) && !/^E[A-Z]+$/.test(codeOf(error));
-  const stack = isBug ? (error.stack?.split('\n').slice(1) ?? []) : [];
+  const stack = isBug(error) ? (error.stack?.split('\n').slice(1) ?? []) : [];
   cli.error(messageOf(error), stack);
   if (cli.json) await cli.printJson({ error: messageOf(error) });
 }
@@ -85,7 +84,6 @@ export async function run(given: readonly string[]): Promise<void> {
   const cli = new Cli();
   try {
     const { program, args } = await build(cli, given);
-    tuneEngine('command');
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     await fail(cli, error);

@@ -10,6 +10,7 @@ import { DAY } from '../model/time.ts';
 import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { capture } from './capture/capture.ts';
 import { readClock } from './clock.ts';
 import type { Context } from './context.ts';
@@ -85,7 +86,7 @@ export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: 
         if (!ctx.signal?.aborted) events.push(await step());
       } catch (error) {
         if (error instanceof ArchiveFailure) throw error;
-        events.push(errorEvents([problemWith(name, error)]));
+        events.push(errorEvents([{ subject: name, message: loggableMessage(error) }]));
       }
     }
     const run: Run = { job: 'pass', at: clock.now, copied, events: withEachErrorOnce(events.flat()) };
