@@ -108,7 +108,7 @@ describe.runIf(process.getuid() === 0)("as root, in another user's home", () => 
       'purge --save plans/a.json',
       'purge --yes',
       'restore nested',
-      'restore 7abc13e9 --into new',
+      'restore 7abc13e9 --into my-list',
       'migrate --yes',
       'config init',
       'export --to out/b.db',

@@ -118,7 +118,7 @@ const STEPS = {
   async forget(model, name) {
     const onDisk = model.world.names().includes(name);
     const erased = await refusable(model.world.forget({ patterns: [name] }));
-    if (onDisk) return expect(erased).toBe(false);
+    if (onDisk || (model.pinned.has(name) && model.kept.get(name).size > 0)) return expect(erased).toBe(false);
     for (const bytes of model.kept.get(name)) model.forgotten.add(bytes);
     model.kept.get(name).clear();
   },
