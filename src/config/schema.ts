@@ -68,7 +68,7 @@ export const configSchema = z.strictObject(
     maxUnattendedDeletes: preset(
       wholeNumber(0),
       DEFAULTS.maxUnattendedDeletes,
-      'A pass that would delete more lists with tasks than this holds them all for "taskkeeper purge".',
+      'A pass that would delete or erase more lists with tasks than this holds them all for "taskkeeper purge".',
     ),
     schedule: preset(text, DEFAULTS.schedule, "A cron pattern for the daemon's passes."),
     timezone: optional(text, "An IANA time zone for the schedule. Default: the machine's."),

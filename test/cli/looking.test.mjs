@@ -35,7 +35,7 @@ describe.each([
     box.list('work', listOf('a'), 1);
     makeArchive(box);
     box.list('work', listOf('a', 'uncaptured'));
-    new Transcript(uuid('e'), '/app').create(1, 'wiped').save(box.claude);
+    new Transcript(uuid('e'), '/app').create(1, 'only in a transcript').save(box.claude);
   }
 
   test('looking works while another process holds the write lock', ({ box }) => {

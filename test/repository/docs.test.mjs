@@ -87,3 +87,12 @@ test('every command is in the manual, and its --help has an example', ({ box }) 
   expect(commands).toContain('purge');
   expect(commands.filter((name) => !read('docs/commands.md').includes(`\`${name}`))).toEqual([]);
 });
+
+test('each source file that the architecture names is there, and it names every command', () => {
+  const page = read('docs/architecture.md');
+  const sources = fs.readdirSync(`${ROOT}src`, { recursive: true }).map((file) => `/src/${file}`);
+  const named = page.match(/(?<=`)[a-z/-]+\.ts(?=`)/g);
+  expect(named.filter((name) => !sources.some((file) => file.endsWith(`/${name}`)))).toEqual([]);
+  const commands = fs.readdirSync(`${ROOT}src/cli/commands`).map((file) => file.replace('.ts', ''));
+  expect(commands.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+});
