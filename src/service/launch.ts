@@ -29,8 +29,14 @@ function stablePath(fs: Files, file: string): string {
   return statIfPresent(fs, linked) ? linked : file;
 }
 
-export function launchOf({ fs, node, script, paths, env }: Installation, command: string): Launch {
-  const argv = [stablePath(fs, node), stablePath(fs, script), ...pathFlags(paths), command];
+/**
+ * The daemon waits on the disk, and a busy one would hold 25 MB more for garbage and for V8's optimiser. Both flags are
+ * among Node's documented options, since one that a later Node did not know would keep the service from starting.
+ */
+const NODE_FLAGS = { daemon: ['--max-semi-space-size=1', '--jitless'], hook: [] };
+
+export function launchOf({ fs, node, script, paths, env }: Installation, command: keyof typeof NODE_FLAGS): Launch {
+  const argv = [stablePath(fs, node), ...NODE_FLAGS[command], stablePath(fs, script), ...pathFlags(paths), command];
   const unwritable = argv.find((word) => /\p{Cc}/u.test(word));
   if (unwritable) throw new Failure(`A service file cannot hold a path with a control character: ${unwritable}`);
   // The config may be missing only where it is the default one, so the default must be the same there.
@@ -52,7 +58,7 @@ export function checkLaunch(
   argv: string[],
 ): Finding[] {
   const programs = argv
-    .filter((word) => word !== '/usr/bin/env')
+    .filter((word) => word !== '/usr/bin/env' && !word.startsWith('--'))
     .slice(0, 2)
     .filter((word) => path.isAbsolute(word));
   const missing = programs.find((program) => !statIfPresent(installation.fs, program));

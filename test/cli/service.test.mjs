@@ -17,6 +17,10 @@ test('a path stays one word in a unit, and one with a newline is refused', ({ bo
   expect(box.run(injected)).toMatchObject({ code: 1, out: '' });
 });
 
+test('the service gives Node the flags that keep the daemon small', ({ box }) => {
+  expect(unit(box).text).toContain(`"${box.node}" "--max-semi-space-size=1" "--jitless" "${box.bin}"`);
+});
+
 test("Homebrew's Node is named by the path that outlives an upgrade", ({ box }) => {
   nodeFrom(box, 'brew/Cellar/node/24.1.0/bin');
   fs.mkdirSync(`${box.home}/brew/opt`);
@@ -29,14 +33,14 @@ test.for(['service', 'plugin'])('%s install refuses the npx cache', (command, { 
   expect(box.run([command, 'install'])).toMatchObject({ code: 1, err: expect.stringContaining('npx cache') });
 });
 
-test('doctor finds a service whose program has gone', ({ box }) => {
+test.for(['node', 'bin'])('doctor finds a service whose %s has gone', (program, { box }) => {
   const { file, text } = box.json('service', 'print');
   fs.mkdirSync(file.replace(/[^/]*$/, ''), { recursive: true });
-  fs.writeFileSync(file, text.replace(box.node, '/gone/node'));
+  fs.writeFileSync(file, text.replace(box[program], '/gone/program'));
   const { code, out } = box.run(['doctor']);
   expect([code, out]).toEqual([
     1,
-    expect.stringMatching(/it runs \/gone\/node, which is gone.*Fix: taskkeeper service install/s),
+    expect.stringMatching(/it runs \/gone\/program, which is gone.*Fix: taskkeeper service install/s),
   ]);
 });
 
