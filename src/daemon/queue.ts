@@ -2,8 +2,8 @@ import { isLocked } from '../archive/archive.ts';
 import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { batches, sum } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { MIB } from '../system/files.ts';
 
 const LOCKED_RETRY = 5;
@@ -51,7 +51,7 @@ export class CommitQueue {
       this.#bytes -= sum(batch, weightOf);
       this.error = undefined;
     } catch (error) {
-      if (!isLocked(error)) this.error = messageOf(error);
+      if (!isLocked(error)) this.error = loggableMessage(error);
       delay = isLocked(error) ? LOCKED_RETRY : FAILED_RETRY;
     }
     if (this.empty) return;

@@ -10,8 +10,8 @@ import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
 import { Origins } from '../jobs/inventory/origins.ts';
 import { rulesOf } from '../jobs/retention/policy-in-force.ts';
 import { batches } from '../model/collections.ts';
-import { messageOf } from '../model/errors.ts';
 import { DAY } from '../model/time.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { lstatIfPresent } from '../system/files.ts';
 import { moment } from '../system/system.ts';
 import { CommitQueue } from './queue.ts';
@@ -162,7 +162,7 @@ export class Watcher {
       try {
         problem = this.#look(name, cause);
       } catch (error) {
-        problem = messageOf(error);
+        problem = loggableMessage(error);
       }
       const list = problem ? this.#listFor(name) : this.#lists.get(name);
       if (problem && problem !== list?.problem) this.#log.warn({ list: name, problem }, 'cannot read a list whole');
@@ -190,7 +190,7 @@ export class Watcher {
         names = new Set([...listNames(this.#ctx), ...this.#lists.keys()]);
         this.error = undefined;
       } catch (error) {
-        this.error = messageOf(error);
+        this.error = loggableMessage(error);
       }
       for (const slice of batches(names, SLICE)) {
         this.#lookAt(slice, cause);
