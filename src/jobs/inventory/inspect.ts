@@ -39,8 +39,18 @@ export function inspect(ctx: Context, { origins }: Inventory, list: ListStat): I
   const progress = { total: tasks.length, completed: tasks.length - unfinished.length };
   const idsIssued = scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);
   const { projects, sessions, title } = origins.of(list.name, list.dirId);
+  // Spelt out, since spreading an object into a larger one takes as long as scanning a list.
+  const { name, kind, pinned, live, symlink, dirId, dirMtime, touchedAt, pointsTo } = list;
   return {
-    ...list,
+    name,
+    kind,
+    pinned,
+    live,
+    symlink,
+    dirId,
+    dirMtime,
+    touchedAt,
+    pointsTo,
     projects,
     sessions,
     title,
