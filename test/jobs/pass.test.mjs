@@ -52,6 +52,7 @@ test('each pass is recorded without task text, and old records are pruned', asyn
   await world.pass();
   const events = [{ subject: 'work', action: 'archived', reason: 'expired: idle for over 30 days' }];
   expect(runsSince(world.ctx.archive, 0)).toEqual([{ job: 'pass', at: Date.now(), copied: 1, events }]);
-  await world.passDays(91);
+  world.advance(89 * DAY);
+  await world.passDays(2);
   expect(runsSince(world.ctx.archive, 0).flatMap((run) => run.events)).toEqual([]);
 });

@@ -83,7 +83,8 @@ describe('a pass forgets', () => {
   test('nothing by default', async ({ world }) => {
     world.list('work', listOf('a'), 40);
     await world.pass();
-    expect(await foundAfter(world, 400)).toEqual(['a']);
+    world.advance(400 * DAY);
+    expect(await foundAfter(world, 3)).toEqual(['a']);
   });
 
   test('keepDays after a list left the disk, unless it is pinned', async ({ world }) => {

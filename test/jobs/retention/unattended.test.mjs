@@ -111,7 +111,8 @@ describe('a clock that jumps', () => {
     await world.pass(world.advance(10 * YEAR));
     await world.passDays(3);
     expect([world.found('').sort(), world.names()]).toEqual([['made then', 'swept'], [uuid('b')]]);
-    await world.passDays(365);
+    await world.pass(world.advance(YEAR));
+    await world.passDays(1);
     expect([world.found(''), world.names()]).toEqual([[], []]);
   });
 });
