@@ -1,0 +1,24 @@
+import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
+
+// A run ends at its first failure. So the check of the scratch home comes first, and then what kills most for least.
+const ORDER = ['repository/', 'policy/', 'jobs/retention/', 'jobs/erasure/', 'jobs/todos/', 'jobs/'];
+const rank = ({ moduleId }) => ORDER.findIndex((folder) => moduleId.includes(`/test/${folder}`));
+
+class CheapestFirst extends BaseSequencer {
+  sort = async (files) => files.toSorted((a, b) => rank(a) - rank(b));
+}
+
+// Only tests that call the source in their own process can see a mutant, so dist is not built.
+export default defineConfig({
+  test: {
+    include: ['test/repository/sandbox.test.mjs', 'test/{policy,jobs}/**/*.test.mjs'],
+    exclude: ['test/jobs/{capture,inventory}/**'],
+    setupFiles: ['test/support/setup.mjs'],
+    // Loading the source takes longer than most files' tests.
+    isolate: false,
+    sequence: { sequencer: CheapestFirst },
+    testTimeout: 60_000,
+    expect: { requireAssertions: true },
+  },
+});
