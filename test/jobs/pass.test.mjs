@@ -56,3 +56,35 @@ test('each pass is recorded without task text, and old records are pruned', asyn
   await world.passDays(2);
   expect(runsSince(world.ctx.archive, 0).flatMap((run) => run.events)).toEqual([]);
 });
+
+test.for([
+  ['todos/', (path) => path.endsWith('/todos'), 'todos', []],
+  ['tasks/', (path) => path.endsWith('/tasks'), 'expire', ['work']],
+])('a pass that cannot read %s records that, and does what it still can', async ([, fails, step, left], { world }) => {
+  world.list('work', listOf('a'), 40);
+  world.write({ 'todos/.keep': '' });
+  world.intercept((call, path) => {
+    if (call === 'readdirSync' && fails(path)) throw new Error('EIO');
+  });
+  const { run } = await world.pass();
+  expect(run.events).toContainEqual(expect.objectContaining({ subject: step, action: 'error' }));
+  expect(world.names()).toEqual(left);
+});
+
+test.for([
+  ['within reportDays', 5],
+  ['by a clock that has jumped', 400],
+])('the record of a pass is not pruned %s', async ([, days], { world }) => {
+  await world.pass();
+  await world.pass(world.advance(days * DAY));
+  expect(runsSince(world.ctx.archive, 0)).toHaveLength(2);
+});
+
+test('a list that cannot be read is recorded once, beside what else happened', async ({ world }) => {
+  for (const name of ['bad', 'good']) world.list(name, listOf('a'), 40);
+  world.disk.symlinkSync('/elsewhere', `${world.tasks}/bad/link`);
+  world.list('bad', {}, 40);
+  const { events } = (await world.pass()).run;
+  const subjectsOf = (wanted) => events.flatMap(({ action, subject }) => (action === wanted ? subject : []));
+  expect([subjectsOf('error'), subjectsOf('archived')]).toEqual([['bad'], ['good']]);
+});

@@ -22,6 +22,14 @@ describe('a staged list whose name was taken', () => {
     expect([world.names(), world.files(), world.found('')]).toEqual([['work'], {}, ['old']]);
   });
 
+  test('does not take the place of the new list in the archive', async ({ world }) => {
+    await world.capture(world.list('work', listOf('new')));
+    world.list(`${STAGED}/work`, listOf('old'));
+    await world.purge();
+    await world.forget({ patterns: ['w*'] });
+    expect(world.found('')).toEqual(['new']);
+  });
+
   test.for(['ENOTEMPTY', 'EEXIST'])('at the last moment (%s) is archived too', async (code, { world }) => {
     world.list(`${STAGED}/work`, listOf('old'));
     failWhere(world, (call, path) => call === 'renameSync' && path.endsWith('/work'), code);
@@ -67,8 +75,9 @@ test('nothing is removed while another taskkeeper holds the lock', async ({ worl
   world.list('work', listOf('a'), 40);
   const lock = takeLock(world.ctx.paths.dataDir, 'remover', 0);
   let whileWaiting;
-  world.ctx.progress = () => {
-    whileWaiting ??= world.names();
+  world.ctx.progress = (what) => {
+    if (!what.startsWith('Waiting')) return;
+    whileWaiting = world.names();
     lock.release();
   };
   await world.purge();
