@@ -1,7 +1,8 @@
 import { describe, expect } from 'vitest';
+import { pin } from '../../../src/jobs/retention/pin.ts';
 import { test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript } from '../../support/generate.mjs';
-import { DAY } from '../../support/sandbox.mjs';
+import { DAY, writeTree } from '../../support/sandbox.mjs';
 
 const A = uuid('a');
 const APP = ['/home/user/app'];
@@ -69,4 +70,45 @@ test('a delete rule keeps no new copy, and erases no earlier one', async ({ worl
   world.config({ rules: [{ action: 'delete' }] });
   await world.purge();
   expect([world.names(), world.found('')]).toEqual([[], ['earlier']]);
+});
+
+test('a delete rule for some lists takes no other todo file, and none that is young', async ({ world }) => {
+  world.config({ rules: [{ state: 'finished', action: 'delete' }] });
+  world.write({ [`todos/${A}.json`]: TODOS }, 2);
+  world.write({ [`todos/${uuid('b')}.json`]: [{ content: 'todo', status: 'pending' }] }, 40);
+  await world.purge();
+  expect(todoFiles(world)).toHaveLength(2);
+});
+
+test('the target of a pointer that has to stay is still on disk afterwards', async ({ world }) => {
+  world.list('session-aaaaaaaa', listOf('a'), 40);
+  world.list('session-bbbbbbbb', { '.session-list': 'session-aaaaaaaa' }, 40);
+  await world.purge({}, () => world.client.create('session-bbbbbbbb', 'b'));
+  expect(world.names()).toEqual(['session-aaaaaaaa', 'session-bbbbbbbb']);
+});
+
+test("--delete of a pinned list past an administrator's period spares its earlier copies", async ({ world }) => {
+  world.list('work', listOf('earlier'), 40);
+  await world.purge();
+  writeTree('/etc/claude-code', { 'managed-settings.json': { cleanupPeriodDays: 20 } }, 0, world.disk);
+  world.list('work', listOf('later'), 30);
+  await pin(world.ctx, ['work']);
+  await world.purge({ delete: true });
+  expect([world.names(), world.found('earlier')]).toEqual([[], ['earlier']]);
+});
+
+test.for([
+  ['EIO', 'unreadable'],
+  ['ENOENT', 'changed'],
+])('a list whose file fails with %s as it is copied is never moved', async ([code, reason], { world }) => {
+  world.list('work', listOf('a'), 40);
+  const renamed = [];
+  const failReads = () =>
+    world.intercept((call, path) => {
+      if (call === 'renameSync') renamed.push(path);
+      if (call === 'openSync' && path.endsWith('/1.json')) throw Object.assign(new Error(code), { code });
+    });
+  const { lists } = await world.purge({}, failReads);
+  expect(lists).toMatchObject([{ action: 'keep', reason: { code: reason } }]);
+  expect(renamed).not.toContain(`${world.tasks}/work`);
 });

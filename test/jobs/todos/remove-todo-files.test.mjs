@@ -52,3 +52,9 @@ test('a file under a delete rule goes without a copy', async ({ world }) => {
   await world.migrate();
   expect([left(world), world.versions()]).toEqual([0, []]);
 });
+
+test('migrate removes a file before it expires, and says which files became lists', async ({ world }) => {
+  world.write({ [FILE]: todos('a'), [`todos/${uuid('b')}.json`]: todos('b') }, 10);
+  const { todoFiles } = await world.migrate(() => world.list(uuid('b'), {}));
+  expect([left(world), todoFiles.map(({ install }) => install)]).toEqual([0, [true, false]]);
+});
