@@ -91,6 +91,12 @@ describe('rules', () => {
       { projects: ['/a', '/b'] },
       'archive expired',
     ],
+    [
+      'a longer term reaches a shared list',
+      [{ project: ['/a'], days: 90 }],
+      { projects: ['/a', '/b'] },
+      'keep not-expired',
+    ],
     ['delete spares an unknown project', [{ project: ['/a'], action: 'delete' }], { projects: [] }, 'archive expired'],
     ['a pin beats a rule', [{ action: 'delete', days: 0 }], { pinned: true }, 'keep pinned'],
   ])('%s', (_, rules, fields, fate) => expect(fates([fields], { rules })).toEqual([fate]));
