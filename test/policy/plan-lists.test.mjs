@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { kindOf } from '../../src/model/list.ts';
 import { EMPTY_PLAN } from '../../src/model/plan.ts';
-import { expiryOf, planLists } from '../../src/policy/plan-lists.ts';
+import { expiryOf, needsInspection, planLists } from '../../src/policy/plan-lists.ts';
 import { mayCopy } from '../../src/policy/rules.ts';
 import { keepDependents, withoutSupervision } from '../../src/policy/safeguards.ts';
 import { uuid } from '../support/fixtures.mjs';
@@ -92,6 +92,8 @@ describe('rules', () => {
       'archive expired',
     ],
     ['delete spares an unknown project', [{ project: ['/a'], action: 'delete' }], { projects: [] }, 'archive expired'],
+    ['delete takes its own project', [{ project: ['/link', '/app'], action: 'delete' }], {}, 'delete expired'],
+    ['keeping reaches a shared list', [{ project: ['/a'], days: 90 }], { projects: ['/a', '/b'] }, 'keep not-expired'],
     ['a pin beats a rule', [{ action: 'delete', days: 0 }], { pinned: true }, 'keep pinned'],
   ])('%s', (_, rules, fields, fate) => expect(fates([fields], { rules })).toEqual([fate]));
 
@@ -128,6 +130,8 @@ describe('selectors', () => {
     ['--project only narrows', { project: ['/app'] }, { age: 1 }, 'keep not-expired'],
     ['--project and no project', { project: ['/app'] }, { projects: [] }, 'keep project-unknown'],
     ['--project and a shared list', { project: ['/app'] }, { projects: ['/app', '/b'] }, 'keep project-shared'],
+    ['--older-than 0 reaches a list of this moment', { olderThan: 0 }, { age: 0 }, 'archive older-than'],
+    ['a list a minute ahead is not in the future', { olderThan: 0 }, { age: -1 / 1440 }, 'archive older-than'],
     ['--delete', { delete: true }, {}, 'delete expired'],
   ])('%s', (_, request, fields, fate) => expect(fates([fields], { request })).toEqual([fate]));
 
@@ -180,4 +184,14 @@ test.each([
 ])('a list that a saved plan showed as %s ends as "%s" once a rule forbids the copy', (action, fate) => {
   const request = { saved: { lists: new Map([[uuid('a'), { action, fingerprint: '' }]]) } };
   expect(fates([{}], { request, rules: [{ action: 'delete' }] })).toEqual([fate]);
+});
+
+test.each([
+  ['no rule', [], {}, false],
+  ['a rule on its state', [{ kind: 'team' }, { state: 'finished', days: 1 }], {}, true],
+  ['a rule on its project', [{ project: ['/app'], days: 1 }], {}, true],
+  ['a request for a state', [], { state: 'finished' }, true],
+])('a young list is inspected only where its contents can decide: %s', (_, rules, request, needed) => {
+  const stat = { name: 'work', kind: 'named', touchedAt: NOW - 2 * DAY };
+  expect(needsInspection(stat, { policy: policy({ rules }), clock: CLOCK, request })).toBe(needed);
 });

@@ -40,3 +40,12 @@ test.each([
   ['é日本😀', '-----'],
   ['  ', undefined],
 ])('CLAUDE_CODE_TASK_LIST_ID=%j opens %s', (id, name) => expect(listNameFor(id)).toBe(name));
+
+test('a whole name in another case wins over a longer name, and an exact one needs no prefixes', () => {
+  expect([choose('APP'), choose('app', false)]).toEqual([['app'], ['app']]);
+});
+
+test('a generation is all the digits that end the text', () => {
+  expect(splitGeneration('app@12', known)).toEqual({ pattern: 'app', generation: 12 });
+  expect(splitGeneration('app@2x', known)).toEqual({ pattern: 'app@2x' });
+});

@@ -73,7 +73,7 @@ test('a delete rule keeps no new copy, and erases no earlier one', async ({ worl
 });
 
 test('a delete rule for some lists takes no other todo file, and none that is young', async ({ world }) => {
-  world.config({ rules: [{ state: 'finished', action: 'delete' }] });
+  world.config({ rules: [{ name: A, action: 'delete' }] });
   world.write({ [`todos/${A}.json`]: TODOS }, 2);
   world.write({ [`todos/${uuid('b')}.json`]: [{ content: 'todo', status: 'pending' }] }, 40);
   await world.purge();
