@@ -87,6 +87,11 @@ export class Archive {
     return this.#transaction('BEGIN', work, 'ROLLBACK');
   }
 
+  /** Runs `work` on one state of the archive, whatever others commit meanwhile. */
+  readConsistently<T>(work: () => T): T {
+    return this.#db.inTransaction ? work() : this.#transaction('BEGIN', work, 'COMMIT');
+  }
+
   get inTransaction(): boolean {
     return this.#db.inTransaction;
   }

@@ -1,5 +1,5 @@
 import type { Archive } from './archive.ts';
-import { dropGeneration } from './erase.ts';
+import { dropGeneration } from './versions.ts';
 
 /** Writes a whole, consistent copy into `target`, which must be empty, while others go on writing. */
 export function copyInto(archive: Archive, target: string): void {

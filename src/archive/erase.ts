@@ -1,88 +1,142 @@
-import { Failure } from '../model/errors.ts';
 import { type Generation, kindOf } from '../model/list.ts';
-import { isInside, underHome } from '../model/project.ts';
+import { isInside } from '../model/project.ts';
 import { parseTask, type Task, taskFileName } from '../model/task.ts';
+import { SECOND } from '../model/time.ts';
 import type { Archive } from './archive.ts';
-import { historyOf } from './tasks.ts';
-import { addTombstone } from './tombstones.ts';
+import { allBindings } from './bindings.ts';
+import { noteErasure } from './scrub.ts';
+import { historyOf, tasksOf } from './tasks.ts';
+import { addTombstone, FOR_EVER, type Span } from './tombstones.ts';
+import { dropFile, dropGeneration, filesOf, makeLast } from './versions.ts';
+
+/** A transcript logs a task a little after its file is written. */
+const LOG_SLACK = 5 * SECOND;
 
 type Named = Pick<Generation, 'name' | 'sessions'>;
 
-/** Keeps these tasks from coming back out of transcripts and todo files. */
-export function buryTasks(archive: Archive, list: Named, tasks: readonly Task[], at: number): void {
+/** Why something is erased, and the latest that it can have been made. */
+export interface Occasion {
+  upTo: number;
+  deliberate: boolean;
+}
+
+/** The time in which a generation's tasks were made: between the lives of its name before and after it. */
+function lifeSpan(archive: Archive, { id, name, activeAt }: Generation, upTo: number): Span {
+  const others = archive.column<number>(
+    "SELECT active_at FROM lists WHERE name = ? AND id != ? AND source != 'todos' AND left_by IS NOT 'overwritten' AND high_id > 0",
+    name,
+    id,
+  );
+  const earlier = others.filter((time) => time < activeAt - LOG_SLACK);
+  const hasLater = others.some((time) => time > activeAt + LOG_SLACK);
+  return { since: Math.max(-1, ...earlier) + 1, until: hasLater ? activeAt + LOG_SLACK : upTo };
+}
+
+const scopesOf = ({ name, sessions }: Named) => (kindOf(name) === 'session' ? [name] : [name, ...sessions]);
+
+/** Keeps these tasks from coming back out of transcripts, in the list's name or in that of a session that used it. */
+export function buryTasks(archive: Archive, list: Named, tasks: readonly Task[], span: Span, deliberate = true): void {
+  const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
   for (const { id, subject } of tasks) {
-    addTombstone(archive, at, 'task', list.name, subject);
-    addTombstone(archive, at, 'glimpsed', id, subject);
-    if (kindOf(list.name) !== 'session') addTombstone(archive, at, 'shared', id, subject);
+    for (const scope of scopesOf(list)) addTombstone(archive, { list: scope, id, subject }, span, deliberate);
+    addTombstone(archive, { anySession: 'seen', id, subject }, span, deliberate);
+    if (sessionsUnknown) addTombstone(archive, { anySession: 'made', id, subject }, span, deliberate);
   }
 }
 
-/** Keeps all that a list held up to `at` from coming back, and drops the notes that name it. */
-export function buryList(archive: Archive, list: Named, at: number): void {
-  const shared = kindOf(list.name) === 'session' ? [] : list.sessions;
-  for (const name of [list.name, ...shared]) addTombstone(archive, at, 'list', name);
-  archive.run('DELETE FROM bindings WHERE list = ? AND seen_at <= ?', list.name, at);
+/** Keeps all that a list held in a span from coming back, and drops what the hook noted of it. */
+export function buryList(archive: Archive, list: Named, span: Span, deliberate = true): void {
+  for (const scope of scopesOf(list)) addTombstone(archive, { list: scope }, span, deliberate);
+  archive.run('DELETE FROM bindings WHERE (list = @name OR session = @name) AND seen_at <= @until', {
+    name: list.name,
+    until: span.until,
+  });
+  noteErasure(archive, list.name);
 }
 
 export function buryProject(archive: Archive, folders: readonly string[], at: number): void {
-  for (const folder of folders) addTombstone(archive, at, 'project', folder);
-  const bindings = archive.all<{ session: string; project: string }>(
-    'SELECT session, project FROM bindings WHERE project IS NOT NULL',
-  );
-  for (const { session, project } of bindings) {
-    if (!folders.some((folder) => isInside(underHome(project, archive.home), folder))) continue;
+  for (const project of folders) addTombstone(archive, { project }, { since: 0, until: at });
+  for (const { session, list, project } of allBindings(archive)) {
+    if (!project || !folders.some((folder) => isInside(project, folder))) continue;
     archive.run('DELETE FROM bindings WHERE session = ?', session);
+    noteErasure(archive, list);
   }
-}
-
-/** Deletes the files of a generation whose names match a SQLite GLOB, with all their versions. */
-export function dropFiles(archive: Archive, listId: number, glob: string): void {
-  const chosen = 'SELECT id FROM files WHERE list_id = ? AND name GLOB ?';
-  archive.run(`DELETE FROM versions WHERE file_id IN (${chosen})`, listId, glob);
-  archive.run(`DELETE FROM tasks WHERE file_id IN (${chosen})`, listId, glob);
-  archive.run(`DELETE FROM files WHERE id IN (${chosen})`, listId, glob);
-}
-
-export function dropGeneration(archive: Archive, id: number): void {
-  dropFiles(archive, id, '*');
-  archive.run('DELETE FROM lists WHERE id = ?', id);
 }
 
 const everyVersion = (archive: Archive, id: number) =>
   historyOf(archive, id).flatMap(({ name, content }) => parseTask(name, content) ?? []);
 
-const needScrub = (archive: Archive) => archive.run("INSERT OR IGNORE INTO flags VALUES ('scrub')");
+/** Buries the tasks of a generation. A todo has no id, and is written again with each change to its list. */
+function buryVersions(
+  archive: Archive,
+  generation: Generation,
+  tasks: readonly Task[],
+  { upTo, deliberate }: Occasion,
+): void {
+  if (generation.source !== 'todos')
+    buryTasks(archive, generation, tasks, lifeSpan(archive, generation, upTo), deliberate);
+  else for (const { subject } of tasks) addTombstone(archive, { list: generation.name, subject }, FOR_EVER, deliberate);
+}
 
 /** Erases a generation, inside `archive.write`. `scrub` must follow. */
-export function eraseGeneration(archive: Archive, generation: Generation, upTo: number): void {
-  buryTasks(archive, generation, everyVersion(archive, generation.id), upTo);
-  buryList(archive, generation, upTo);
+export function eraseGeneration(archive: Archive, generation: Generation, occasion: Occasion): void {
+  buryVersions(archive, generation, everyVersion(archive, generation.id), occasion);
+  buryList(archive, generation, lifeSpan(archive, generation, occasion.upTo), occasion.deliberate);
+  addTombstone(archive, { uid: generation.uid }, FOR_EVER, occasion.deliberate);
   dropGeneration(archive, generation.id);
-  needScrub(archive);
 }
 
-/** Erases one task, and the legacy todo file that it was converted from. `scrub` must follow. */
-export function eraseTask(archive: Archive, generation: Generation, taskId: string, at: number): void {
-  const versions = everyVersion(archive, generation.id).filter((task) => task.id === taskId);
-  buryTasks(archive, generation, versions, at);
-  dropFiles(archive, generation.id, taskFileName(taskId));
-  if (generation.source === 'todos') dropFiles(archive, generation.id, 'todos/*');
-  // The title is a prompt, which may well be where the task's text came from.
-  archive.run("UPDATE lists SET title = '' WHERE id = ?", generation.id);
-  needScrub(archive);
-}
-
-/**
- * Rewrites the file and empties the WAL if anything was erased, also by a run that was cut short. Deleted rows would
- * otherwise linger in free pages, in the gaps of pages that were rebalanced, and in old WAL frames.
- */
-export function scrub(archive: Archive): void {
-  if (!archive.get("SELECT 1 FROM flags WHERE name = 'scrub'")) return;
-  archive.run('VACUUM');
-  if (archive.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy) {
-    throw new Failure(
-      `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
+/** Erases one task, with the todo file that it was converted from and an editor's copies of its file. `scrub` must follow. */
+export function eraseTask(
+  archive: Archive,
+  generation: Generation,
+  task: { id: string; erasesTitle: boolean },
+  at: number,
+): void {
+  const versions = everyVersion(archive, generation.id).filter(({ id }) => id === task.id);
+  buryVersions(archive, generation, versions, { upTo: at, deliberate: true });
+  const uid = tasksOf(archive, generation.id).find(({ id }) => id === task.id)?.uid;
+  if (uid) addTombstone(archive, { uid }, FOR_EVER);
+  const holdsIt = new RegExp(
+    `^\\W*${taskFileName(task.id).replace('.', '\\.')}${generation.source === 'todos' ? '|^todos/' : ''}`,
+  );
+  for (const file of filesOf(archive, generation.id).values()) if (holdsIt.test(file.name)) dropFile(archive, file.id);
+  for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, FOR_EVER);
+  if (task.erasesTitle) {
+    const titled = archive.column<string>(
+      'SELECT name FROM lists WHERE title = ? AND sessions = ?',
+      generation.title,
+      JSON.stringify(generation.sessions),
+    );
+    for (const name of titled) noteErasure(archive, name);
+    archive.run(
+      "UPDATE lists SET title = '' WHERE title = ? AND sessions = ?",
+      generation.title,
+      JSON.stringify(generation.sessions),
     );
   }
-  archive.run("DELETE FROM flags WHERE name = 'scrub'");
+  noteErasure(archive, generation.name);
+}
+
+/** Erases what was copied of a generation after one of its versions, and keeps its record. `scrub` must follow. */
+export function eraseVersionsAfter(archive: Archive, { id, name }: Generation, lastKeptVersion: number): void {
+  for (const file of filesOf(archive, id).values()) {
+    const last = archive.get<{ id: number; content: Buffer; mtime: number; mode: number }>(
+      'SELECT id, content, mtime, mode FROM versions WHERE file_id = ? AND id <= ? ORDER BY id DESC',
+      file.id,
+      lastKeptVersion,
+    );
+    if (!last) dropFile(archive, file.id);
+    else {
+      archive.run('DELETE FROM tasks WHERE file_id = ? AND version_id > ?', file.id, lastKeptVersion);
+      archive.run('DELETE FROM versions WHERE file_id = ? AND id > ?', file.id, lastKeptVersion);
+      makeLast(archive, [file.id, id, last.id], { ...last, name: file.name });
+    }
+  }
+  archive.run(
+    'UPDATE lists SET withheld = 1, unvetted = NULL, title = iif(?, title, NULL) WHERE id = ?',
+    lastKeptVersion,
+    id,
+  );
+  noteErasure(archive, name);
 }

@@ -1,183 +1,133 @@
-import { unique } from '../model/collections.ts';
-import { type Generation, type Kind, kindOf, type LeftBy, type Origin, stateOf } from '../model/list.ts';
-import { fromHome, underHome } from '../model/project.ts';
+import { type Generation, type Kind, type LeftBy, stateOf } from '../model/list.ts';
 import type { Source } from '../model/task.ts';
 import type { Archive } from './archive.ts';
+import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
 
-export interface ListRow {
-  id: number;
-  name: string;
-  generation: number;
-  source: Source;
-  kind: Kind;
-  title: string | null;
-  projects: string;
-  sessions: string;
-  high_id: number;
-  active_at: number;
-  dir_id: string | null;
-  read_tick: number;
-  arrived_at: number | null;
-  left_at: number | null;
-  left_by: LeftBy | null;
-  purge_noticed_at: number | null;
-}
+/** Of a row of `lists`: it is a copy, and not only the record of a list that a rule forbids copying. */
+export const IS_COPY = '(NOT withheld OR EXISTS (SELECT 1 FROM files WHERE list_id = lists.id))';
 
-const COLUMNS = `id, name, generation, source, kind, title, projects, sessions, high_id, active_at, dir_id, read_tick,
-  arrived_at, left_at, left_by, purge_noticed_at`;
+const unfinishedWhere = (condition: string) =>
+  `(SELECT count(*) FROM tasks CROSS JOIN files ON files.id = file_id
+    WHERE tasks.list_id = lists.id AND status != 'completed' AND (${condition}))`;
 
-/** The generations of a name, newest first. */
-export const rowsOf = (archive: Archive, name: string): ListRow[] =>
-  archive.all(`SELECT ${COLUMNS} FROM lists WHERE name = ? ORDER BY generation DESC`, name);
+type Counts = [total: number, completed: number, unfinished: number, endsUnseen: number, firstSubject: string | null];
 
-type OriginColumns = Pick<ListRow, 'projects' | 'sessions' | 'title'>;
-
-const projectsIn = ({ home }: Archive, stored: string[]) => stored.map((project) => underHome(project, home));
-
-const originIn = (archive: Archive, row: OriginColumns): Origin => ({
-  projects: projectsIn(archive, JSON.parse(row.projects)),
-  sessions: JSON.parse(row.sessions),
-  title: row.title ?? undefined,
-});
-
-const originColumns = (archive: Archive, { projects, sessions, title }: Origin): OriginColumns => ({
-  projects: JSON.stringify(projects.map((project) => fromHome(project, archive.home))),
-  sessions: JSON.stringify(sessions),
-  title: title ?? null,
-});
-
-/** Starts the next generation of a name. It counts as off the disk until a snapshot says otherwise. */
-export function addGeneration(
-  archive: Archive,
-  earlier: readonly Pick<ListRow, 'generation'>[],
-  list: { name: string; source: Source; origin: Origin; activeAt: number; at: number },
-): ListRow {
-  const { name, source, activeAt, at } = list;
-  const generation = earlier.reduce((last, row) => Math.max(last, row.generation), 0) + 1;
-  const kind = kindOf(name);
-  const { title, projects, sessions } = originColumns(archive, list.origin);
-  const id = archive.run(
-    `INSERT INTO lists (name, generation, source, kind, title, projects, sessions, active_at, left_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[name, generation, source, kind, title, projects, sessions, activeAt, at],
-  );
-  const unseen = { high_id: 0, dir_id: null, read_tick: 0, arrived_at: null, left_by: null, purge_noticed_at: null };
-  return { id, name, generation, source, kind, title, projects, sessions, active_at: activeAt, left_at: at, ...unseen };
-}
-
-/** Adds to what is known of where a generation comes from. */
-export function addOrigin(archive: Archive, row: ListRow, origin: Origin): void {
-  const known = originIn(archive, row);
-  const { title, projects, sessions } = originColumns(archive, {
-    projects: unique(known.projects, origin.projects),
-    sessions: unique(known.sessions, origin.sessions),
-    title: origin.title || (known.title ?? origin.title),
-  });
-  if (title === row.title && projects === row.projects && sessions === row.sessions) return;
-  archive.run('UPDATE lists SET title = ?, projects = ?, sessions = ? WHERE id = ?', title, projects, sessions, row.id);
-}
-
-/** What is recorded of the origin of a directory. */
-export function recordedOrigin(archive: Archive, name: string, dirId: string): Origin | undefined {
-  if (!archive.exists) return undefined;
-  const row = archive.get<OriginColumns>(
-    'SELECT projects, sessions, title FROM lists WHERE name = ? AND dir_id = ? ORDER BY generation DESC',
-    name,
-    dirId,
-  );
-  return row && originIn(archive, row);
-}
-
-/** For each list that was on disk when last seen: its stamp then, and whether its transcript has been read. */
-export function lastSeen(archive: Archive): Map<string, { stamp: string | null; titled: number }> {
-  const rows = archive.rows<[string, string | null, number]>(
-    'name, stamp, title IS NOT NULL',
-    'lists WHERE left_at IS NULL',
-  );
-  return new Map(rows.map(([name, stamp, titled]) => [name, { stamp, titled }]));
-}
-
-const COUNTS = `(SELECT count(*) FROM tasks WHERE list_id = lists.id),
+const COUNTS = `iif(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), json_array(
+  (SELECT count(*) FROM tasks WHERE list_id = lists.id),
   (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed'),
-  (SELECT count(*) FROM tasks CROSS JOIN files ON files.id = file_id
-    WHERE tasks.list_id = lists.id AND status != 'completed' AND gone IN ('wiped', 'deleted')),
-  (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)`;
+  ${unfinishedWhere("gone IS NULL OR gone = 'list' OR (gone = 'wiped' AND end_seen)")},
+  ${unfinishedWhere("gone = 'wiped' AND end_seen IS NOT 1")},
+  (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)), NULL)`;
 
 /** Enough for `defaultGeneration`, at a third of the cost. */
-const NO_COUNTS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, NULL';
+const ROUGH_COUNTS = 'json_array(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, 0, NULL)';
+const NO_TASKS: Counts = [0, 0, 0, 0, null];
 
-type GenerationRow = [
+type Cells = [
   id: number,
+  uid: string | null,
   name: string,
   generation: number,
   source: Source,
   kind: Kind,
-  title: string | null,
-  projects: string[],
-  sessions: string[],
   highId: number,
   activeAt: number,
   dirId: string | null,
   leftAt: number | null,
   leftBy: LeftBy | null,
   purgeNoticedAt: number | null,
-  total: number,
-  completed: number,
-  goneUnfinished: number,
-  firstSubject: string | null,
+  copied: number,
+  origin: OriginCells,
+  counts: Counts | null,
 ];
 
-function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
-  const columns = `id, name, generation, source, kind, title, json(projects), json(sessions), high_id, active_at, dir_id,
-    left_at, left_by, purge_noticed_at, ${counts}`;
-  const rows = archive.rows<GenerationRow>(columns, `lists ${where}`, ...values);
-  const generations = rows.map((row): Generation => {
-    const [id, name, generation, source, kind, title, projects, sessions, highId, activeAt, dirId, ...rest] = row;
-    const [leftAt, leftBy, purgeNoticedAt, total, completed, goneUnfinished, firstSubject] = rest;
-    return {
-      id,
-      name,
-      generation,
-      source,
-      kind,
-      title: title ?? undefined,
-      projects: projectsIn(archive, projects),
-      sessions,
-      highId,
-      activeAt,
-      dirId: dirId ?? undefined,
-      leftAt: leftAt ?? undefined,
-      leftBy: leftBy ?? undefined,
-      purgeNoticedAt: purgeNoticedAt ?? undefined,
-      total,
-      completed,
-      // A task that was wiped or deleted is no longer work to do, whatever was last seen of it.
-      state: stateOf({ total, completed: completed + goneUnfinished }, highId > 0),
-      firstSubject: firstSubject ?? undefined,
-    };
-  });
-  return generations.sort((a, b) => a.id - b.id);
+function toGeneration(archive: Archive, cells: Cells): Generation {
+  const [
+    id,
+    uid,
+    name,
+    generation,
+    source,
+    kind,
+    highId,
+    activeAt,
+    dirId,
+    leftAt,
+    leftBy,
+    purgeNoticedAt,
+    copied,
+    origin,
+    counts,
+  ] = cells;
+  const [total, completed, unfinished, endsUnseen, firstSubject] = counts ?? NO_TASKS;
+  const { projects, sessions, title, worktrees, unlocated, assigned, linkedUpTo, titleUnchecked } = storedOrigin(
+    archive,
+    origin,
+  );
+  return {
+    id,
+    uid: uid ?? '',
+    name,
+    generation,
+    source,
+    kind,
+    projects,
+    sessions,
+    title,
+    worktrees,
+    unlocated,
+    assigned,
+    linkedUpTo,
+    titleUnchecked,
+    highId,
+    activeAt,
+    dirId: dirId ?? undefined,
+    leftAt: leftAt ?? undefined,
+    leftBy: leftBy ?? undefined,
+    purgeNoticedAt: purgeNoticedAt ?? undefined,
+    copied: copied === 1,
+    total,
+    completed,
+    endsUnseen,
+    state: stateOf(unfinished > 0, total > 0 || highId > 0),
+    firstSubject: firstSubject ?? undefined,
+  };
 }
 
-export const allGenerations = (archive: Archive) => select(archive, '');
-export const generationsOf = (archive: Archive, name: string) => select(archive, 'WHERE name = ?', [name]);
-export const purgedByClaude = (archive: Archive) => select(archive, "WHERE left_by = 'claude-purge'");
+function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
+  const columns = `id, uid, name, generation, source, kind, high_id, active_at, dir_id, left_at, left_by, purge_noticed_at,
+    ${IS_COPY}, ${ORIGIN_COLUMNS}, ${counts}`;
+  const rows = archive.rows<Cells>(columns, `lists WHERE ${where}`, ...values);
+  return rows.map((cells) => toGeneration(archive, cells)).sort((a, b) => a.id - b.id);
+}
+
+const AMONG = 'IN (SELECT value FROM json_each(?))';
+
+/** Every generation of which there is a copy. */
+export const allGenerations = (archive: Archive) => select(archive, IS_COPY);
+export const generationsOf = (archive: Archive, name: string) => generationsNamed(archive, [name]);
+export const generationsNamed = (archive: Archive, names: readonly string[]) =>
+  select(archive, `name ${AMONG} AND ${IS_COPY}`, [JSON.stringify(names)]);
+
+/** Every generation, with a copy or not. The queries that follow give both too. */
+export const allRecords = (archive: Archive) => select(archive, 'true');
+export const recordsOf = (archive: Archive, name: string) => select(archive, 'name = ?', [name]);
+export const namedRecords = (archive: Archive) => select(archive, "kind = 'named' AND arrived_at IS NOT NULL");
 export const generationsById = (archive: Archive, ids: Iterable<number>) =>
-  select(archive, 'WHERE id IN (SELECT value FROM json_each(?))', [JSON.stringify([...ids])]);
-export const leftBefore = (archive: Archive, time: number) => select(archive, 'WHERE left_at <= ?', [time]);
+  select(archive, `id ${AMONG}`, [JSON.stringify([...ids])]);
+export const purgedByClaude = (archive: Archive) => select(archive, "left_by = 'claude-purge'");
+export const leftBefore = (archive: Archive, time: number) => select(archive, 'left_at <= ?', [time]);
 
 /** The generations with these ids, and the others of their names. Unless `counted`, their progress and state are not true. */
 export function generationsAround(archive: Archive, ids: Iterable<number>, counted = true): Generation[] {
-  const where = 'WHERE name IN (SELECT name FROM lists WHERE id IN (SELECT value FROM json_each(?)))';
-  return select(archive, where, [JSON.stringify([...ids])], counted ? COUNTS : NO_COUNTS);
+  const where = `name IN (SELECT name FROM lists WHERE id ${AMONG}) AND ${IS_COPY}`;
+  return select(archive, where, [JSON.stringify([...ids])], counted ? COUNTS : ROUGH_COUNTS);
 }
 
-export const archivedNames = (archive: Archive): string[] => archive.column('SELECT DISTINCT name FROM lists');
+export const archivedNames = (archive: Archive): string[] =>
+  archive.column(`SELECT DISTINCT name FROM lists WHERE ${IS_COPY}`);
 
-/** The generation that a bare name means: one with tasks, on disk or from it, before others; then the newest. */
-export function defaultGeneration(generations: readonly Generation[]): Generation | undefined {
-  if (generations.length < 2) return generations[0];
-  const rank = (one: Generation) =>
-    4 * Number(one.total > 0) + 2 * Number(one.leftAt === undefined) + Number(one.source === 'disk');
-  return generations.toSorted((a, b) => rank(b) - rank(a) || b.generation - a.generation)[0];
-}
+/** Whether a list of this name has ever been seen in `tasks/`. With `used`, only one that had issued an id counts. */
+export const wasOnDisk = (archive: Archive, name: string, used = false): boolean =>
+  archive.get('SELECT 1 FROM lists WHERE name = ? AND arrived_at IS NOT NULL AND high_id >= ?', name, Number(used)) !==
+  undefined;

@@ -6,7 +6,9 @@ import { codeOf, Failure, ignoringErrors } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { forFolderOwner } from '../system/ownership.ts';
 import { Archive, ArchiveFailure } from './archive.ts';
+import { writeBackup } from './backups.ts';
 import { loadDriver } from './driver.ts';
+import { mendFormat1, needsMending } from './mend-format-1.ts';
 import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
 
 export const archiveFile = (dataDir: string): string => path.join(dataDir, 'archive.db');
@@ -37,12 +39,16 @@ function versionOf(db: Database.Database, file: string): number {
   return version;
 }
 
-function upgrade(db: Database.Database, file: string): void {
-  const steps = db.transaction(() => {
-    for (const step of MIGRATIONS.slice(versionOf(db, file))) db.exec(step);
+/** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */
+function upgrade(db: Database.Database, archive: Archive, backUp: boolean): void {
+  archive.write(() => {
+    // Asked again under the lock: another process may have done it.
+    const version = versionOf(db, archive.file);
+    if (backUp && version > 0 && version < MIGRATIONS.length) writeBackup(archive.file, `format-${version}`);
+    for (const step of MIGRATIONS.slice(version)) db.exec(step);
     db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
+    if (version > 0) mendFormat1(archive, Date.now());
   });
-  steps.immediate();
 }
 
 export interface OpenOptions {
@@ -104,8 +110,9 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
       original.close();
     }
     db.exec('PRAGMA cache_size = -4000');
-    if (outdated) upgrade(db, file);
-    return new Archive(db, file, home, exists);
+    const archive = new Archive(db, file, home, exists);
+    if (outdated || (write && needsMending(archive))) upgrade(db, archive, write);
+    return archive;
   } catch (error) {
     db?.close();
     throw error instanceof Failure ? error : new ArchiveFailure(file, error);

@@ -1,9 +1,17 @@
 import type { ClockRecord } from '../model/clock.ts';
+import type { ProjectFilter } from '../model/policy.ts';
 import type { Archive } from './archive.ts';
 
 /** What an archive records of itself. */
 interface Properties {
+  uid: string;
   clock: ClockRecord;
+  /** The Claude directory that it serves, and the home that this was in. */
+  claudeDir: { path: string; home: string };
+  /** When the plugin's hook last worked. */
+  hookAt: number;
+  /** What each rule's `project` turned out to be, for the process that may not look. */
+  ruleProjects: Record<string, ProjectFilter>;
 }
 
 export function property<Name extends keyof Properties>(archive: Archive, name: Name): Properties[Name] | undefined {
@@ -17,4 +25,8 @@ export function setProperty<Name extends keyof Properties>(
   value: Properties[Name],
 ): void {
   archive.run('INSERT OR REPLACE INTO properties VALUES (?, ?)', name, JSON.stringify(value));
+}
+
+export function dropProperty(archive: Archive, name: keyof Properties): void {
+  archive.run('DELETE FROM properties WHERE name = ?', name);
 }

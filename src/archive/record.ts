@@ -1,75 +1,63 @@
-import type { LeftBy, Origin, Snapshot } from '../model/list.ts';
-import { parseTask, taskIdOf } from '../model/task.ts';
-import { type Moment, SECOND } from '../model/time.ts';
+import { greatest } from '../model/collections.ts';
+import type { FileCopy, Snapshot } from '../model/list.ts';
+import { mergeOrigins, type Origin } from '../model/origin.ts';
+import { taskIdOf } from '../model/task.ts';
+import type { Moment } from '../model/time.ts';
 import type { Archive } from './archive.ts';
-import { addGeneration, addOrigin, type ListRow, rowsOf } from './generations.ts';
-import { forgottenAt } from './tombstones.ts';
-import { addPastVersion, addVersion, type Departure, type FileRow, filesOf, hasVersion, setGone } from './versions.ts';
-
-/** The longest that Claude Code takes from the first unlink of a wipe to the last. */
-const WIPE_SPAN = 2 * SECOND;
-
-type Files = ReadonlyMap<string, FileRow>;
+import {
+  disinherit,
+  holdsAnotherTask,
+  isReturnOf,
+  lastOnDisk,
+  rejoin,
+  returningGeneration,
+  startAfresh,
+} from './continuity.ts';
+import { endGenerations, finaliseLosses, recordLosses } from './departures.ts';
+import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from './list-rows.ts';
+import { forgottenSpans } from './tombstones.ts';
+import { noteUnvetted } from './unvetted.ts';
+import { addPastVersion, addVersion, fileNamed, filesOf, hasVersion, setGone, setPresent } from './versions.ts';
 
 export interface Capture {
   snapshot: Snapshot;
   origin: Origin;
   /** The list's last change was seen too, so a task that went unfinished was not finished meanwhile. */
   watched?: boolean;
+  /** Files that Claude Code is known to have updated, and that so hold the same tasks whatever has changed. */
+  updated?: readonly string[];
+  /** We are about to remove it, so what is missing now did not go with it. */
+  leaving?: boolean;
   /** The directory has been moved aside, and its name is another list's now. */
   displaced?: boolean;
+}
+
+/** What the rules say of copying a list. `untested` has the keys of those that need its project, which is not known. */
+export type Vet = (name: string, origin: Origin) => { allowed: boolean; untested: readonly string[] };
+
+export interface Recorded {
+  /** False where a rule forbids the copy, and only the list's origin was stored. */
+  copied: boolean;
+  /** How many versions were new. */
+  added: number;
+  /** The archive lacks a file that the snapshot took for known, so the list must be read whole. */
+  incomplete: boolean;
+  /** Files have just gone, and a look in a few seconds will tell what that means. */
+  undecided: boolean;
+  /** It holds bytes that a rule may forbid, or does. */
+  unvetted: boolean;
 }
 
 /** Whether another process has recorded a later look at this generation. A tick beyond now is from another boot. */
 const overtaken = (row: ListRow, seen: Moment, now: Moment) => row.read_tick > seen.tick && row.read_tick <= now.tick;
 
-/** Whether the ids have started again, though the directory seems the same. */
-function restarted(row: ListRow, files: Files, snapshot: Snapshot): boolean {
-  // An empty file may be the watermark, caught between its truncation and its write.
-  const whole = !snapshot.partial && snapshot.files.every((file) => file.content.length > 0 || taskIdOf(file.name));
-  if (whole && snapshot.highId < row.high_id) return true;
-  return snapshot.files.some(({ name, content }) => {
-    const known = files.get(name);
-    if (!known?.gone || known.subject === null) return false;
-    return known.subject !== (parseTask(name, content)?.subject.toWellFormed() ?? known.subject);
-  });
-}
-
-/** Whether a directory is a copy of a generation's last state, times included, as after a move to a new disk. */
-function isCopyOf(files: Files, snapshot: Snapshot): boolean {
-  const last = [...files.values()].filter((file) => file.gone === null || file.gone === 'list');
-  if (last.length === 0 || last.length !== snapshot.files.length) return false;
-  return snapshot.files.every(({ name, content, mtime }) => {
-    const known = files.get(name);
-    const sameTime =
-      known && (Math.abs(known.mtime - mtime) < 1 || Math.floor(known.mtime / SECOND) * SECOND === mtime);
-    return sameTime && last.includes(known) && known.content.equals(content);
-  });
-}
-
-function recordDisappearances(archive: Archive, files: Files, { snapshot, watched }: Capture): void {
-  const present = new Set(snapshot.files.map((file) => file.name));
-  const before = [...files.values()].filter((file) => file.gone === null);
-  const tasks = before.filter((file) => taskIdOf(file.name));
-  const missing = tasks.filter((file) => !present.has(file.name));
-  const finished = tasks.every((file) => file.status === null || file.status === 'completed');
-  // Where it cannot be told, it is a wipe: a restore brings those tasks back, and skips deleted ones.
-  let departure: Departure = watched && missing.length === 1 && !finished ? 'deleted' : 'wiped';
-  if (missing.length < tasks.length) departure = finished ? 'wiping' : 'deleted';
-  for (const file of before) {
-    if (!present.has(file.name)) setGone(archive, file.id, taskIdOf(file.name) ? departure : 'deleted', snapshot.at);
-  }
-  if (departure !== 'wiped' || missing.length === 0) return;
-  for (const { id, gone, gone_at } of files.values()) {
-    if (gone === 'wiping' && snapshot.at - Number(gone_at) < WIPE_SPAN) setGone(archive, id, 'wiped', snapshot.at);
-  }
-}
+const newestMtime = (files: readonly FileCopy[]) => greatest(files, ({ mtime }) => mtime);
 
 /** Keeps the bytes of a snapshot that waited for the lock while a later one got in. It says nothing of what is there. */
-function recordLate(archive: Archive, row: ListRow, files: Files, snapshot: Snapshot): number {
+function recordLate(archive: Archive, row: ListRow, snapshot: Snapshot): number {
   let added = 0;
   for (const file of snapshot.files) {
-    const known = files.get(file.name);
+    const known = fileNamed(archive, row.id, file.name);
     if (known && hasVersion(archive, known.id, file.content)) continue;
     added++;
     if (known && (known.gone === null || known.mtime > file.mtime)) {
@@ -77,77 +65,170 @@ function recordLate(archive: Archive, row: ListRow, files: Files, snapshot: Snap
       continue;
     }
     const id = addVersion(archive, row.id, known?.id, file, 'disk');
-    if (!known) setGone(archive, id, row.left_at === null ? 'wiped' : 'list', snapshot.at);
+    if (!known) setGone(archive, id, row.left_at === null ? 'wiped' : 'list', snapshot.at, false);
   }
   archive.run('UPDATE lists SET high_id = max(high_id, ?) WHERE id = ?', snapshot.highId, row.id);
   return added;
 }
 
-function recordCurrent(archive: Archive, row: ListRow, files: Files, capture: Capture): number {
-  const { snapshot } = capture;
-  let added = 0;
-  for (const file of snapshot.files) {
-    const known = files.get(file.name);
-    if (known?.gone) setGone(archive, known.id, null, snapshot.at);
-    if (known?.content.equals(file.content)) continue;
-    addVersion(archive, row.id, known?.id, file, 'disk');
-    added++;
-  }
-  if (!snapshot.partial && files.size > 0) recordDisappearances(archive, files, capture);
-  archive.run(
-    `UPDATE lists SET dir_id = ?, stamp = ?, read_tick = ?, high_id = max(high_id, ?), active_at = ?,
-       arrived_at = iif(left_at IS NULL, arrived_at, ?), left_at = NULL, left_by = NULL, purge_noticed_at = NULL
-     WHERE id = ?`,
-    ...[snapshot.dirId, snapshot.stamp ?? null, snapshot.tick, snapshot.highId, snapshot.activeAt, snapshot.at, row.id],
-  );
-  return added;
+/** The files that a generation has as present and a snapshot shows to be gone, and whether it lacks any that are there. */
+function compareListing(archive: Archive, row: ListRow, { listing, missing, files }: Snapshot) {
+  const present = 'SELECT id, name FROM files WHERE list_id = ? AND gone IS NULL';
+  type Named = { id: number; name: string };
+  if (!listing)
+    return {
+      lost: missing.flatMap((name) => archive.get<Named>(`${present} AND name = ?`, row.id, name) ?? []),
+      incomplete: false,
+    };
+  const known = archive.all<Named>(present, row.id);
+  const listed = new Set(listing);
+  const held = new Set([...known, ...files].map(({ name }) => name));
+  return { lost: known.filter(({ name }) => !listed.has(name)), incomplete: listing.some((name) => !held.has(name)) };
 }
 
-function endGenerations(archive: Archive, ids: readonly number[], by: LeftBy, { at, tick }: Moment): void {
-  const [among, json] = ['IN (SELECT value FROM json_each(?))', JSON.stringify(ids)];
-  archive.run(`UPDATE files SET gone = 'list', gone_at = ? WHERE gone IS NULL AND list_id ${among}`, at, json);
+function setOnDisk(
+  archive: Archive,
+  row: ListRow,
+  snapshot: Snapshot,
+  state: { stamp: string | undefined; activeAt: number },
+): void {
   archive.run(
-    `UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = NULL WHERE id ${among}`,
-    at,
-    by,
-    tick,
-    json,
+    `UPDATE lists SET dir_id = @dirId, read_tick = @tick, high_id = max(high_id, @highId), watermark = @watermark,
+       raised_at = @raisedAt, active_at = max(active_at, @activeAt), withheld = @withheld,
+       stamp = coalesce(@stamp, iif(@withheld, stamp, NULL)), arrived_at = iif(left_at IS NULL, arrived_at, @at),
+       left_at = NULL, left_by = NULL, purge_noticed_at = NULL
+     WHERE id = @id`,
+    {
+      id: row.id,
+      dirId: snapshot.dirId,
+      tick: snapshot.tick,
+      at: snapshot.at,
+      highId: Math.max(row.high_id, snapshot.highId),
+      watermark: row.watermark,
+      raisedAt: row.raised_at,
+      withheld: row.withheld,
+      activeAt: state.activeAt,
+      stamp: state.stamp ?? null,
+    },
   );
 }
 
-/** The generation that a snapshot belongs to, unless it starts a new one. */
-function continued(archive: Archive, rows: readonly ListRow[], snapshot: Snapshot, now: Moment) {
-  const same = rows.find((row) => row.dir_id === snapshot.dirId);
-  const row = same ?? rows.find((candidate) => candidate.dir_id !== null);
-  if (!row) return undefined;
-  const files = filesOf(archive, row.id);
-  const goesOn = same ? overtaken(row, snapshot, now) || !restarted(row, files, snapshot) : isCopyOf(files, snapshot);
-  return goesOn ? { row, files } : undefined;
+/** Stores the files of a generation that has none yet. */
+function recordFirst(archive: Archive, row: ListRow, snapshot: Snapshot) {
+  const { files, listing, stamp, watermark } = snapshot;
+  for (const file of files) addVersion(archive, row.id, undefined, file, 'disk');
+  const incomplete = listing?.length !== files.length;
+  row.watermark = watermark?.id ?? 0;
+  setOnDisk(archive, row, snapshot, { stamp: incomplete ? undefined : stamp, activeAt: newestMtime(files) });
+  return { added: files.length, incomplete };
+}
+
+/** Whether the highest id has fallen, as when a list was emptied and used again between two looks. */
+function wasEmptied(row: ListRow, { listing, watermark }: Snapshot, lost: readonly { name: string }[]): boolean {
+  if (!listing || lost.length === 0) return false;
+  const mayHaveLostWatermark = lost.some(({ name }) => !taskIdOf(name));
+  const highest = greatest(
+    listing,
+    (name) => Number(taskIdOf(name) ?? 0),
+    watermark?.id ?? (mayHaveLostWatermark ? 0 : row.watermark),
+  );
+  return highest < row.high_id;
+}
+
+/** Stores what has changed. Its cost follows the files that were read, unless the whole directory was listed. */
+function recordChanges(archive: Archive, continued: ListRow, rows: readonly ListRow[], capture: Capture) {
+  const { snapshot, watched = false, updated } = capture;
+  let row = continued;
+  let { lost, incomplete } = compareListing(archive, row, snapshot);
+  const emptied = wasEmptied(row, snapshot, lost);
+  const overwritten = snapshot.files.flatMap((file) => {
+    const known = fileNamed(archive, row.id, file.name);
+    const isUpdate = known?.gone === null && updated?.includes(file.name);
+    return known && !isUpdate && holdsAnotherTask(archive, known, file, emptied) ? known : [];
+  });
+  if (overwritten.some(({ inherited }) => !inherited)) {
+    row = startAfresh(archive, row, rows, snapshot, new Set([...overwritten, ...lost].map(({ name }) => name)));
+    lost = [];
+  } else for (const file of overwritten) disinherit(archive, file);
+
+  const inStretch = recordLosses(archive, row, snapshot, lost, watched);
+  const added = snapshot.files.filter((file) => {
+    const known = fileNamed(archive, row.id, file.name);
+    const isNew = !known?.content.equals(file.content);
+    if (isNew) addVersion(archive, row.id, known?.id, file, 'disk');
+    if (known && (known.gone || (!isNew && known.seenMtime !== file.mtime))) setPresent(archive, known.id, file.mtime);
+    return isNew;
+  });
+  const livesOn = capture.leaving || added.some(({ name }) => taskIdOf(name));
+  if (livesOn) finaliseLosses(archive, row.id);
+  // With no stamp the list is looked at again, which is what decides its losses.
+  const undecided = inStretch && !livesOn;
+  const stamp = incomplete || undecided ? undefined : snapshot.stamp;
+  setOnDisk(archive, row, snapshot, { stamp, activeAt: newestMtime(added) });
+  return { row, added: added.length, incomplete, undecided };
+}
+
+/** The generation that a snapshot continues, if any. One that turns out to be a copy of the one before rejoins that. */
+function continuedGeneration(
+  archive: Archive,
+  rows: readonly ListRow[],
+  snapshot: Snapshot,
+  now: Moment,
+): ListRow | undefined {
+  const same = rows.find((row) => row.dir_id === snapshot.dirId) ?? returningGeneration(archive, rows, snapshot);
+  if (!same) return undefined;
+  const earlier = lastOnDisk(
+    archive,
+    rows.filter((row) => row.generation < same.generation && row.left_at !== null),
+  );
+  const mayRejoin = earlier && same.source === 'disk' && !overtaken(same, snapshot, now);
+  if (!mayRejoin || !isReturnOf(archive, earlier, snapshot.files, () => filesOf(archive, same.id).values()))
+    return same;
+  rejoin(archive, same, earlier);
+  return rowById(archive, earlier.id);
 }
 
 /**
- * Stores a snapshot, inside `archive.write`. Returns its generation's id and how many versions were new; or undefined
- * where the list was forgotten while the snapshot waited, and nothing was stored.
+ * Stores a snapshot, inside `archive.write`. Undefined where the list was forgotten while the snapshot waited, and
+ * nothing was stored.
  */
-export function record(archive: Archive, capture: Capture, now: Moment): { id: number; added: number } | undefined {
-  const { snapshot, origin } = capture;
-  const { name, at, activeAt } = snapshot;
+export function record(archive: Archive, capture: Capture, now: Moment, vet: Vet): Recorded | undefined {
+  const { snapshot } = capture;
+  const { name, at, files } = snapshot;
   const rows = rowsOf(archive, name);
-  const known = continued(archive, rows, snapshot, now);
-  if (known) addOrigin(archive, known.row, origin);
-  else {
-    const forgotten = forgottenAt(archive, 'list', name);
-    if (forgotten !== undefined && at < forgotten && forgotten <= now.at) return undefined;
-  }
-  const row = known?.row ?? addGeneration(archive, rows, { name, source: 'disk', origin, activeAt, at });
-  const files = known?.files ?? new Map();
-  if (overtaken(row, snapshot, now)) return { id: row.id, added: recordLate(archive, row, files, snapshot) };
+  const continued = continuedGeneration(archive, rows, snapshot, now);
+  if (!continued && forgottenSpans(archive, { list: name }).some(({ until }) => at < until && until <= now.at))
+    return undefined;
 
-  const added = recordCurrent(archive, row, files, capture);
-  const other = rows.find((candidate) => candidate.left_at === null && candidate.id !== row.id);
+  const known = continued && originOfRow(archive, continued);
+  const merged = known ? mergeOrigins(known, capture.origin) : capture.origin;
+  const { allowed, untested } = vet(name, merged);
+  const origin = allowed ? merged : { ...merged, title: known?.title };
+  const activeAt = files.length > 0 ? newestMtime(files) : snapshot.dirMtime;
+  let row = continued ?? addGeneration(archive, rows, { name, source: 'disk', origin, activeAt, at });
+  if (continued) setOriginOfRow(archive, row, origin);
+  if (allowed) noteUnvetted(archive, row, untested);
+  const result = { copied: allowed, added: 0, incomplete: false, undecided: false, unvetted: row.unvetted !== null };
+  if (overtaken(row, snapshot, now)) return { ...result, added: allowed ? recordLate(archive, row, snapshot) : 0 };
+
+  const wasWithheld = row.withheld === 1;
+  row.withheld = Number(!allowed);
+  if (!allowed) setOnDisk(archive, row, snapshot, { stamp: snapshot.stamp, activeAt: newestMtime(files) });
+  else if (!continued) Object.assign(result, recordFirst(archive, row, snapshot));
+  else {
+    const changes = recordChanges(archive, row, rows, capture);
+    row = changes.row;
+    Object.assign(result, {
+      added: changes.added,
+      undecided: changes.undecided,
+      incomplete: changes.incomplete || (wasWithheld && !snapshot.listing),
+    });
+  }
+  const other =
+    rows.length > 0 ? rowsOf(archive, name).find((one) => one.left_at === null && one.id !== row.id) : undefined;
   if (capture.displaced) endGenerations(archive, [row.id], 'taskkeeper', snapshot);
   else if (other) endGenerations(archive, [overtaken(other, snapshot, now) ? row.id : other.id], 'sweep', snapshot);
-  return { id: row.id, added };
+  return result;
 }
 
 /** Notes that no list had this name at the moment `seen`. */

@@ -4,8 +4,22 @@ import type { Archive } from './archive.ts';
 export function recordRun(archive: Archive, { job, at, copied, events }: Run): void {
   archive.write(() => {
     const id = archive.run('INSERT INTO runs (job, at, copied) VALUES (?, ?, ?)', job, at, copied);
-    const rows = JSON.stringify(events.map(({ subject, action, reason }) => [subject, action, reason]));
-    archive.run('INSERT INTO events SELECT ?, value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)', id, rows);
+    const rows = JSON.stringify(
+      events.map(({ subject, action, reason, removed }) => [
+        subject,
+        action,
+        reason,
+        removed?.dirId,
+        removed?.touchedAt,
+      ]),
+    );
+    archive.run(
+      `INSERT INTO events SELECT ?, value ->> 0, value ->> 1, value ->> 2,
+         (SELECT uid FROM lists WHERE name = value ->> 0 AND dir_id = value ->> 3 ORDER BY generation DESC), value ->> 4
+       FROM json_each(?)`,
+      id,
+      rows,
+    );
   });
 }
 

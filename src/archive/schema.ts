@@ -3,7 +3,8 @@ export const APPLICATION_ID = 0x544b5052;
 
 /**
  * Step N takes an archive from version N to N + 1. A released step never changes: add another, and a fixture for it.
- * docs/archive.md describes the tables.
+ * Step 2 only adds, so what a process of format 1 writes while it is still running stays valid, and `mend-format-1.ts`
+ * takes it in. docs/archive.md describes the tables.
  */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -90,9 +91,51 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE flags (name TEXT PRIMARY KEY) WITHOUT ROWID;
   `,
   `
+  ALTER TABLE lists ADD COLUMN uid TEXT;
+  ALTER TABLE lists ADD COLUMN machine TEXT;
+  ALTER TABLE lists ADD COLUMN origin_details TEXT;
+  ALTER TABLE lists ADD COLUMN withheld INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE lists ADD COLUMN unvetted TEXT;
+  ALTER TABLE lists ADD COLUMN watermark INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE lists ADD COLUMN raised_at REAL;
+  CREATE INDEX lists_without_uid ON lists (name) WHERE uid IS NULL;
+
+  ALTER TABLE files ADD COLUMN seen_mtime REAL;
+  ALTER TABLE files ADD COLUMN inherited INTEGER;
+  ALTER TABLE files ADD COLUMN certainty TEXT;
+  ALTER TABLE files ADD COLUMN after_raise INTEGER;
+  ALTER TABLE files ADD COLUMN end_seen INTEGER;
+  CREATE INDEX files_present ON files (list_id, name) WHERE gone IS NULL;
+  CREATE INDEX files_undecided ON files (list_id) WHERE certainty != 'final';
+  CREATE INDEX files_unjudged ON files (list_id) WHERE gone != 'list' AND certainty IS NULL;
+
+  ALTER TABLE tasks ADD COLUMN uid TEXT;
+  ALTER TABLE tasks ADD COLUMN carried_from TEXT;
+  ALTER TABLE tasks ADD COLUMN moved_at REAL;
+  ALTER TABLE tasks ADD COLUMN dismissed_at REAL;
+  CREATE INDEX tasks_carried ON tasks (carried_from) WHERE carried_from IS NOT NULL;
+  CREATE INDEX tasks_without_uid ON tasks (list_id) WHERE uid IS NULL;
+
+  ALTER TABLE events ADD COLUMN list_uid TEXT;
+  ALTER TABLE events ADD COLUMN touched_at REAL;
+  CREATE INDEX bindings_by_list ON bindings (list);
+
+  ALTER TABLE tombstones RENAME TO timeless_tombstones;
+  CREATE TABLE tombstones (
+    hash TEXT NOT NULL,
+    since REAL NOT NULL,
+    at REAL NOT NULL,
+    deliberate INTEGER NOT NULL,
+    PRIMARY KEY (hash, since)
+  ) WITHOUT ROWID;
+  INSERT INTO tombstones SELECT hash, 0, at, 1 FROM timeless_tombstones;
+  DROP TABLE timeless_tombstones;
+
   CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
   INSERT INTO properties SELECT 'clock', json_object('last', at, 'believed', at, 'doubted', json_array())
     FROM (SELECT coalesce((SELECT at FROM runs ORDER BY id DESC), (SELECT max(arrived_at) FROM lists)) AS at)
     WHERE at IS NOT NULL;
+  INSERT INTO properties VALUES ('uid', json_quote(lower(hex(randomblob(16)))));
+  INSERT INTO properties SELECT 'hookAt', max(seen_at) FROM bindings HAVING count(*) > 0;
   `,
 ];

@@ -1,31 +1,48 @@
 import type { FileCopy } from '../model/list.ts';
 import type { FoundTask } from '../model/search.ts';
-import { byId, fold, type Gone, parseTask, type ShownTask, type Source, type TaskStatus } from '../model/task.ts';
+import {
+  byId,
+  fold,
+  type Gone,
+  isFinished,
+  parseTask,
+  type ShownTask,
+  type Source,
+  type TaskStatus,
+} from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import type { Departure } from './versions.ts';
+import { GONE } from './versions.ts';
 
-export function goneOf(departure: Departure | null): Gone | undefined {
-  if (departure === 'wiping') return 'deleted';
-  return departure === 'wiped' || departure === 'deleted' ? departure : undefined;
-}
+export const goneOf = (departure: Departure | null): Gone | undefined =>
+  departure === 'list' ? undefined : (departure ?? undefined);
 
 interface TaskRow {
-  list_id: number;
   name: string;
   content: Buffer;
   source: Source;
   gone: Departure | null;
+  end_seen: number | null;
   changed_at: number;
+  uid: string | null;
+  carried_from: string | null;
+  list_on_disk: number;
 }
 
-const TASKS = `SELECT tasks.list_id, files.name, content, versions.source, gone, changed_at FROM tasks
-  CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id`;
+const TASKS = `SELECT files.name, content, versions.source, ${GONE} AS gone, end_seen, changed_at, tasks.uid, carried_from,
+    left_at IS NULL AS list_on_disk
+  FROM tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id
+  CROSS JOIN lists ON lists.id = tasks.list_id`;
 
 function toShown(row: TaskRow): ShownTask {
   const task = parseTask(row.name, row.content) as ShownTask;
   task.changedAt = row.changed_at;
   task.gone = goneOf(row.gone);
+  task.endUnseen = (row.gone === 'wiped' && !row.end_seen && !isFinished(task)) || undefined;
+  task.missing = (row.gone === 'list' && row.list_on_disk === 1) || undefined;
   task.recovered = row.source === 'transcript' || undefined;
+  task.uid = row.uid ?? '';
+  task.carriedFrom = row.carried_from ?? undefined;
   return task;
 }
 
@@ -69,7 +86,7 @@ export interface Version extends FileCopy {
   goneAt: number | null;
 }
 
-const VERSIONS = 'SELECT name, content, mtime, mode, source, gone, gone_at AS goneAt FROM files';
+const VERSIONS = `SELECT name, content, mtime, mode, source, ${GONE} AS gone, gone_at AS goneAt FROM files`;
 
 /** Every version of every file of a generation, oldest first. */
 export const historyOf = (archive: Archive, generationId: number): Version[] =>
@@ -90,9 +107,10 @@ export const bestVersions = (archive: Archive, generationId: number): Version[] 
     generationId,
   );
 
-/** The id and subject of every task. `shared` marks those captured from a list that several sessions may have used. */
-export const taskKeys = (archive: Archive): { id: number; subject: string; list: string; shared: number }[] =>
-  archive.all(
-    `SELECT number AS id, subject, lists.name AS list, kind != 'session' AND versions.source = 'disk' AS shared
-     FROM tasks CROSS JOIN lists ON list_id = lists.id CROSS JOIN versions ON versions.id = version_id`,
-  );
+/** The list that has each task, by its id and subject. */
+export const taskKeys = (archive: Archive): [id: number, subject: string, list: string][] =>
+  archive.rows('number, subject, lists.name', 'tasks CROSS JOIN lists ON list_id = lists.id');
+
+/** The versions of a generation's files that were read from the disk. */
+export const diskVersionsOf = (archive: Archive, generationId: number): FileCopy[] =>
+  archive.all(`${VERSIONS} JOIN versions ON file_id = files.id WHERE list_id = ? AND source = 'disk'`, generationId);

@@ -2,39 +2,63 @@ import { fromHome } from '../model/project.ts';
 import { sha256 } from '../system/digest.ts';
 import type { Archive } from './archive.ts';
 
-/**
- * What was forgotten: a `list` by name, a `project` by path, or a `task` by list and subject. No transcript says
- * which named list a task was in, so a task is also buried by id and subject: as `shared` if its list was a named one,
- * and always as `glimpsed`, which stops only the copies in other sessions' snapshots.
- */
-type Grave = 'list' | 'project' | 'task' | 'shared' | 'glimpsed';
+/** What a tombstone can stand for. A `list` is a list's name or a session's id, which is its own list's name. */
+export type Forgotten =
+  | { uid: string }
+  | { project: string }
+  | { list: string; id?: string; subject?: string }
+  | { titleOf: string }
+  /** A task in any session that may have shared its list: one that `made` it, or that has only `seen` it there. */
+  | { anySession: 'made' | 'seen'; id: string; subject: string };
 
-function hashOf(archive: Archive, kind: Grave, parts: string[]): string {
-  const portable = kind === 'project' ? parts.map((path) => fromHome(path, archive.home)) : parts;
-  return sha256([kind, ...portable].join('\0'));
+/** A tombstone holds for what was made within this time. The same words, made at another, are another task. */
+export interface Span {
+  since: number;
+  until: number;
 }
 
-export function addTombstone(archive: Archive, at: number, kind: Grave, ...parts: string[]): void {
+export const FOR_EVER: Span = { since: 0, until: Number.MAX_SAFE_INTEGER };
+
+/** These words are part of the stored format. */
+function keyOf(archive: Archive, what: Forgotten): string[] {
+  if ('uid' in what) return ['uid', what.uid];
+  if ('project' in what) return ['project', fromHome(what.project, archive.home)];
+  if ('titleOf' in what) return ['title', what.titleOf];
+  if (!('list' in what)) return [what.anySession === 'made' ? 'shared' : 'glimpsed', what.id, what.subject];
+  if (what.subject === undefined) return ['list', what.list];
+  return ['task', what.list, ...(what.id === undefined ? [] : [what.id]), what.subject];
+}
+
+const hashOf = (archive: Archive, what: Forgotten) => sha256(keyOf(archive, what).join('\0'));
+
+/** `deliberate` tells what somebody asked to forget from what only expired here. */
+export function addTombstone(archive: Archive, what: Forgotten, { since, until }: Span, deliberate = true): void {
   archive.run(
-    'INSERT INTO tombstones VALUES (?, ?) ON CONFLICT (hash) DO UPDATE SET at = max(at, excluded.at)',
-    hashOf(archive, kind, parts),
-    at,
+    `INSERT INTO tombstones VALUES (?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET at = max(at, excluded.at), deliberate = max(deliberate, excluded.deliberate)`,
+    ...[hashOf(archive, what), since, until, Number(deliberate)],
   );
 }
 
-/** When this was last forgotten, if it ever was. */
-export function forgottenAt(archive: Archive, kind: Grave, ...parts: string[]): number | undefined {
-  if (!archive.get('SELECT 1 FROM tombstones LIMIT 1')) return undefined;
-  return archive.get<{ at: number }>('SELECT at FROM tombstones WHERE hash = ?', hashOf(archive, kind, parts))?.at;
+/** The spans for which something is forgotten. */
+export function forgottenSpans(archive: Archive, what: Forgotten): Span[] {
+  // Most archives have none, and hashing costs more than asking.
+  if (!archive.get('SELECT 1 FROM tombstones LIMIT 1')) return [];
+  return archive.all('SELECT since, at AS until FROM tombstones WHERE hash = ?', hashOf(archive, what));
 }
 
-/** The time up to which everything in a list is forgotten, with the list itself or with a project that holds it. */
-export function forgottenUpTo(archive: Archive, names: readonly string[], projects: readonly string[]): number {
+/** Whether something is forgotten that was made at a time, or at any. */
+export const isForgotten = (archive: Archive, what: Forgotten, madeAt?: number): boolean =>
+  forgottenSpans(archive, what).some(
+    ({ since, until }) => madeAt === undefined || (since <= madeAt && madeAt <= until),
+  );
+
+/** A test of whether all that was made at a time is forgotten, with one of these lists or a project that holds them. */
+export function forgottenWholly(archive: Archive, lists: readonly string[], projects: readonly string[]) {
   const folders = projects.flatMap((project) =>
     project.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/') || '/'),
   );
-  return Math.max(
-    ...names.map((name) => forgottenAt(archive, 'list', name) ?? -Infinity),
-    ...folders.map((folder) => forgottenAt(archive, 'project', folder) ?? -Infinity),
-  );
+  const scopes = [...lists.map((list) => ({ list })), ...folders.map((project) => ({ project }))];
+  const spans = scopes.flatMap((what) => forgottenSpans(archive, what));
+  return (madeAt: number): boolean => spans.some(({ since, until }) => since <= madeAt && madeAt <= until);
 }

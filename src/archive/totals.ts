@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import { sum } from '../model/collections.ts';
 import type { Saved, Totals } from '../model/status.ts';
 import type { Archive } from './archive.ts';
+import { IS_COPY } from './generations.ts';
 
 export function archiveTotals(archive: Archive): Totals {
   const counts = archive.get<Pick<Totals, 'lists' | 'tasks'>>(
-    'SELECT (SELECT count(DISTINCT name) FROM lists) AS lists, (SELECT count(*) FROM tasks) AS tasks',
+    `SELECT (SELECT count(DISTINCT name) FROM lists WHERE ${IS_COPY}) AS lists, (SELECT count(*) FROM tasks) AS tasks`,
   );
   return { lists: 0, tasks: 0, ...counts, file: archive.file, exists: archive.exists, bytes: bytesUsed(archive) };
 }
@@ -26,7 +27,7 @@ export function savedSince(archive: Archive, since: number): Saved {
 export function missingTasks(archive: Archive): number {
   const [count = 0] = archive.column<number>(
     `SELECT total(max(0, high_id - (SELECT count(*) FROM files WHERE list_id = lists.id AND name GLOB '[1-9]*.json')))
-     FROM lists WHERE source = 'disk'`,
+     FROM lists WHERE source = 'disk' AND NOT withheld`,
   );
   return count;
 }

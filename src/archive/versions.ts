@@ -1,39 +1,67 @@
 import type { FileCopy } from '../model/list.ts';
-import { fold, isInternal, parseTask, type Source } from '../model/task.ts';
+import { carriedFromOf, fold, type Gone, isInternal, parseTask, type Source, type Task } from '../model/task.ts';
 import type { Archive } from './archive.ts';
+import { NEW_UID } from './list-rows.ts';
 
-/**
- * How a file went. `list`: with its list. `wiping`: alone, from a finished list; a wipe unlinks one file at a time,
- * so this reads as `deleted` unless the others follow at once.
- */
-export type Departure = 'wiped' | 'deleted' | 'wiping' | 'list';
+/** How a file went: `list` is with its directory. */
+export type Departure = Gone | 'list';
 
-/** A file of a generation, with its last version and, if it is a task, the last that parses. */
-export interface FileRow {
+/** The `gone` column. Format 1 also wrote `wiping`, which reads as `deleted`. */
+export const GONE = "iif(gone = 'wiping', 'deleted', gone)";
+
+/** A file of a generation, with its last version. `subject` is that of the last that parses, if it is a task. */
+export interface StoredFile extends FileCopy {
   id: number;
-  name: string;
   gone: Departure | null;
-  gone_at: number | null;
-  content: Buffer;
-  mtime: number;
-  mode: number;
+  goneAt: number | null;
+  endSeen: number | null;
   source: Source;
   subject: string | null;
-  status: string | null;
+  /** Its mtime when it was last read, which may be later than that of its last version. */
+  seenMtime: number;
+  /** It was taken over from the generation before, and has not changed since. */
+  inherited: number | null;
 }
 
-export function filesOf(archive: Archive, listId: number): Map<string, FileRow> {
-  const rows = archive.all<FileRow>(
-    `SELECT files.id, name, gone, gone_at, content, mtime, mode, source, subject, status
-     FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id
-     WHERE files.list_id = ?`,
-    listId,
+const FILES = `SELECT files.id, name, ${GONE} AS gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited,
+    coalesce(seen_mtime, mtime) AS seenMtime
+  FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id`;
+
+export function filesOf(archive: Archive, listId: number): Map<string, StoredFile> {
+  return new Map(archive.all<StoredFile>(`${FILES} WHERE files.list_id = ?`, listId).map((file) => [file.name, file]));
+}
+
+export const fileNamed = (archive: Archive, listId: number, name: string): StoredFile | undefined =>
+  archive.get(`${FILES} WHERE files.list_id = ? AND name = ?`, listId, name);
+
+/** A file's task, at its newest version that parses. */
+export function taskIn(archive: Archive, file: StoredFile): Task | undefined {
+  const [content] = archive.column<Buffer>(
+    'SELECT content FROM tasks JOIN versions ON versions.id = version_id WHERE tasks.file_id = ?',
+    file.id,
   );
-  return new Map(rows.map((row) => [row.name, row]));
+  return content && parseTask(file.name, content);
 }
 
-export function setGone(archive: Archive, fileId: number, gone: Departure | null, at: number): void {
-  archive.run('UPDATE files SET gone = ?, gone_at = ? WHERE id = ?', gone, gone && at, fileId);
+/** Says for good how a file went. `endSeen` says that its last version is known to be its last. */
+export function setGone(archive: Archive, fileId: number, gone: Departure, at: number, endSeen: boolean): void {
+  archive.run(
+    "UPDATE files SET gone = ?, gone_at = ?, end_seen = ?, certainty = 'final' WHERE id = ?",
+    gone,
+    at,
+    Number(endSeen),
+    fileId,
+  );
+}
+
+/** Notes that a file is on disk, with the bytes of its last version. */
+export function setPresent(archive: Archive, fileId: number, mtime: number): void {
+  archive.run(
+    `UPDATE files SET seen_mtime = ?, gone = NULL, gone_at = NULL, certainty = NULL, after_raise = NULL, end_seen = NULL
+     WHERE id = ?`,
+    mtime,
+    fileId,
+  );
 }
 
 /** Keeps `tasks`, the index for search and counts, at a file's newest version that parses. */
@@ -46,12 +74,12 @@ function indexTask(archive: Archive, ids: [file: number, list: number, version: 
   }
   // A finished task keeps the time at which it was finished, though its edges are rewritten later.
   archive.run(
-    `INSERT INTO tasks (file_id, list_id, version_id, number, status, changed_at, subject, folded)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+    `INSERT INTO tasks (uid, file_id, list_id, version_id, number, status, changed_at, subject, carried_from, folded)
+     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?)
      ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
        changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
        subject = excluded.subject, folded = excluded.folded`,
-    ...[...ids, Number(task.id), task.status, file.mtime, task.subject],
+    ...[...ids, Number(task.id), task.status, file.mtime, task.subject, carriedFromOf(task) ?? null],
     fold([task.subject, task.description, task.activeForm ?? ''].join('\n')),
   );
 }
@@ -62,6 +90,12 @@ export function addPastVersion(archive: Archive, fileId: number, file: FileCopy,
   return archive.run(sql, fileId, source, file.mtime, file.mode, file.content);
 }
 
+/** Makes a version that is stored already its file's last. */
+export function makeLast(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
+  archive.run('UPDATE files SET version_id = ?, seen_mtime = NULL, inherited = NULL WHERE id = ?', ids[2], ids[0]);
+  indexTask(archive, ids, file);
+}
+
 /** Stores a file's last version, and the file itself where `fileId` is undefined. Returns the file's id. */
 export function addVersion(
   archive: Archive,
@@ -69,14 +103,26 @@ export function addVersion(
   fileId: number | undefined,
   file: FileCopy,
   source: Source,
-) {
+): number {
   const id = fileId ?? archive.run('INSERT INTO files (list_id, name) VALUES (?, ?)', listId, file.name);
-  const versionId = addPastVersion(archive, id, file, source);
-  archive.run('UPDATE files SET version_id = ? WHERE id = ?', versionId, id);
-  indexTask(archive, [id, listId, versionId], file);
+  makeLast(archive, [id, listId, addPastVersion(archive, id, file, source)], file);
   return id;
 }
 
 export function hasVersion(archive: Archive, fileId: number, content: Buffer): boolean {
   return archive.get('SELECT 1 FROM versions WHERE file_id = ? AND content = ?', fileId, content) !== undefined;
+}
+
+/** Deletes a file, with all its versions. */
+export function dropFile(archive: Archive, fileId: number): void {
+  archive.run('DELETE FROM versions WHERE file_id = ?', fileId);
+  archive.run('DELETE FROM tasks WHERE file_id = ?', fileId);
+  archive.run('DELETE FROM files WHERE id = ?', fileId);
+}
+
+export function dropGeneration(archive: Archive, id: number): void {
+  archive.run('DELETE FROM versions WHERE file_id IN (SELECT id FROM files WHERE list_id = ?)', id);
+  archive.run('DELETE FROM tasks WHERE list_id = ?', id);
+  archive.run('DELETE FROM files WHERE list_id = ?', id);
+  archive.run('DELETE FROM lists WHERE id = ?', id);
 }

@@ -6,6 +6,8 @@ export interface HookInput {
   session: string;
   project: string | undefined;
   listId: string | undefined;
+  /** The id of the task that the session has just updated. */
+  updatedTask?: string | undefined;
 }
 
 /** What a hook is told on stdin and in its environment. Undefined where it names no session. */
@@ -15,5 +17,12 @@ export function readHookInput(stdin: Uint8Array, env: NodeJS.ProcessEnv): HookIn
   const session = asText(fields.session_id) ?? env.CLAUDE_CODE_SESSION_ID;
   // `cwd` follows the shell's `cd`, and the project does not.
   const folder = env.CLAUDE_PROJECT_DIR ?? asText(fields.cwd);
-  return session ? { session, project: folder && projectOf(folder), listId: env.CLAUDE_CODE_TASK_LIST_ID } : undefined;
+  if (!session) return undefined;
+  const result = fields.tool_name === 'TaskUpdate' && isRecord(fields.tool_response) ? fields.tool_response : {};
+  return {
+    session,
+    project: folder && projectOf(folder),
+    listId: env.CLAUDE_CODE_TASK_LIST_ID,
+    updatedTask: asText(result.taskId),
+  };
 }

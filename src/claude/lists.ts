@@ -1,8 +1,10 @@
 import type { Stats } from 'node:fs';
 import { ABSENT, codeOf, Failure, messageOf } from '../model/errors.ts';
 import type { FileCopy } from '../model/list.ts';
+import type { Entry } from '../model/stamp.ts';
+import { micros } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
-import { type Moment, SECOND } from '../model/time.ts';
+import type { Moment } from '../model/time.ts';
 import { lstatIfPresent, MIB, namesIn, readPlain, whyNotReadable } from '../system/files.ts';
 import { type Files, moment, type System } from '../system/system.ts';
 import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir } from './layout.ts';
@@ -10,22 +12,14 @@ import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir } from './l
 const MAX_LIST_FILES = 100_000;
 const MAX_LIST_BYTES = 256 * MIB;
 
-/** The coarsest timestamps of a file system in use. */
-export const MTIME_GRAIN = 2 * SECOND;
-
-export interface Entry {
-  name: string;
-  size: number;
-  mtime: number;
-  ctime: number;
-  mode: number;
-}
-
 /** What a list holds, short of its bytes. */
 export interface Scan extends Moment {
   path: string;
   dirId: string;
   dirMtime: number;
+  /** False where only some files were looked for. `missing` then has those that are not there. */
+  whole: boolean;
+  missing: string[];
   /** The files worth keeping. */
   entries: Entry[];
   /** Lock files and temporary files, which are not. */
@@ -47,11 +41,9 @@ export function listNames(claude: Claude): string[] {
   }
 }
 
-/** In two small integers, since printing a fraction takes several times as long. */
-const micros = (ms: number) => `${Math.trunc(ms / 1e6)}.${Math.trunc((ms % 1e6) * 1000)}`;
-
-/** Inodes are reused at once, so the birth time is part of a directory's identity. */
-export const dirIdOf = (stats: Stats): string => `${stats.ino}:${micros(stats.birthtimeMs)}`;
+/** Inodes are reused at once, so the birth time is part of a directory's identity, where the system gives a true one. */
+export const dirIdOf = (sys: System, stats: Stats): string =>
+  `${stats.ino}:${sys.hasBirthTimes() ? micros(stats.birthtimeMs) : ''}`;
 
 /** All that a scan needs of a directory's `lstat`. A `Stats` holds four dates, too much to keep for every list. */
 export interface Dir {
@@ -60,8 +52,8 @@ export interface Dir {
   symlink: boolean;
 }
 
-export const dirOf = (stats: Stats): Dir => ({
-  id: dirIdOf(stats),
+export const dirOf = (sys: System, stats: Stats): Dir => ({
+  id: dirIdOf(sys, stats),
   mtime: stats.mtimeMs,
   symlink: stats.isSymbolicLink(),
 });
@@ -73,8 +65,11 @@ const isLitter = (name: string, size: number) => (name === LOCK_FILE && size ===
 /** Whether a name is one that comes and goes as Claude Code writes, and never holds anything to keep. */
 export const isTransient = (name: string): boolean => isLockFolder(name) || isTemporary(name);
 
-function scanFolder(fs: Files, scan: Scan, prefix: string): void {
-  const names = fs.readdirSync(prefix ? `${scan.path}/${prefix}` : scan.path);
+/** The task file that Claude Code is updating, where a name is its temporary file. */
+export const fileBeingUpdated = (name: string): string | undefined => /^(\d+\.json)\.tmp\./.exec(name)?.[1];
+
+function scanFolder(fs: Files, scan: Scan, prefix: string, only?: readonly string[]): void {
+  const names = only ?? fs.readdirSync(prefix ? `${scan.path}/${prefix}` : scan.path);
   if (names.length + scan.entries.length + scan.folders.length > MAX_LIST_FILES) {
     throw new Error(`${scan.path} holds more than the limit of 100,000 files`);
   }
@@ -82,7 +77,8 @@ function scanFolder(fs: Files, scan: Scan, prefix: string): void {
     const name = prefix + base;
     const stats = lstatIfPresent(fs, `${scan.path}/${name}`);
     if (!stats) {
-      if (name.includes('\uFFFD')) scan.problem ??= `${scan.path}/${name} has a name that is not UTF-8`;
+      if (only) scan.missing.push(name);
+      else if (name.includes('\uFFFD')) scan.problem ??= `${scan.path}/${name} has a name that is not UTF-8`;
       else scan.shifted = true;
       continue;
     }
@@ -102,8 +98,8 @@ function scanFolder(fs: Files, scan: Scan, prefix: string): void {
   }
 }
 
-/** Lists a directory. What cannot be read is named in `problem`; nothing is thrown. */
-export function scanList(sys: System, path: string, dir: Dir): Scan {
+/** Lists a directory, or looks at `only` these files of it. What cannot be read is named in `problem`; nothing is thrown. */
+export function scanList(sys: System, path: string, dir: Dir, only?: readonly string[]): Scan {
   const { at, tick } = moment(sys);
   const scan: Scan = {
     at,
@@ -111,6 +107,8 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
     path,
     dirId: dir.id,
     dirMtime: dir.mtime,
+    whole: !only,
+    missing: [],
     entries: [],
     litter: [],
     folders: [],
@@ -120,7 +118,7 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
     shifted: false,
   };
   try {
-    if (!dir.symlink) scanFolder(sys.fs, scan, '');
+    if (!dir.symlink) scanFolder(sys.fs, scan, '', only);
     if (bytesIn(scan) > MAX_LIST_BYTES) throw new Error(`${path} holds more than the limit of 256 MiB`);
   } catch (error) {
     scan.entries = [];
@@ -132,7 +130,7 @@ export function scanList(sys: System, path: string, dir: Dir): Scan {
 /** Scans what is at `path` now. Undefined unless that is a real directory. */
 export function scanAt(sys: System, path: string): Scan | undefined {
   const stats = lstatIfPresent(sys.fs, path);
-  return stats?.isDirectory() ? scanList(sys, path, dirOf(stats)) : undefined;
+  return stats?.isDirectory() ? scanList(sys, path, dirOf(sys, stats)) : undefined;
 }
 
 function noteFailure(scan: Scan, error: unknown): void {
@@ -146,14 +144,6 @@ export const isBusy = (scan: Scan): boolean =>
   scan.locks.some((lock) => Math.abs(scan.at - lock.mtime) < LOCK_STALE_MS);
 
 export const holdsTasks = (scan: Scan): boolean => scan.entries.some((entry) => taskIdOf(entry.name));
-
-/** Differs between two scans where the directory is another, or a file that is worth keeping has changed. */
-export function stampOf(scan: Scan): string {
-  let stamp = scan.dirId;
-  for (const { name, size, mtime, ctime } of scan.entries)
-    stamp += `/${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
-  return stamp;
-}
 
 /** Reads one file of a scan. A failure, or a file that is no longer as it was scanned, is noted on the scan. */
 export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undefined {

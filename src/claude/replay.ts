@@ -1,4 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
+import type { SessionWork } from '../model/session-work.ts';
 import { asStatus, idsIn, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
 import type { TaskEvent } from './task-rows.ts';
 
@@ -9,6 +10,8 @@ export interface ReplayedTask {
   /** When it was first seen. */
   since: number;
   deleted: boolean;
+  /** When each field was last seen to change. */
+  fieldsChangedAt: Map<keyof Task, number>;
   /** Every subject that it has had. */
   subjects: Set<string>;
   /** Seen only in snapshots: another session, or something else, created it. */
@@ -17,6 +20,8 @@ export interface ReplayedTask {
 
 /** The tasks of one life of a list, by id. */
 export type Life = Map<string, ReplayedTask>;
+
+const PLAIN_FIELDS = ['subject', 'description', 'activeForm', 'owner', 'status'] as const;
 
 type Input = Record<string, unknown>;
 const isId = (id: unknown): id is string => typeof id === 'string' && taskIdOf(taskFileName(id)) !== undefined;
@@ -41,6 +46,8 @@ export class Replay {
   readonly lives: Life[] = [new Map()];
   /** Ids were issued or updated that these events did not create: the list was shared. */
   shared = false;
+  /** Every update that succeeded, also of tasks that these events did not create. */
+  readonly updates: SessionWork['updates'][number][] = [];
 
   get #life(): Life {
     return this.lives.at(-1) as Life;
@@ -57,10 +64,12 @@ export class Replay {
       at,
       since: at,
       deleted: false,
+      fieldsChangedAt: new Map<keyof Task, number>(),
       subjects: new Set<string>(),
       onlyInSnapshots,
     };
     if (!onlyInSnapshots || task.status !== known.task.status) known.at = at;
+    for (const field of PLAIN_FIELDS) if (task[field] !== known.task[field]) known.fieldsChangedAt.set(field, at);
     this.#life.set(task.id, Object.assign(known, { task, subjects: known.subjects.add(task.subject) }));
   }
 
@@ -99,6 +108,7 @@ export class Replay {
   #update({ input: raw, text, at }: TaskEvent): void {
     const [, id, named = ''] = /^Updated task #(\d+) ?(.*)/.exec(text) ?? [];
     if (!isId(id)) return;
+    this.updates.push({ id, at, status: asText(repaired(raw).input.status) });
     const known = this.#life.get(id);
     this.shared ||= !known;
     if (!known) return;
@@ -110,7 +120,7 @@ export class Replay {
     const { input, metadata, ...given } = repaired(raw);
     const task = { ...known.task };
     const values = { ...given, owner: asText(input.owner), status: asStatus(input.status) };
-    for (const field of ['subject', 'description', 'activeForm', 'owner', 'status'] as const) {
+    for (const field of PLAIN_FIELDS) {
       const value = values[field];
       if (fields.has(field) && value !== undefined) task[field] = value;
     }
@@ -157,4 +167,23 @@ export function lastTodos(events: readonly TaskEvent[]): { items: unknown[]; at:
     if (Array.isArray(items) && items.length > 0) return { items, at };
   }
   return undefined;
+}
+
+export function replay(events: readonly TaskEvent[]): Replay {
+  const list = new Replay();
+  for (const event of events.toSorted((a, b) => a.at - b.at)) list.apply(event);
+  return list;
+}
+
+/** What a session did to tasks, whichever list they were in. */
+export function workIn(session: string, events: readonly TaskEvent[]): SessionWork {
+  const { lives, updates } = replay(events);
+  const made = lives.flatMap((life) => [...life.values()]).filter(({ onlyInSnapshots }) => !onlyInSnapshots);
+  const created = made.map(({ task: { id, description }, subjects, since }) => ({
+    id,
+    subjects,
+    description,
+    at: since,
+  }));
+  return { session, created, updates };
 }

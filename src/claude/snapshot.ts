@@ -1,10 +1,11 @@
 import { greatest } from '../model/collections.ts';
 import { decode } from '../model/json.ts';
 import type { FileCopy, Snapshot } from '../model/list.ts';
+import { changedEntries, lastingStampOf } from '../model/stamp.ts';
 import { SECOND } from '../model/time.ts';
 import type { Files } from '../system/system.ts';
 import { WATERMARK } from './layout.ts';
-import { MTIME_GRAIN, readEntry, type Scan, stampOf } from './lists.ts';
+import { readEntry, type Scan } from './lists.ts';
 
 /** How long an empty file may be one that Claude Code is about to write. */
 export const SETTLE_MS = SECOND;
@@ -17,30 +18,36 @@ export function highestId(files: readonly Pick<FileCopy, 'name' | 'content'>[]):
   });
 }
 
-/**
- * Reads the files of a scan. With `settle`, a file that is fresh and empty is left out, since Claude Code creates
- * a file before it writes it.
- */
-export function readList(fs: Files, name: string, scan: Scan, settle = false): Snapshot {
-  const files: FileCopy[] = [];
-  let fresh = false;
-  for (const entry of scan.entries) {
-    const file = readEntry(fs, scan, entry);
-    if (!file) continue;
-    const age = Math.abs(scan.at - file.mtime);
-    fresh ||= age < MTIME_GRAIN;
-    if (!settle || file.content.length > 0 || age >= SETTLE_MS) files.push(file);
-  }
-  const partial = scan.shifted || scan.problem !== undefined || files.length < scan.entries.length;
+export interface ReadOptions {
+  /** Leave out a file that is fresh and empty, since Claude Code creates a file before it writes it. */
+  settle?: boolean;
+  /** The stamp of what has been read before, which is not read again. */
+  knownStamp?: string | undefined;
+}
+
+export function readList(fs: Files, name: string, scan: Scan, { settle, knownStamp }: ReadOptions = {}): Snapshot {
+  const wanted = knownStamp === undefined ? scan.entries : changedEntries(scan, knownStamp);
+  const read = wanted.flatMap((entry) => readEntry(fs, scan, entry) ?? []);
+  const isUnwritten = (file: FileCopy) =>
+    settle && file.content.length === 0 && Math.abs(scan.at - file.mtime) < SETTLE_MS;
+  const files = read.filter((file) => !isUnwritten(file));
+  const troubled = scan.shifted || scan.problem !== undefined;
+  const partial = troubled || files.length < wanted.length;
+  const watermark = read.find((file) => file.name === WATERMARK);
+  // What a file's absence means depends on the watermark, so none is reported while that is being written.
+  const reportsAbsence = !troubled && !(watermark && isUnwritten(watermark));
   return {
     at: scan.at,
     tick: scan.tick,
     name,
     dirId: scan.dirId,
+    dirMtime: scan.dirMtime,
     files,
+    listing: reportsAbsence && scan.whole ? scan.entries.map((entry) => entry.name) : undefined,
+    missing: reportsAbsence ? scan.missing : [],
     highId: highestId(files),
-    activeAt: scan.newestFile || scan.dirMtime,
-    stamp: fresh || partial ? undefined : stampOf(scan),
+    watermark: watermark && { id: highestId([watermark]), at: watermark.mtime },
+    stamp: scan.whole && !partial ? lastingStampOf(scan) : undefined,
     partial,
   };
 }

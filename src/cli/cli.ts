@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { Archive } from '../archive/archive.ts';
-import { archiveFile, openArchive } from '../archive/open.ts';
 import { loadConfig } from '../config/load.ts';
 import { absolute, type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
 import type { Context } from '../jobs/context.ts';
+import { openArchiveOf } from '../jobs/open-archive.ts';
 import { once } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
 import { displayPath } from '../render/words.ts';
@@ -34,7 +34,7 @@ export class Cli extends Terminal {
 
   #open(write: boolean): Archive {
     this.close();
-    this.#archive = openArchive({ file: archiveFile(this.paths.dataDir), home: this.paths.home, write });
+    this.#archive = openArchiveOf(sys, this.paths, { write });
     return this.#archive;
   }
 

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { listNameFor } from '../claude/layout.ts';
-import { projectFolders } from '../config/projects.ts';
+import { realPath } from '../config/paths.ts';
+import { projectFolders, repositoryOf } from '../config/projects.ts';
 import type { Selection } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { KINDS, type Kind, STATES, type State } from '../model/list.ts';
@@ -53,7 +54,8 @@ export const withFilters = (command: Command): Command =>
 export const withSelectors = (command: Command): Command =>
   withFilters(command.argument('[lists...]', 'names, globs or unique prefixes'));
 
-export function selectionOf(
+/** For a command that takes or changes something: `--project` with a worktree does not reach the rest of its repository. */
+export function exactSelectionOf(
   cli: Cli,
   patterns: string[],
   { project, state, kind, yes }: SelectorFlags & { yes?: boolean },
@@ -61,6 +63,12 @@ export function selectionOf(
   if (project === '') throw new Failure('--project cannot be empty. Write "." for this folder.', 'usage');
   const folders = project === undefined ? undefined : projectFolders(realSystem.fs, project, cli.paths.home);
   return { patterns, project: folders, state, kind, allowPrefixes: !yes };
+}
+
+/** As that, but a worktree counts as its repository. */
+export function selectionOf(cli: Cli, patterns: string[], flags: SelectorFlags): Selection {
+  const repository = flags.project && repositoryOf(realSystem.fs, realPath(realSystem.fs, cli.path(flags.project)));
+  return exactSelectionOf(cli, patterns, { ...flags, project: repository || flags.project });
 }
 
 /** For a command that must not take every list by default. */

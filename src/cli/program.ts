@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
   archive: () => import('./commands/archive.ts'),
   pin: () => import('./commands/pin.ts'),
   unpin: () => import('./commands/unpin.ts'),
+  assign: () => import('./commands/assign.ts'),
   forget: () => import('./commands/forget.ts'),
   migrate: () => import('./commands/migrate.ts'),
   recover: () => import('./commands/recover.ts'),

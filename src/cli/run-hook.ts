@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { archiveFile, openArchive } from '../archive/open.ts';
 import { readHookInput } from '../claude/hook-input.ts';
 import { loadConfigForCapture } from '../config/load.ts';
 import { type PathFlags, resolvePaths } from '../config/paths.ts';
 import { hook } from '../jobs/capture/hook.ts';
+import { openArchiveOf } from '../jobs/open-archive.ts';
 import { realSystem as sys } from '../system/system.ts';
 
 /** Claude Code gives a SessionEnd hook 1.5 s in all. */
@@ -16,9 +16,7 @@ export async function runHook(flags: PathFlags): Promise<void> {
     if (!input) return;
     const paths = resolvePaths(fs, flags, process.env);
     const config = await loadConfigForCapture(sys.fs, paths);
-    const archive = openArchive({
-      file: archiveFile(paths.dataDir),
-      home: paths.home,
+    const archive = openArchiveOf(sys, paths, {
       write: true,
       waitMs: LOCK_WAIT_MS,
     });

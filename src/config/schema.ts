@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { GLOB_LIMIT, isWithinLimit } from '../model/glob.ts';
+import { GLOB_LIMIT, isGlob, isWithinLimit } from '../model/glob.ts';
 import { KINDS, STATES } from '../model/list.ts';
 import { RULE_ACTIONS } from '../model/policy.ts';
 import { DEFAULTS } from './defaults.ts';
@@ -26,11 +26,18 @@ const AN_OBJECT = { error: 'must be an object' };
 const rule = z
   .strictObject(
     {
-      name: optional(text.check(z.refine(isWithinLimit, { error: GLOB_LIMIT })), 'A glob for the name of the list.'),
+      name: optional(
+        text.check(z.trim(), z.refine(isWithinLimit, { error: GLOB_LIMIT })),
+        'A glob for the name of the list.',
+      ),
       kind: optional(oneOf(KINDS), 'The kind of list.'),
       project: optional(
-        text.check(z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' })),
-        'A project folder; its subfolders and worktrees count too.',
+        text.check(
+          z.trim(),
+          z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' }),
+          z.refine((path) => !isGlob(path) || isWithinLimit(path), { error: GLOB_LIMIT }),
+        ),
+        'A project folder, or a glob for some; its subfolders and worktrees count too.',
       ),
       state: optional(oneOf(STATES), 'The state of the list.'),
       days: optional(days(0), 'How long a matching list stays on disk. Default: the period.'),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { hasUnlocated } from '../archive/origins.ts';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Context } from '../jobs/context.ts';
@@ -7,13 +8,15 @@ import { heartbeatFile } from '../jobs/health/heartbeat.ts';
 import { policyOrKeepAll } from '../jobs/retention/policy-in-force.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { Heartbeat } from '../model/health.ts';
+import type { PassSummary } from '../model/run.ts';
 import { MINUTE, type Moment, SECOND } from '../model/time.ts';
 import { statIfPresent } from '../system/files.ts';
 import { poll } from '../system/poll.ts';
 import { replaceFile } from '../system/replace-file.ts';
 import { moment } from '../system/system.ts';
-import type { PassRunner } from './pass-process.ts';
+import type { ChildJobs } from './child-jobs.ts';
 import { Schedule } from './schedule.ts';
+import { Settler } from './settler.ts';
 import { Watcher } from './watcher.ts';
 
 /** A gap this long between two ticks, by either clock, means a sleep, a stall or a clock that was set. */
@@ -26,7 +29,8 @@ const MAX_LOGGED_ERRORS = 20;
 export class Daemon {
   readonly #ctx: Context;
   readonly #log: Logger;
-  readonly #runPass: PassRunner;
+  readonly #jobs: ChildJobs;
+  readonly #settler: Settler;
   readonly #watcher: Watcher;
   readonly #stopping = new AbortController();
   readonly #heartbeat: Heartbeat;
@@ -40,13 +44,15 @@ export class Daemon {
   #said = '';
   #ready = false;
 
-  constructor(ctx: Context, given: unknown, log: Logger, runPass: PassRunner) {
+  constructor(ctx: Context, given: unknown, log: Logger, jobs: ChildJobs) {
     const { sys, claudeDir } = ctx;
     this.#ctx = ctx;
     this.#given = given;
     this.#log = log;
-    this.#runPass = runPass;
-    this.#watcher = new Watcher(ctx, log);
+    this.#jobs = jobs;
+    const { signal } = this.#stopping;
+    this.#settler = new Settler(() => jobs.settleOrigins(signal), signal, log);
+    this.#watcher = new Watcher(ctx, log, this.#settler);
     this.#schedule = new Schedule(ctx.config, sys.now());
     this.#lastTick = moment(sys);
     this.#reconciledTick = sys.tick();
@@ -78,7 +84,7 @@ export class Daemon {
     } finally {
       this.stop();
       this.#watcher.stop();
-      await Promise.all([starting, this.#passing, this.#drain()]);
+      await Promise.all([starting, this.#passing, this.#settler.finished, this.#drain()]);
       this.#heartbeat.stopped = true;
       this.#beat();
       this.#log.info('stopped');
@@ -141,9 +147,19 @@ export class Daemon {
     this.#beat();
   }
 
+  /** A pass does not look inside projects either, so what it needs to know of them is found out first. */
+  async #runPass(): Promise<PassSummary> {
+    const { archive, config } = this.#ctx;
+    const { signal } = this.#stopping;
+    const needsProjects = config.rules.some(({ project }) => project !== undefined) || hasUnlocated(archive);
+    await (needsProjects ? this.#settler.settle() : this.#settler.finished);
+    signal.throwIfAborted();
+    return this.#jobs.pass(this.#given, signal);
+  }
+
   #pass(): void {
     if (this.#stopping.signal.aborted) return;
-    this.#passing = this.#runPass(this.#given, this.#stopping.signal)
+    this.#passing = this.#runPass()
       .then(({ errors, ...counts }) => {
         for (const { subject, message } of errors.slice(0, MAX_LOGGED_ERRORS))
           this.#log.warn({ subject, problem: message }, 'in a pass');

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isLocked } from '../archive/archive.ts';
+import type { Capture, Recorded } from '../archive/record.ts';
 import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { batches, sum } from '../model/collections.ts';
@@ -8,6 +10,7 @@ import { MIB } from '../system/files.ts';
 
 const LOCKED_RETRY = 5;
 const FAILED_RETRY = SECOND;
+const MAX_HOLD = 3 * SECOND;
 const MAX_QUEUE_BYTES = 256 * MIB;
 const OVERHEAD_BYTES = 1024;
 
@@ -21,12 +24,15 @@ export class CommitQueue {
   /** Why the last commit failed, other than for the lock. */
   error: string | undefined;
   readonly #ctx: Context;
+  readonly #onRecorded: (capture: Capture, recorded: Recorded) => void;
   #waiting: Sighting[] = [];
+  #holds = 0;
   #bytes = 0;
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, onRecorded: (capture: Capture, recorded: Recorded) => void) {
     this.#ctx = ctx;
+    this.#onRecorded = onRecorded;
   }
 
   get empty(): boolean {
@@ -41,15 +47,27 @@ export class CommitQueue {
     return true;
   }
 
+  /** Commits nothing until `ready` resolves, or a few seconds have passed. What is read meanwhile is kept. */
+  async holdUntil(ready: Promise<unknown>): Promise<void> {
+    this.#holds++;
+    await Promise.race([ready, sleep(MAX_HOLD, undefined, { ref: false })]);
+    this.#holds--;
+    this.flush();
+  }
+
   flush(): void {
-    if (this.#retry || this.empty) return;
+    if (this.#holds > 0 || this.#retry || this.empty) return;
     const [batch = []] = batches(this.#waiting, BATCH_LISTS, bytesOf, BATCH_BYTES);
     let delay = 0;
     try {
-      commit(this.#ctx, batch);
+      const results = commit(this.#ctx, batch);
       this.#waiting = this.#waiting.slice(batch.length);
       this.#bytes -= sum(batch, weightOf);
       this.error = undefined;
+      for (const [index, sighting] of batch.entries()) {
+        const recorded = results[index];
+        if (recorded && 'snapshot' in sighting) this.#onRecorded(sighting, recorded);
+      }
     } catch (error) {
       if (!isLocked(error)) this.error = loggableMessage(error);
       delay = isLocked(error) ? LOCKED_RETRY : FAILED_RETRY;

@@ -36,7 +36,7 @@ export class Roots {
     const { fs } = this.#claude.sys;
     for (const [index, root] of this.#roots.entries()) {
       const stats = ignoringErrors(['EACCES', 'EIO', 'ELOOP'], () => statIfPresent(fs, root.dir));
-      const id = stats && dirIdOf(stats);
+      const id = stats && dirIdOf(this.#claude.sys, stats);
       const replaced = id !== root.id;
       const below = this.#roots[index + 1];
       root.id = id;

@@ -1,16 +1,16 @@
 import { takeLock } from '../archive/lock.ts';
-import { archiveFile, openArchive } from '../archive/open.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Paths } from '../config/paths.ts';
 import { pathFlags } from '../config/paths.ts';
 import { readHeartbeat } from '../jobs/health/heartbeat.ts';
+import { openArchiveOf } from '../jobs/open-archive.ts';
 import { Failure } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
 import { realSystem as sys } from '../system/system.ts';
+import { inOwnProcesses } from './child-jobs.ts';
 import { Daemon } from './daemon.ts';
 import { createLog } from './log.ts';
-import { inOwnProcess } from './pass-process.ts';
 
 /** Makes this process the daemon of a Claude directory, until SIGTERM or SIGINT. */
 export async function serve({ node, script, paths }: { node: string; script: string; paths: Paths }): Promise<void> {
@@ -28,10 +28,10 @@ export async function serve({ node, script, paths }: { node: string; script: str
   });
   try {
     const { config, given } = await loadConfig(sys.fs, paths);
-    const archive = openArchive({ file: archiveFile(paths.dataDir), home: paths.home, write: true });
+    const archive = openArchiveOf(sys, paths, { write: true });
     archive.neverWait();
-    const ctx = { sys, claudeDir: paths.claudeDir, paths, config, archive };
-    const daemon = new Daemon(ctx, given, log, inOwnProcess([node, script, ...pathFlags(paths)]));
+    const ctx = { sys, claudeDir: paths.claudeDir, paths, config, archive, staysOutOfProjects: true };
+    const daemon = new Daemon(ctx, given, log, inOwnProcesses([node, script, ...pathFlags(paths)]));
     process
       .on('SIGTERM', () => daemon.stop())
       .on('SIGINT', () => daemon.stop())

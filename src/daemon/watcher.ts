@@ -1,21 +1,26 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { lastSeen } from '../archive/generations.ts';
-import { isListName, listDir } from '../claude/layout.ts';
-import { dirOf, isTransient, listNames, MTIME_GRAIN, type Scan, scanList, stampOf } from '../claude/lists.ts';
+import { lastStamps } from '../archive/disk-index.ts';
+import type { Capture, Recorded } from '../archive/record.ts';
+import { isListName, listDir, WATERMARK } from '../claude/layout.ts';
+import { dirOf, fileBeingUpdated, isTransient, listNames, type Scan, scanList } from '../claude/lists.ts';
 import { SETTLE_MS } from '../claude/snapshot.ts';
-import { type ReadOptions, readCapture } from '../jobs/capture/capture.ts';
+import { readCapture } from '../jobs/capture/capture.ts';
 import type { Context } from '../jobs/context.ts';
 import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
 import { Origins } from '../jobs/inventory/origins.ts';
-import { rulesOf } from '../jobs/retention/policy-in-force.ts';
 import { batches } from '../model/collections.ts';
-import { DAY } from '../model/time.ts';
+import { STILL_MS } from '../model/list.ts';
+import { isUnchanged, MTIME_GRAIN } from '../model/stamp.ts';
+import { taskIdOf } from '../model/task.ts';
+import type { Moment } from '../model/time.ts';
+import { DAY, SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
 import { lstatIfPresent } from '../system/files.ts';
 import { moment } from '../system/system.ts';
 import { CommitQueue } from './queue.ts';
 import { Roots } from './roots.ts';
+import type { Settler } from './settler.ts';
 import { Watch } from './watch.ts';
 
 /** So many events between two ticks may have overflowed the kernel's queue, which says nothing when it does. */
@@ -26,16 +31,31 @@ const SLICE = 100;
 interface Watched {
   watch: Watch;
   dirId?: string;
-  /** Of the bytes last queued. */
+  /** Of the bytes queued at the last look at the whole list. */
   stamp?: string | undefined;
+  /** Single files have been read since. */
+  changedSince?: boolean;
   /** Set for a dormant list, of which a quick look checks only this. */
   idleMtime?: number | undefined;
   problem?: string | undefined;
+  /** The folders that the settler has last been asked to look into. */
+  askedAbout?: string;
+  stillTimer?: NodeJS.Timeout;
+  /** The task files whose temporary files have been seen, and that are about to be replaced. */
+  updating?: Set<string>;
+}
+
+/** What the events since the last look have said of a list. */
+interface Changes {
+  /** Unset where the whole list must be looked at. */
+  files: Set<string> | undefined;
+  /** The task files that Claude Code was updating. */
+  updated: Set<string>;
 }
 
 /**
- * Why a list is looked at. An `event` always reads it. A `deep` look compares every file's times, and a `quick` one
- * trusts the directory's mtime where the list is dormant.
+ * Why a list is looked at. After an `event`, what that named is read. A `deep` look compares every file's times, and a
+ * `quick` one trusts the directory's mtime where the list is dormant.
  */
 type Cause = 'event' | 'deep' | 'quick';
 
@@ -59,20 +79,24 @@ export class Watcher {
   readonly #log: Logger;
   readonly #roots: Roots;
   readonly #lists = new Map<string, Watched>();
-  readonly #dirty = new Set<string>();
-  #reading: ReadOptions | undefined;
+  readonly #settler: Settler;
+  readonly #dirty = new Map<string, Changes>();
   #origins: Origins | undefined;
+  /** Sessions have been read for the batch in hand. */
+  #sessionsRead = false;
+  #awaited: Promise<void> | undefined;
   #events = 0;
   #wanted: Cause | undefined;
   #reconciling: Promise<void> | undefined;
   #stopped = false;
 
-  constructor(ctx: Context, log: Logger) {
+  constructor(ctx: Context, log: Logger, settler: Settler) {
     this.#ctx = ctx;
     this.#log = log;
-    this.queue = new CommitQueue(ctx);
+    this.#settler = settler;
+    this.queue = new CommitQueue(ctx, (capture, recorded) => this.#onRecorded(capture, recorded));
     this.#roots = new Roots(ctx, {
-      onList: (name) => (name === undefined ? this.reconcile() : this.#onEvent(name, true)),
+      onList: (name) => (name === undefined ? this.reconcile() : this.#onListEvent(name)),
       onReplaced: () => this.reconcile(),
     });
   }
@@ -80,9 +104,21 @@ export class Watcher {
   /** Starts from what the archive knows, and resolves when every list has been looked at. Call it again when the rules change. */
   start(): Promise<void> {
     for (const list of this.#lists.values()) list.stamp = undefined;
-    for (const [name, { stamp }] of lastSeen(this.#ctx.archive)) this.#listFor(name).stamp = stamp ?? undefined;
+    for (const [name, stamp] of lastStamps(this.#ctx.archive)) this.#listFor(name).stamp = stamp;
+    if (this.#forbidsByProject) this.#settleFirst();
     this.#roots.check();
     return this.reconcile();
+  }
+
+  get #forbidsByProject(): boolean {
+    return this.#ctx.config.rules.some(({ action, project }) => action === 'delete' && project !== undefined);
+  }
+
+  /** Has projects looked into. Where a rule may forbid a copy, what has been read waits for the answer. */
+  #settleFirst(): void {
+    const settled = this.#settler.settle();
+    if (this.#forbidsByProject && settled !== this.#awaited) void this.queue.holdUntil(settled);
+    this.#awaited = settled;
   }
 
   #listFor(name: string): Watched {
@@ -92,66 +128,120 @@ export class Watcher {
   }
 
   #arm(name: string, list: Watched): void {
-    list.watch.arm(this.#ctx.sys.fs, listDir(this.#ctx, name), (file) => {
-      if (file !== undefined && isTransient(file)) this.#events++;
-      else this.#onEvent(name, false);
-    });
+    list.watch.arm(this.#ctx.sys.fs, listDir(this.#ctx, name), (file) => this.#onFileEvent(name, file));
     if (list.watch.armed) this.polled.delete(name);
     else this.polled.add(name);
   }
 
-  /** There is no debounce: the list is read as soon as the events that arrived together have been taken. */
-  #onEvent(name: string, rearm: boolean): void {
-    this.#events++;
-    if (!isListName(name) || this.#stopped) return;
-    if (rearm) this.#lists.get(name)?.watch.close();
+  /** There is no debounce: a list is read as soon as the events that arrived together have been taken. */
+  #changesOf(name: string): Changes {
     if (this.#dirty.size === 0) {
       setImmediate(() => {
-        const names = [...this.#dirty];
-        this.#dirty.clear();
-        this.#lookAt(names, 'event');
+        this.#lookAt([...this.#dirty.keys()], 'event');
       });
     }
-    this.#dirty.add(name);
+    const changes = this.#dirty.get(name) ?? { files: new Set(), updated: new Set() };
+    this.#dirty.set(name, changes);
+    return changes;
+  }
+
+  #onListEvent(name: string): void {
+    this.#events++;
+    if (!isListName(name) || this.#stopped) return;
+    this.#lists.get(name)?.watch.close();
+    this.#changesOf(name).files = undefined;
+  }
+
+  #onFileEvent(name: string, file: string | undefined): void {
+    this.#events++;
+    const updating = file && fileBeingUpdated(file);
+    const list = this.#listFor(name);
+    if (updating) list.updating = (list.updating ?? new Set()).add(updating);
+    if (this.#stopped || (file !== undefined && isTransient(file))) return;
+    const changes = this.#changesOf(name);
+    if (file !== undefined && list.updating?.delete(file)) changes.updated.add(file);
+    if (file !== undefined && (file === WATERMARK || taskIdOf(file))) changes.files?.add(file);
+    else changes.files = undefined;
+  }
+
+  /** Looks at a list again, at all of it or only at its directory, though no event will say so. */
+  #lookLater(name: string, delay: number, whole: boolean): NodeJS.Timeout {
+    return setTimeout(() => {
+      const changes = this.#changesOf(name);
+      if (whole) changes.files = undefined;
+    }, delay).unref();
+  }
+
+  #onRecorded({ snapshot: { name, partial } }: Capture, { incomplete, undecided, unvetted }: Recorded): void {
+    const list = this.#lists.get(name);
+    if (unvetted) void this.#settler.settleSoon();
+    if (list && incomplete && !partial) {
+      list.stamp = undefined;
+      this.#lookLater(name, 0, true);
+    }
+    if (list && undecided) {
+      clearTimeout(list.stillTimer);
+      list.stillTimer = this.#lookLater(name, STILL_MS + SECOND / 10, false);
+    }
   }
 
   /** Sessions are read once for each batch, and transcripts listed again only for a list that is new. */
-  #readOptions(isNew: boolean): ReadOptions {
-    if (!this.#reading) {
+  #originsFor(isNew: boolean): Origins {
+    if (!this.#origins || !this.#sessionsRead) {
       const inUse = readListsInUse(this.#ctx);
       this.#origins = (!isNew && this.#origins) || new Origins(this.#ctx, inUse);
       this.#origins.inUse = inUse;
-      this.#reading = { origins: this.#origins, rules: rulesOf(this.#ctx), settle: true };
+      this.#sessionsRead = true;
     }
-    return this.#reading;
+    return this.#origins;
+  }
+
+  #noteAbsence(name: string, seen: Moment): void {
+    this.#lists.get(name)?.watch.close();
+    this.polled.delete(name);
+    if (this.#lists.has(name) && this.queue.add({ absent: name, seen })) this.#lists.delete(name);
   }
 
   #look(name: string, cause: Cause): string | undefined {
     const { sys } = this.#ctx;
     const path = listDir(this.#ctx, name);
+    const changes = this.#dirty.get(name);
+    this.#dirty.delete(name);
     const seen = moment(sys);
     const stats = lstatIfPresent(sys.fs, path);
-    if (!stats?.isDirectory()) {
-      this.#lists.get(name)?.watch.close();
-      this.polled.delete(name);
-      if (this.#lists.has(name) && this.queue.add({ absent: name, seen })) this.#lists.delete(name);
-      return undefined;
-    }
+    if (!stats?.isDirectory()) return void this.#noteAbsence(name, seen);
     const list = this.#listFor(name);
-    const dir = dirOf(stats);
+    const dir = dirOf(sys, stats);
     const isNew = list.dirId !== dir.id;
+    const wasWatched = list.watch.armed && !isNew;
     if (isNew || (!list.watch.armed && cause !== 'quick')) this.#arm(name, list);
     if (isNew) list.dirId = dir.id;
-    else if (cause === 'quick' && list.stamp && list.idleMtime === dir.mtime) return list.problem;
+    else if (cause === 'quick' && !changes && list.stamp && list.idleMtime === dir.mtime) return list.problem;
 
-    const scan = scanList(sys, path, dir);
-    list.idleMtime = isDormant(scan, list.watch) ? scan.dirMtime : undefined;
-    if (list.stamp === stampOf(scan)) return scan.problem;
-    const capture = readCapture(this.#ctx, name, scan, this.#readOptions(isNew && cause === 'event'));
-    if (!capture) return undefined;
-    list.stamp = this.queue.add({ ...capture, watched: cause === 'event' }) ? capture.snapshot.stamp : undefined;
+    // The watermark is looked at last, since it is raised before a file goes.
+    const named = cause === 'event' && wasWatched && !list.problem && changes?.files;
+    const scan = scanList(
+      sys,
+      path,
+      dir,
+      named ? [...[...named].filter((file) => file !== WATERMARK), WATERMARK] : undefined,
+    );
+    list.idleMtime = scan.whole && isDormant(scan, list.watch) ? scan.dirMtime : undefined;
+    if (scan.whole && !list.changedSince && isUnchanged(scan, list.stamp)) return scan.problem;
+    const origins = this.#originsFor(isNew && cause === 'event');
+    const { snapshot, origin } = readCapture(this.#ctx, origins, name, scan, scan.whole ? list.stamp : undefined);
+    const queued = this.queue.add({
+      snapshot,
+      origin,
+      watched: changes !== undefined,
+      updated: [...(changes?.updated ?? []), ...(list.updating ?? [])],
+    });
+    list.changedSince = !scan.whole;
+    if (scan.whole || !queued) list.stamp = queued ? snapshot.stamp : undefined;
+    if (origin.unlocated && list.askedAbout !== origin.unlocated.join()) this.#settleFirst();
+    list.askedAbout = origin.unlocated?.join();
     // An empty file is kept only if it stays empty, and no event will say that it has.
-    if (capture.snapshot.partial && !scan.problem) setTimeout(() => this.#onEvent(name, false), SETTLE_MS).unref();
+    if (snapshot.partial && !scan.problem) this.#lookLater(name, SETTLE_MS, true);
     return scan.problem;
   }
 
@@ -168,7 +258,7 @@ export class Watcher {
       if (problem && problem !== list?.problem) this.#log.warn({ list: name, problem }, 'cannot read a list whole');
       if (list) list.problem = problem;
     }
-    this.#reading = undefined;
+    this.#sessionsRead = false;
     this.queue.flush();
   }
 
@@ -211,7 +301,7 @@ export class Watcher {
 
   /** Stops watching. What is queued goes on being committed. */
   stop(): void {
-    this.#lookAt(this.#dirty, 'event');
+    this.#lookAt([...this.#dirty.keys()], 'event');
     this.#stopped = true;
     this.#roots.close();
     for (const { watch } of this.#lists.values()) watch.close();

@@ -9,6 +9,8 @@ export interface Context extends Claude {
   paths: Paths;
   config: Config;
   archive: Archive;
+  /** Set for the daemon and its passes: under launchd, a look inside a project can block for want of consent. */
+  staysOutOfProjects?: boolean | undefined;
   /** Asks long work to stop after the batch in hand. */
   signal?: AbortSignal | undefined;
   progress?: ((what: string, done: number, total: number) => void) | undefined;

@@ -11,15 +11,15 @@ import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
 import { loggableMessage } from '../system/crash.ts';
-import { capture } from './capture/capture.ts';
+import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
 import type { Context } from './context.ts';
 import { expiredInArchive } from './erasure/archive-expiry.ts';
-import { noticePurges } from './erasure/claude-purge.ts';
+import { forbiddenCopies } from './erasure/forbidden-copies.ts';
 import { takeInventory } from './inventory/inventory.ts';
 import { applyPlan } from './retention/apply-plan.ts';
 import { throughGate } from './retention/gate.ts';
-import { policyOrKeepAll } from './retention/policy-in-force.ts';
+import { policyOrKeepAll, rulesOf } from './retention/policy-in-force.ts';
 import { decideOnLists } from './retention/purge.ts';
 import { refreshAll } from './retention/refresh.ts';
 import { readTodoFiles } from './todos/todo-files.ts';
@@ -62,10 +62,14 @@ export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: 
     let copied = 0;
     const steps: Record<string, () => Promise<RunEvent[]> | RunEvent[]> = {
       async capture() {
-        const captured = await capture(ctx, { settle: true });
+        const captured = await captureAndSettle(ctx);
         copied = captured.copied;
-        noticePurges(ctx);
         return errorEvents(captured.problems);
+      },
+      // Apart from the rest of the plan: these copies were never to be made, so neither a limit nor a clock holds them.
+      async forbidden() {
+        const erasures = invalidConfig ? [] : forbiddenCopies(ctx, rulesOf(ctx));
+        return erasures.length > 0 ? eventsIn(await applyPlan(ctx, { ...EMPTY_PLAN, erasures })) : [];
       },
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);

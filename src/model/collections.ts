@@ -63,3 +63,12 @@ export const asText = (value: unknown): string | undefined => (typeof value === 
 
 export const newestFirst = <Item extends { activeAt: number }>(items: Item[]): Item[] =>
   items.sort((a, b) => b.activeAt - a.activeAt);
+
+/** Makes `compute` run once for each key. */
+export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const values = new Map<Key, Value>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
+  };
+}

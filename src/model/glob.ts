@@ -9,10 +9,12 @@ export const GLOB_LIMIT = `may have ${MAX_PATTERN} characters and ${MAX_WILDCARD
 export const isWithinLimit = (glob: string): boolean =>
   glob.length <= MAX_PATTERN && glob.split(/\*+/).length <= MAX_WILDCARDS + 1;
 
-/** A test for names. Only `*`, `?`, `[abc]` and `{a,b}` are special. */
+export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
+
+/** A test for names or paths. Only `*`, `**`, `?`, `[abc]` and `{a,b}` are special. */
 export function globMatcher(glob: string): (name: string) => boolean {
   if (!isWithinLimit(glob)) throw new Failure(`A pattern ${GLOB_LIMIT}: ${glob}`, 'usage');
-  const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*+/g, '*');
+  const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*{3,}/g, '**');
   // Loaded on first use: most commands are given no glob.
   const picomatch: typeof import('picomatch/posix.js') = require('picomatch/posix.js');
   const matches = picomatch(literal, { nonegate: true, noextglob: true, dot: true });

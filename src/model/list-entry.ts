@@ -1,6 +1,7 @@
 import type { Problem } from './errors.ts';
 import type { Kind, LeftBy, Progress, State } from './list.ts';
 import type { ListDecision } from './plan.ts';
+import type { Removal } from './policy.ts';
 import type { Reason } from './reasons.ts';
 import type { Source } from './task.ts';
 
@@ -15,8 +16,14 @@ export interface ListEntry {
   title: string | undefined;
   progress: Progress;
   activeAt: number;
-  /** For a list on disk: what a purge would do now, and when it expires. */
-  fate?: { action: ListDecision['action']; reason: Reason; expiresAt: number | undefined };
+  /** For a list on disk: what a purge would do now, and when, how and by which rule it expires. */
+  fate?: {
+    action: ListDecision['action'];
+    reason: Reason;
+    expiresAt: number | undefined;
+    removal: Removal;
+    rule: number | undefined;
+  };
   left?: { at: number; by: LeftBy | undefined; source: Source };
 }
 

@@ -1,5 +1,7 @@
+import type { Origin } from './origin.ts';
 import type { Source } from './task.ts';
 import type { Moment } from './time.ts';
+import { SECOND } from './time.ts';
 
 export const KINDS = ['session', 'team', 'named'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -26,17 +28,9 @@ export interface Progress {
   completed: number;
 }
 
-export function stateOf({ total, completed }: Progress, idsIssued: boolean): State {
-  if (completed < total) return 'open';
-  return total > 0 || idsIssued ? 'finished' : 'empty';
-}
-
-/** Where a list comes from. A shared list has several projects and sessions. */
-export interface Origin {
-  projects: readonly string[];
-  sessions: readonly string[];
-  /** Empty where the transcript was read and has none; undefined where none has been read. */
-  title?: string | undefined;
+export function stateOf(hasUnfinished: boolean, hasHadTasks: boolean): State {
+  if (hasUnfinished) return 'open';
+  return hasHadTasks ? 'finished' : 'empty';
 }
 
 /** What rules and selectors match on. */
@@ -44,6 +38,7 @@ export interface Matchable {
   readonly name: string;
   readonly kind: Kind;
   readonly projects: readonly string[];
+  readonly worktrees?: readonly string[] | undefined;
   readonly state: State;
 }
 
@@ -62,8 +57,8 @@ export interface ListStat {
 }
 
 /** A list on disk whose files have been looked at. */
-export interface InspectedList extends ListStat, Origin {
-  readonly state: State;
+export interface InspectedList extends ListStat, Matchable {
+  readonly origin: Origin;
   /** Never earlier than `touchedAt`. */
   readonly activeAt: number;
   /** Claude Code holds a lock in it at this moment. */
@@ -74,7 +69,10 @@ export interface InspectedList extends ListStat, Origin {
   readonly bytes: number;
   readonly progress: Progress;
   readonly firstSubject: string | undefined;
+  /** The subjects of its unfinished tasks, and of those that are known to have been wiped unfinished. */
   readonly unfinished: readonly string[];
+  /** How many tasks were unfinished when last seen, and were wiped while nothing watched. */
+  readonly endsUnseen: number;
   /** Changes whenever anything in the list does. */
   readonly fingerprint: string;
 }
@@ -89,30 +87,45 @@ export interface FileCopy {
   mode: number;
 }
 
-/** The bytes of a list at one moment. */
+/** What the end of a change means is decided once a list has been still for this long. It is less than a wipe's delay. */
+export const STILL_MS = 4 * SECOND;
+
+/** One look at a list: at all of it, or only at the files that an event named. */
 export interface Snapshot extends Moment {
   name: string;
   /** Tells this directory from any other that has had its name. */
   dirId: string;
+  dirMtime: number;
+  /** The files that were read. Those that are known to be unchanged need not be. */
   files: FileCopy[];
+  /** Every file that is there, where the whole directory was listed and nothing moved meanwhile. */
+  listing: readonly string[] | undefined;
+  /** Files that were looked for, and are not there. */
+  missing: readonly string[];
   highId: number;
-  activeAt: number;
-  /** Identifies these bytes, unless a file is so fresh that a further write could leave its mtime the same. */
+  /** Where it was read: the highest id that Claude Code has deleted or wiped, and when it wrote that down. */
+  watermark: { id: number; at: number } | undefined;
+  /** Unset unless the whole directory was listed and read without trouble. */
   stamp: string | undefined;
-  /** Some file is left out, so nothing follows from what is missing. */
+  /** Some file that should have been read is left out. */
   partial: boolean;
 }
 
-export type LeftBy = 'taskkeeper' | 'sweep' | 'claude-purge';
+export type LeftBy = 'taskkeeper' | 'sweep' | 'claude-purge' | 'overwritten';
 
 /** One life of a list's name, in the archive. */
 export interface Generation extends Origin, Progress {
+  /** Its row in this archive. */
   id: number;
+  /** Never reused, and the same in any archive that it is copied to. */
+  uid: string;
   name: string;
   generation: number;
   source: Source;
   kind: Kind;
   state: State;
+  /** As in `InspectedList`. */
+  endsUnseen: number;
   firstSubject: string | undefined;
   highId: number;
   activeAt: number;
@@ -121,4 +134,14 @@ export interface Generation extends Origin, Progress {
   leftAt: number | undefined;
   leftBy: LeftBy | undefined;
   purgeNoticedAt: number | undefined;
+  /** False where a rule forbade the copy, and there is only a record of where the list comes from. */
+  copied: boolean;
+}
+
+/** The generation that a bare name means: one with tasks, on disk or from it, before others; then the newest. */
+export function defaultGeneration(generations: readonly Generation[]): Generation | undefined {
+  if (generations.length < 2) return generations[0];
+  const rank = (one: Generation) =>
+    4 * Number(one.total > 0) + 2 * Number(one.leftAt === undefined) + Number(one.source === 'disk');
+  return generations.toSorted((a, b) => rank(b) - rank(a) || b.generation - a.generation)[0];
 }

@@ -29,7 +29,9 @@ function eventsFor(subject: string, done: Action | undefined, reason: Reason): R
 }
 
 const listEvents = ({ list, action, reason }: ListDecision) =>
-  eventsFor(list.name, ({ keep: undefined, archive: 'archived', delete: 'deleted' } as const)[action], reason);
+  eventsFor(list.name, ({ keep: undefined, archive: 'archived', delete: 'deleted' } as const)[action], reason).map(
+    (event) => (action === 'archive' ? { ...event, removed: { dirId: list.dirId, touchedAt: list.touchedAt } } : event),
+  );
 
 function todoEvents(decision: TodoDecision): RunEvent[] {
   const { todo, action, reason, copy, install } = decision;

@@ -43,7 +43,9 @@ export interface TodoDecision {
 export interface ErasureDecision {
   generation: Generation;
   /** Set where only this task goes. */
-  task?: { id: string; subject: string } | undefined;
+  task?: { id: string; subject: string; erasesTitle: boolean } | undefined;
+  /** Set where only what was copied after this version goes, and the record of the list stays. */
+  afterVersion?: number;
   action: 'keep' | 'erase';
   reason: Reason;
   /** It goes together with the list of its name that is on disk, or not at all. */

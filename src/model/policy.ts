@@ -4,14 +4,26 @@ export const RULE_ACTIONS = ['archive', 'delete'] as const;
 
 export type Removal = (typeof RULE_ACTIONS)[number];
 
-/** Narrows a choice of lists. `project` holds every folder that counts as the project. */
-export interface Filter {
+export interface ProjectFilter {
+  /** Every folder that counts as the project. */
   project?: readonly string[] | undefined;
+  /** Set where the projects are not those folders, but the ones below them that this matches. */
+  projectGlob?: string | undefined;
+  /** No folder is spelt as it was given, so one in other letters is meant. */
+  ignoreCase?: boolean | undefined;
+}
+
+/** Narrows a choice of lists. */
+export interface Filter extends ProjectFilter {
   state?: State | undefined;
   kind?: Kind | undefined;
 }
 
 export interface Rule extends Filter {
+  /** What it matches, as the config has it. It stays the same when other rules come and go. */
+  key: string;
+  /** Nothing has looked at its project yet, which may turn out to be a link. */
+  unresolved?: boolean;
   name?: string | undefined;
   days?: number | 'forever' | undefined;
   action: Removal;

@@ -38,6 +38,8 @@ const PLAIN = {
   clock: 'held for a day: the clock has jumped, or the machine was off for over a week',
   requested: 'on request',
   'claude-purge': '"claude purge" removed it',
+  forbidden: 'copied before it was known to match a "delete" rule',
+  carried: 'holds tasks that were carried from it',
   migrated: 'migrated',
   recent: 'changed in the last day',
   'not-understood': 'not understood',

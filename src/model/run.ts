@@ -9,6 +9,8 @@ export interface RunEvent {
   subject: string;
   action: Action;
   reason: string;
+  /** For a list that was archived and removed: its directory, and the age to give it if the run is undone. */
+  removed?: { dirId: string; touchedAt: number };
 }
 
 /** The record of a pass, or of a command that removed something. */

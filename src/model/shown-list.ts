@@ -1,4 +1,5 @@
 import type { Generation } from './list.ts';
+import type { ListEntry } from './list-entry.ts';
 import type { ShownTask, Source, Task } from './task.ts';
 
 export interface Change {
@@ -15,6 +16,8 @@ export interface ShownList {
   generation: Generation;
   others: Generation[];
   onDisk: boolean;
+  /** Unset where it is not on disk. */
+  fate: ListEntry['fate'];
   tasks: ShownTask[];
   otherFiles: string[];
   /** Those among them that are named as tasks, and of which no version parses. */

@@ -25,6 +25,14 @@ export type Source = 'disk' | 'todos' | 'transcript';
 export interface ShownTask extends Task {
   changedAt: number;
   gone?: Gone;
+  /** It was unfinished when last seen, and was wiped while nothing watched. */
+  endUnseen?: true;
+  /** Its list is on disk again, and it has not come back. */
+  missing?: true;
+  /** Never reused, and the same in any archive that it is copied to. */
+  uid: string;
+  /** The `uid` of the task that it is a copy of. */
+  carriedFrom?: string;
   recovered?: true;
 }
 
@@ -80,3 +88,24 @@ export function taskBytes(task: Task): Buffer {
 /** The form in which text is searched: without case, and with one spelling for each character. */
 export const fold = (text: string): string =>
   text.normalize('NFKC').toLowerCase().toUpperCase().replaceAll('I\u0307', 'I');
+
+/** The `uid` that a task was marked with when it was carried. */
+export const carriedFromOf = (task: Task): string | undefined => asText(task.metadata?.restoredFromId);
+
+/**
+ * Whether a task that has been rewritten is another one under the same id. An update can change all of a task's words,
+ * but then leaves its other fields, which a new task starts without.
+ */
+export function isAnotherTask(before: Task, after: Task): boolean {
+  if (before.subject === after.subject || before.description === after.description) return false;
+  const marks = ({ activeForm, owner, status, blocks, blockedBy, metadata }: Task) => [
+    activeForm,
+    owner,
+    status === 'in_progress',
+    blocks.join(),
+    blockedBy.join(),
+    metadata && JSON.stringify(metadata),
+  ];
+  const marksAfter = marks(after);
+  return !marks(before).some((mark, index) => mark && mark === marksAfter[index]);
+}

@@ -1,4 +1,4 @@
-import { isFinished, type Task } from '../model/task.ts';
+import { carriedFromOf, isFinished, type Task } from '../model/task.ts';
 
 /** A task as a new session should find it: nobody is working on it. */
 export const unclaimed = (task: Task): Task =>
@@ -11,22 +11,31 @@ export function withEdges(task: Task, rename: (id: string) => string | undefined
 }
 
 /**
- * Renumbers tasks to follow `highId` in a list that holds `present`. Each is marked with where it came from, so that
- * carrying the same tasks again, as after a crash, adds only those that are missing.
+ * Renumbers tasks to follow the highest id of a target list. Each is marked with where it came from, so that carrying
+ * the same tasks again, as after a crash, adds only those that are missing. `uids` and `carriedFrom` are by task id.
  */
-export function carry(tasks: readonly Task[], from: string, present: readonly Task[], highId: number) {
-  const mark = (task: Task) => `${from}#${task.id}`;
-  const marks = new Map(present.map((task) => [task.metadata?.restoredFrom, task.id]));
-  let next = highId;
-  const ids = new Map(tasks.map((task) => [task.id, marks.get(mark(task)) ?? String(++next)]));
+export function carry(
+  tasks: readonly Task[],
+  source: { label: string; uids: ReadonlyMap<string, string> },
+  target: { tasks: readonly Task[]; highId: number; carriedFrom: ReadonlyMap<string, string | undefined> },
+) {
+  const copies = new Map(target.tasks.map((task) => [carriedFromOf(task) ?? target.carriedFrom.get(task.id), task.id]));
+  copies.delete(undefined);
+  const copyOf = (task: Task) => copies.get(source.uids.get(task.id));
+  let next = target.highId;
+  const ids = new Map(tasks.map((task) => [task.id, copyOf(task) ?? String(++next)]));
   return tasks
-    .filter((task) => !marks.has(mark(task)))
+    .filter((task) => copyOf(task) === undefined)
     .map((task) => ({
       from: task.id,
       task: {
         ...withEdges(unclaimed(task), (id) => ids.get(id)),
         id: ids.get(task.id) as string,
-        metadata: { ...task.metadata, restoredFrom: mark(task) },
+        metadata: {
+          ...task.metadata,
+          restoredFrom: `${source.label}#${task.id}`,
+          restoredFromId: source.uids.get(task.id),
+        },
       },
     }));
 }

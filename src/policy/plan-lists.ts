@@ -37,8 +37,9 @@ function dueness(list: ListStat, days: number, rule: number | undefined, { clock
   const { olderThan, names, saved } = request;
   const isOlder = (age: number) => age === 0 || ageOf(clock, lastActivity(list)) > age;
   const verdict = (due: boolean, reason: Reason) => ({ due, reason });
-  // A pin holds for ever, unless an administrator's period is shorter.
-  if (list.pinned && !isOlder(days * DAY)) return verdict(false, { code: 'pinned' });
+  // An administrator's period outlasts a pin, and takes the list off the disk. It erases no copy.
+  if (list.pinned && (request.delete || saved?.erasesCopies || !isOlder(days * DAY)))
+    return verdict(false, { code: 'pinned' });
   if (lastActivity(list) > clock.now + CLOCK_SLACK) return verdict(false, { code: 'future' });
   if (olderThan !== undefined) {
     return verdict(isOlder(olderThan), {

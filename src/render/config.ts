@@ -1,5 +1,7 @@
 import { isRecord } from '../model/collections.ts';
 import type { Period } from '../model/policy.ts';
+import type { RuleUsage } from '../model/rule-usage.ts';
+import { explainFlaw, explainUsage } from '../model/rule-usage.ts';
 import { type Line, type Screen, styled, table } from './screen.ts';
 import { displayPath } from './words.ts';
 
@@ -48,7 +50,7 @@ export function configValues({ paths, flags, env, config, given, period }: Sourc
   return values;
 }
 
-export function configLines(screen: Screen, values: Values): Iterable<Line> {
+export function configLines(screen: Screen, values: Values, usage: readonly RuleUsage[]): Line[] {
   const words = (value: unknown) =>
     typeof value === 'string' ? displayPath(screen, value) : value === null ? '(unset)' : JSON.stringify(value);
   const rows = Object.entries(values).flatMap(([key, { value, source }]) => {
@@ -59,5 +61,13 @@ export function configLines(screen: Screen, values: Values): Iterable<Line> {
     return parts.map(([label, part]) => [label, words(part), styled('dim', displayPath(screen, source))]);
   });
   // Paths are for copying, so nothing is cut.
-  return table({ ...screen, width: Infinity }, [{ title: 'KEY' }, { title: 'VALUE' }, { title: 'SOURCE' }], rows);
+  const columns = [{ title: 'KEY' }, { title: 'VALUE' }, { title: 'SOURCE' }];
+  const usageLines = usage.map((one) => `Rule ${one.rule} ${explainUsage(one)}.`);
+  return [...table({ ...screen, width: Infinity }, columns, rows), ...(usage.length > 0 ? ['', ...usageLines] : [])];
 }
+
+export const usageJson = ({ flaw, ...counts }: RuleUsage) => ({
+  ...counts,
+  code: flaw?.code,
+  problem: flaw && explainFlaw(flaw),
+});

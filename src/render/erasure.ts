@@ -1,10 +1,11 @@
 import { groupBy, sum, unique } from '../model/collections.ts';
 import type { Generation } from '../model/list.ts';
 import { count } from '../model/numbers.ts';
-import type { Outcome, Plan } from '../model/plan.ts';
+import type { ErasureDecision, Outcome, Plan } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
 import { explain } from '../model/reasons.ts';
-import { heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { listCommand } from '../model/shell.ts';
+import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
 import { andMore, FEW, projectsOf, shortName } from './words.ts';
 
 const ALL = '--json has them all';
@@ -17,20 +18,31 @@ export const erasedGenerations = ({ erasures }: Plan): Generation[] =>
 export const listCount = (generations: readonly Generation[]): string =>
   count(unique(generations.map(({ name }) => name)).length, 'list');
 
+const labelOf = ({ name, generation }: Generation) => (generation > 1 ? `${name}@${generation}` : name);
+
 /** What stays, with why. A generation that never held a task is not worth a word. */
 const staying = ({ erasures, todoFiles }: Plan) => [
   ...erasures.flatMap((one) =>
-    goes(one) || one.generation.total === 0 ? [] : { name: one.generation.name, reason: one.reason },
+    goes(one) || one.generation.total === 0
+      ? []
+      : { name: one.generation.name, reason: one.reason, task: one.task?.id },
   ),
-  ...todoFiles.flatMap((one) => (goes(one) ? [] : { name: `todos/${one.todo.file}`, reason: one.reason })),
+  ...todoFiles.flatMap((one) =>
+    goes(one) ? [] : { name: `todos/${one.todo.file}`, reason: one.reason, task: undefined },
+  ),
 ];
 
 function stayingLines(entries: ReturnType<typeof staying>, verbose: boolean): Line[] {
   return [...groupBy(entries, ({ reason }) => explain(reason))].flatMap(([words, members]) => {
-    const names = unique(members.map(({ name }) => name));
+    const names = unique(members.map(({ name, task }) => (task ? `#${task} of ${name}` : name)));
     const shown = names.slice(0, verbose ? undefined : FEW);
     return [`  ${words}: ${shown.join(', ')}`, ...andMore(names.length - shown.length, ALL, '    ')];
   });
+}
+
+function unfinishedNote({ state, endsUnseen }: Generation): string {
+  if (state === 'open') return ', some unfinished';
+  return endsUnseen > 0 ? `, ${endsUnseen} last seen unfinished` : '';
 }
 
 /** The part of a plan that concerns the archive and the todo files. */
@@ -40,9 +52,9 @@ export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[
   const rows = generations
     .slice(0, verbose ? undefined : FEW)
     .map((one): Span[] => [
-      shortName(screen, one.generation > 1 ? `${one.name}@${one.generation}` : one.name),
+      shortName(screen, labelOf(one)),
       projectsOf(screen, one.projects),
-      count(one.total, 'task'),
+      count(one.total, 'task') + unfinishedNote(one),
       one.title || one.firstSubject || '',
     ]);
   const tasks = count(
@@ -72,22 +84,49 @@ export function notErasedLines(plan: Plan, outcome: Outcome): Line[] {
   return lines.length > 0 ? ['Not erased after all:', ...lines] : [];
 }
 
+export const erasureJson = (plan: Plan) => ({
+  lists: erasedGenerations(plan).map(({ name, generation, total }) => ({ name, generation, tasks: total })),
+  left: staying(plan).map(({ name, task, reason }) => ({ name, task, reason: explain(reason), code: reason.code })),
+  tasks: plan.erasures.flatMap(({ generation, task, action }) =>
+    task && action === 'erase' ? { list: labelOf(generation), id: task.id } : [],
+  ),
+  todoFiles: plan.todoFiles.filter(goes).map(({ todo }) => todo.file),
+});
+
+function taskLines(plan: Plan): Line[] {
+  const erased = plan.erasures.flatMap(({ generation, task, action }, index) => {
+    if (!task || action === 'keep') return [];
+    const title = task.erasesTitle ? [`  and the list's title, which has its words: ${generation.title}`] : [];
+    return [
+      heading(`Erase ${index > 0 ? 'its copy,' : 'task'} #${task.id} of ${labelOf(generation)}`),
+      `  ${task.subject}`,
+      ...title,
+    ];
+  });
+  const left = stayingLines(staying(plan), false);
+  return [...erased, ...(left.length > 0 ? ['', heading('Leave its other copies'), ...left] : [])];
+}
+
 export function forgetLines(screen: Screen, plan: Plan): Line[] {
-  const [first] = plan.erasures;
-  const what = first?.task
-    ? [heading(`Erase task #${first.task.id} of ${first.generation.name}`), `  ${first.task.subject}`]
-    : erasureLines(screen, plan).slice(1);
+  const what = plan.erasures[0]?.task ? taskLines(plan) : erasureLines(screen, plan).slice(1);
   return [...what, ...(plan.erasures.some(goes) ? ['', FINAL_WARNING] : [])];
 }
 
-export function forgottenLines(plan: Plan, outcome: Outcome): Line[] {
-  const erased = outcome.erasures.some(goes) || !plan.erasures.some(goes);
-  const done = "Erased. recover and migrate will not bring it back. Claude Code's own transcripts are untouched.";
-  return [erased ? done : 'Nothing was erased.', ...notErasedLines(plan, outcome)];
+/** How to clear the way to a copy that had to stay. */
+function adviceOn({ generation, task, reason }: ErasureDecision): Line[] {
+  if (!task || !['pinned', 'on-disk'].includes(reason.code)) return [];
+  const step = reason.code === 'pinned' ? listCommand('unpin', generation.name) : listCommand('purge', generation.name);
+  const again = listCommand('forget', `${generation.name}@${generation.generation}`, '--task', task.id);
+  return [
+    `Its copy #${task.id} of ${generation.name} is ${explain(reason)}. To erase that too, run:`,
+    command('  ', step),
+    command('  ', again),
+  ];
 }
 
-export const erasureJson = (plan: Plan) => ({
-  lists: erasedGenerations(plan).map(({ name, generation, total }) => ({ name, generation, tasks: total })),
-  left: staying(plan).map(({ name, reason }) => ({ name, reason: explain(reason), code: reason.code })),
-  todoFiles: plan.todoFiles.filter(goes).map(({ todo }) => todo.file),
-});
+export function forgottenLines(plan: Plan, outcome: Outcome): Line[] {
+  const advice = outcome.erasures.flatMap(adviceOn);
+  const erased = outcome.erasures.some(goes) || !plan.erasures.some(goes);
+  const done = `Erased${advice.length > 0 ? ' in part' : ''}. recover and migrate will not bring it back. Claude Code's own transcripts are untouched.`;
+  return [erased ? done : 'Nothing was erased.', ...notErasedLines(plan, outcome), ...advice];
+}

@@ -6,9 +6,14 @@ import { andMore, counted, displayPath, shortName } from './words.ts';
 
 const STYLES = { error: 'red', warning: 'yellow', note: 'dim' } as const;
 const PER_CHECK = 3;
+/** The check whose notes are facts, with nothing to fix. */
+const RULE_COUNTS = 'rule-matches';
 
-export function findingLines(screen: Screen, findings: readonly Finding[], verbose: boolean): Line[] {
-  if (findings.length === 0) return [[styled('green', 'No problems found.')]];
+export function findingLines(screen: Screen, all: readonly Finding[], verbose: boolean): Line[] {
+  const findings = all.filter(({ check }) => check !== RULE_COUNTS);
+  const rules = all.flatMap(({ check, subject, problem }) => (check === RULE_COUNTS ? `${subject}: ${problem}.` : []));
+  const ruleLines = rules.length > 0 ? [...rules, ''] : [];
+  if (findings.length === 0) return [...ruleLines, [styled('green', 'No problems found.')]];
   const bySeverity = (['error', 'warning', 'note'] as const).map((severity) =>
     findings.filter((one) => one.severity === severity),
   );
@@ -25,5 +30,9 @@ export function findingLines(screen: Screen, findings: readonly Finding[], verbo
   const plural = (amount: number, word: string): [number, string] => [amount, amount === 1 ? word : `${word}s`];
   const fixable = findings.filter((one) => one.fixable).length;
   const total = counted([plural(errors, 'error'), plural(warnings, 'warning'), plural(notes, 'note')]);
-  return [...lines, `${total}.${fixable > 0 ? ` "doctor --fix" mends ${count(fixable, 'of them', 'of them')}.` : ''}`];
+  return [
+    ...ruleLines,
+    ...lines,
+    `${total}.${fixable > 0 ? ` "doctor --fix" mends ${count(fixable, 'of them', 'of them')}.` : ''}`,
+  ];
 }

@@ -49,12 +49,21 @@ export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): 
   return [`Pinned ${pinned.join(', ')}.`, ...notes.filter((note) => note !== false)];
 }
 
+export const fateJson = ({ action, reason, expiresAt, removal, rule }: NonNullable<ListEntry['fate']>) => ({
+  action,
+  reason: explain(reason),
+  code: reason.code,
+  expiresAt: iso(expiresAt),
+  removal,
+  rule,
+});
+
 export function entryJson(entry: ListEntry & { unfinished?: readonly string[] }) {
   const { fate, left, activeAt } = entry;
   return {
     ...entry,
     activeAt: iso(activeAt),
-    fate: fate && { action: fate.action, reason: explain(fate.reason), expiresAt: iso(fate.expiresAt) },
+    fate: fate && fateJson(fate),
     left: left && { ...left, at: iso(left.at) },
   };
 }

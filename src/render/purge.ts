@@ -26,7 +26,9 @@ const VERBOSE = '--verbose shows all';
 const COLUMNS = [{ shrinkTo: 14 }, { right: true }, { right: true }, { shrinkTo: 16 }];
 
 function row(screen: Screen, { list }: ListRemoval): Span[] {
-  const about = list.unfinished.length > 0 ? list.unfinished.slice(0, 3).join('; ') : (list.firstSubject ?? list.state);
+  const unseen = list.endsUnseen > 0 ? `${count(list.endsUnseen, 'task')} last seen unfinished` : undefined;
+  const about =
+    list.unfinished.length > 0 ? list.unfinished.slice(0, 3).join('; ') : (unseen ?? list.firstSubject ?? list.state);
   const age = styled('dim', `${shortDuration(screen.now - list.activeAt)} idle`);
   return [
     shortName(screen, list.name),
@@ -72,30 +74,37 @@ function goingLines(screen: Screen, title: string, going: readonly ListRemoval[]
   const [open = [], finished = [], empty = []] = (['open', 'finished', 'empty'] as const).map((state) =>
     states.get(state),
   );
-  const rest = [...finished, ...empty];
+  const unseen = finished.filter(({ list }) => list.endsUnseen > 0);
+  const rest = [...finished.filter(({ list }) => list.endsUnseen === 0), ...empty];
   const parts = counted([
     [open.length, 'unfinished'],
-    [finished.length, 'finished'],
+    [unseen.length, 'whose end was not seen'],
+    [finished.length - unseen.length, 'finished'],
     [empty.length, 'empty'],
   ]);
+  const group = (label: string, members: readonly ListRemoval[]) =>
+    members.length > 0
+      ? [
+          '',
+          `  ${label}`,
+          ...table(
+            screen,
+            COLUMNS,
+            members.map((one) => row(screen, one)),
+            '    ',
+          ),
+        ]
+      : [];
+  const shownUnseen = recentFirst(unseen).slice(0, verbose ? undefined : FEW);
   const named = verbose || rest.length <= FEW ? recentFirst(rest) : [];
   return [
     '',
     [styled('bold', `${title} ${count(going.length, 'list')}`), `: ${parts}`],
     ...reasonLines(screen, going, 0),
     ...(open.length > 0 ? ['', ...unfinishedLines(screen, open, verbose)] : []),
-    ...(named.length > 0
-      ? [
-          '',
-          '  Nothing unfinished',
-          ...table(
-            screen,
-            COLUMNS,
-            named.map((one) => row(screen, one)),
-            '    ',
-          ),
-        ]
-      : []),
+    ...group('Wiped while nothing watched, so perhaps unfinished', shownUnseen),
+    ...andMore(unseen.length - shownUnseen.length, VERBOSE, '    '),
+    ...group('Nothing unfinished', named),
   ];
 }
 

@@ -4,7 +4,8 @@ import { command, heading, type Line, type Screen, styled, table } from './scree
 import { andMore, projectsOf, shortName, size } from './words.ts';
 
 export function recoveryLines(screen: Screen, recovery: Recovery, done: boolean): Line[] {
-  const { lists, tasks, transcripts, bytesRead, skippedRows, beyondRecovery, sharedSessions } = recovery;
+  const { lists, tasks, transcripts, bytesRead, skippedRows, beyondRecovery, sharedSessions, revised, withheld } =
+    recovery;
   const rows = lists
     .toSorted((a, b) => b.tasks - a.tasks)
     .slice(0, 10)
@@ -20,6 +21,12 @@ export function recoveryLines(screen: Screen, recovery: Recovery, done: boolean)
     heading(`${done ? 'Recovered' : 'To recover:'} ${count(tasks, 'task')} in ${count(lists.length, 'list')}`),
     ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
     ...andMore(lists.length - rows.length, ''),
+    ...(revised > 0
+      ? [`Transcripts also show how ${count(revised, 'task')} ended that the archive had seen less of.`]
+      : []),
+    ...(withheld > 0
+      ? [`Not copied, because a "delete" rule matches their list or may: ${count(withheld, 'task')}.`]
+      : []),
     [styled('dim', `Read ${size(bytesRead)} that was new in ${count(transcripts, 'transcript')}${skipped}.`)],
     ...(beyondRecovery > 0
       ? [`The watermarks show ${count(beyondRecovery, 'more task')} beyond recovery: no transcript holds them.`]

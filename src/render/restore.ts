@@ -1,8 +1,8 @@
 import { count } from '../model/numbers.ts';
 import type { Restored } from '../model/restore.ts';
-import { shellCommand, shellWord } from '../model/shell.ts';
+import { listCommand, shellCommand, shellWord } from '../model/shell.ts';
 import { command, type Line, type Screen, styled, table } from './screen.ts';
-import { andMore, FEW } from './words.ts';
+import { andMore, FEW, shortName } from './words.ts';
 
 /** The command that opens a list in Claude Code. */
 export function openCommand({ name, resumable, project }: Restored, claudeDir: string | undefined): string {
@@ -13,7 +13,43 @@ export function openCommand({ name, resumable, project }: Restored, claudeDir: s
   return `${project ? `${shellCommand('cd', project)} && ` : ''}${profile}${claude}`;
 }
 
-export function restoredLines(screen: Screen, restored: Restored, open: string): Line[] {
+interface Asked {
+  as?: string | undefined;
+  into?: string | undefined;
+  open?: boolean | undefined;
+}
+
+/** Names all that the restore has left in the archive, and how to get it. */
+function leftBehindLines(
+  screen: Screen,
+  { name, from, skipped, notArchived, otherGenerations }: Restored,
+  asked: Asked,
+): Line[] {
+  const rows = skipped.slice(0, FEW).map(({ id, subject }) => [`#${id}`, subject]);
+  const source = from.replace(/@\d+$/, '');
+  // Once a copy under another name is there, the rest can only be added to it.
+  const target = asked.into !== undefined || name !== source ? ['--into', name] : [];
+  const withDeleted = listCommand('restore', from, '--deleted', ...(asked.open ? ['--open'] : []), ...target);
+  const others = otherGenerations.map((generation) => `${shortName(screen, source)}@${generation}`);
+  return [
+    ...(skipped.length > 0
+      ? [
+          `Skipped ${count(skipped.length, 'deleted task')}:`,
+          ...table(screen, [{ right: true }, { shrinkTo: 10 }], rows, '  '),
+          ...andMore(skipped.length - rows.length, '--json has them all'),
+          command('To bring those back too: ', withDeleted),
+        ]
+      : []),
+    ...(notArchived > 0
+      ? [
+          `The list had ${count(notArchived, 'more task')} that the archive does not hold: forgotten, or gone before a copy was made.`,
+        ]
+      : []),
+    ...(others.length > 0 ? [`Other tasks have been under that name, in ${others.join(', ')}.`] : []),
+  ];
+}
+
+export function restoredLines(screen: Screen, restored: Restored, open: string, asked: Asked): Line[] {
   const { name, tasks, alreadyThere, finished } = restored;
   const there = alreadyThere > 0 ? ` ${count(alreadyThere, 'was', 'were')} there already.` : '';
   const rows = tasks
@@ -23,6 +59,7 @@ export function restoredLines(screen: Screen, restored: Restored, open: string):
     [styled('green', `Restored ${count(tasks.length, 'task')} to ${name}.`), there],
     ...table(screen, [{ right: true }, {}, { shrinkTo: 10 }], rows, '  '),
     ...andMore(tasks.length - rows.length, ''),
+    ...leftBehindLines(screen, restored, asked),
     restored.live
       ? 'A running session uses this list, and sees them the next time it looks.'
       : command('Open it with: ', open),

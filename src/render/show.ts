@@ -1,11 +1,13 @@
 import type { Generation } from '../model/list.ts';
 import { count } from '../model/numbers.ts';
+import { explain } from '../model/reasons.ts';
 import type { Change, ExportedList, ShownList } from '../model/shown-list.ts';
 import type { ShownTask } from '../model/task.ts';
 import { eachAs, iso } from './json.ts';
-import { heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { fateJson } from './lists.ts';
+import { heading, type Line, type Screen, type Span, styled, table, textOf } from './screen.ts';
 import { descriptionOf, markOf, notesOn, taskJson } from './tasks.ts';
-import { dateOf, dateTime, displayPath, relative, shortName } from './words.ts';
+import { dateOf, dateTime, displayPath, fateOf, relative, shortName } from './words.ts';
 
 function taskLines(task: ShownTask): Line[] {
   const notes = notesOn(task);
@@ -26,7 +28,30 @@ function changeRow({ at, file, event, task, fields = [] }: Change): Span[] {
   return [styled('dim', dateTime(at)), task ? `#${task.id}` : file, event, values.join('; ') || (task?.subject ?? '')];
 }
 
-export function showLines(screen: Screen, { generation, others, onDisk, tasks, unparsed, history }: ShownList): Line[] {
+const LEFT_BECAUSE = {
+  taskkeeper: 'taskkeeper removed it',
+  sweep: "Claude Code's sweep, or something else, removed it",
+  'claude-purge': '"claude purge" removed it',
+  overwritten: 'other tasks took its ids',
+  disk: 'it has left the disk',
+  todos: 'it was converted from todos',
+  transcript: 'it was recovered from transcripts',
+};
+
+/** What becomes of a list, or became of it, and why. */
+function fateAndReason(screen: Screen, { generation: { leftAt, leftBy, source }, fate }: ShownList) {
+  if (!fate) {
+    const left = { at: leftAt ?? 0, by: leftBy, source };
+    return { words: `${textOf(fateOf(screen, { left }))}, ${dateOf(left.at)}`, reason: LEFT_BECAUSE[leftBy ?? source] };
+  }
+  const noCopy =
+    fate.removal === 'delete' ? `; a "delete" rule${fate.rule ? ` (rule ${fate.rule})` : ''} forbids any copy` : '';
+  return { words: textOf(fateOf(screen, { fate })), reason: explain(fate.reason) + noCopy };
+}
+
+export function showLines(screen: Screen, list: ShownList): Line[] {
+  const { generation, others, onDisk, tasks, unparsed, history } = list;
+  const { words, reason } = fateAndReason(screen, list);
   const { name, kind, projects, title, completed, total, activeAt } = generation;
   const facts = [
     `${kind} list`,
@@ -43,6 +68,7 @@ export function showLines(screen: Screen, { generation, others, onDisk, tasks, u
     ...(title ? [title] : []),
     ...projects.map((project) => displayPath(screen, project)),
     [styled('dim', facts.join(', '))],
+    `Fate: ${words} (${reason})`,
     '',
     ...(tasks.length + unparsed.length > 0
       ? tasks.flatMap(taskLines)
@@ -59,6 +85,7 @@ export function showLines(screen: Screen, { generation, others, onDisk, tasks, u
 }
 
 const generationJson = ({
+  uid,
   name,
   generation,
   kind,
@@ -69,6 +96,7 @@ const generationJson = ({
   sessions,
   activeAt,
 }: Generation) => ({
+  uid,
   name,
   generation,
   kind,
@@ -80,13 +108,18 @@ const generationJson = ({
   activeAt: iso(activeAt),
 });
 
-export const showJson = ({ generation, others, tasks, history, ...rest }: ShownList) => ({
-  ...generationJson(generation),
-  ...rest,
-  otherGenerations: others.map((other) => other.generation),
-  tasks: tasks.map(taskJson),
-  history: history?.map((change) => ({ ...change, at: iso(change.at) })),
-});
+export const showJson = (screen: Screen, list: ShownList) => {
+  const { generation, others, tasks, history, fate, ...rest } = list;
+  const { leftAt, leftBy } = generation;
+  return {
+    ...generationJson(generation),
+    ...rest,
+    fate: { ...(fate ? fateJson(fate) : { leftAt: iso(leftAt), leftBy }), reason: fateAndReason(screen, list).reason },
+    otherGenerations: others.map((other) => other.generation),
+    tasks: tasks.map(taskJson),
+    history: history?.map((change) => ({ ...change, at: iso(change.at) })),
+  };
+};
 
 export const exportJson = (lists: readonly ExportedList[]) => ({
   lists: eachAs(lists, (list) => ({ ...generationJson(list), tasks: list.tasks.map(taskJson) })),

@@ -17,6 +17,8 @@ export function notesOn(task: ShownTask): string {
     task.blockedBy.length > 0 && `blocked by ${hashes(task.blockedBy)}`,
     task.blocks.length > 0 && `blocks ${hashes(task.blocks)}`,
     task.gone,
+    task.endUnseen && 'its end was not seen',
+    task.missing && 'not on disk',
     task.recovered && 'recovered',
   ];
   return notes.filter(Boolean).join('; ');

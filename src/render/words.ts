@@ -58,6 +58,7 @@ const LEFT = {
   taskkeeper: 'purged',
   sweep: 'swept',
   'claude-purge': 'claude purge',
+  overwritten: 'overwritten',
   disk: 'gone',
   todos: 'from todos',
   transcript: 'recovered',
@@ -71,12 +72,14 @@ const KEPT: Record<string, string> = {
 };
 
 /** What becomes, or became, of a list, in a word or three. */
-export function fateOf(screen: Screen, { fate, left }: ListEntry): Span {
+export function fateOf(screen: Screen, { fate, left }: Pick<ListEntry, 'fate' | 'left'>): Span {
   if (!fate) return styled('dim', left ? LEFT[left.by ?? left.source] : 'pinned');
   const { action, reason, expiresAt } = fate;
   if (action !== 'keep') return styled('yellow', action === 'delete' ? 'expired, no copy' : 'expired');
   if (reason.code !== 'not-expired') return KEPT[reason.code] ?? explain(reason);
-  return expiresAt === undefined ? 'kept' : `expires ${relative(screen, expiresAt)}`;
+  return expiresAt === undefined
+    ? 'kept'
+    : `expires ${relative(screen, expiresAt)}${fate.removal === 'delete' ? ', no copy' : ''}`;
 }
 
 /** Up to this many lists, tasks or problems are all named. */

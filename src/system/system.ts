@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { once } from '../model/collections.ts';
 import type { Moment } from '../model/time.ts';
 import { forFolderOwner } from './ownership.ts';
 import { type Processes, realProcesses } from './processes.ts';
@@ -34,6 +35,7 @@ export interface System {
   fs: Files;
   now(): number;
   tick(): number;
+  hasBirthTimes(): boolean;
   processes: Processes;
   platform: NodeJS.Platform;
 }
@@ -47,6 +49,11 @@ export const realSystem: System = {
   fs: { ...fs, mkdirSync: creating(fs.mkdirSync), writeFileSync: creating(fs.writeFileSync) },
   now: () => Date.now(),
   tick: () => Number(process.hrtime.bigint()) / 1e6,
+  // Without `statx`, as on WSL 1, Node gives every file's ctime as its birth time. With it, /proc has none.
+  hasBirthTimes: once(() => {
+    const stats = fs.statSync('/proc', { throwIfNoEntry: false });
+    return !stats || stats.birthtimeMs !== stats.ctimeMs;
+  }),
   processes: realProcesses,
   platform: process.platform,
 };

@@ -24,10 +24,8 @@ async function start(box, machine, { config, runPass = async () => {} } = {}) {
     archive,
   };
   const state = { ctx, passes: 0 };
-  const daemon = new Daemon(ctx, {}, pino({ enabled: false }), async () => ({
-    errors: [],
-    ...(await runPass(++state.passes)),
-  }));
+  const pass = async () => ({ errors: [], ...(await runPass(++state.passes)) });
+  const daemon = new Daemon(ctx, {}, pino({ enabled: false }), { pass, settleOrigins: async () => {} });
   const running = daemon.run();
   onTestFinished(() => {
     daemon.stop();

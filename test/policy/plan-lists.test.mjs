@@ -105,7 +105,7 @@ describe('rules', () => {
 
   test('a delete rule forbids the copy from the first day', () => {
     const { rules } = policy({ rules: [{ name: 'secret-*', action: 'delete', days: 90 }] });
-    expect(['secret-1', 'public'].map((name) => mayCopy(list({ name, age: 0 }), rules))).toEqual([false, true]);
+    expect(['secret-1', 'public'].map((name) => mayCopy(name, list({ name, age: 0 }), rules))).toEqual([false, true]);
   });
 
   test('a list expires its days after it was last active', () => {

@@ -118,7 +118,9 @@ function archived(world, name, files) {
 
 const stateOf = async (world) => {
   await world.capture();
-  return { disk: world.files('..'), names: world.names(), tasks: world.found('').sort() };
+  // Each world gives its tasks other ids.
+  const disk = JSON.stringify(world.files('..')).replace(/\b[0-9a-f]{24}\b/g, 'uid');
+  return { disk, names: world.names(), tasks: world.found('').sort() };
 };
 
 async function prepared(job) {

@@ -77,7 +77,12 @@ export class Transcript {
     return this.call('TaskUpdate', { taskId: String(id), ...input }, `Updated task #${id} ${fields}`);
   }
 
-  title(lastPrompt) {
+  title(aiTitle) {
+    this.rows.push(JSON.stringify({ type: 'ai-title', aiTitle, sessionId: this.session }));
+    return this;
+  }
+
+  prompt(lastPrompt) {
     this.rows.push(JSON.stringify({ type: 'last-prompt', lastPrompt, sessionId: this.session }));
     return this;
   }

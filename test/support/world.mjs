@@ -1,3 +1,4 @@
+import path from 'node:path';
 import Database from 'better-sqlite3';
 import { memfs } from 'memfs';
 import { vi } from 'vitest';
@@ -7,8 +8,12 @@ import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { historyOf } from '../../src/archive/tasks.ts';
 import { parseConfig } from '../../src/config/parse.ts';
 import { capture } from '../../src/jobs/capture/capture.ts';
+import { catchUp } from '../../src/jobs/capture/catch-up.ts';
+import { hook } from '../../src/jobs/capture/hook.ts';
 import { planForget, planForgetTask } from '../../src/jobs/erasure/forget.ts';
+import { assign, planAssignment } from '../../src/jobs/inventory/assign.ts';
 import { pass } from '../../src/jobs/pass.ts';
+import { Catalog } from '../../src/jobs/queries/list.ts';
 import { search } from '../../src/jobs/queries/search.ts';
 import { show } from '../../src/jobs/queries/show.ts';
 import { recover } from '../../src/jobs/recover/recover.ts';
@@ -16,6 +21,7 @@ import { replayTranscripts } from '../../src/jobs/recover/replay-transcripts.ts'
 import { restore } from '../../src/jobs/restore/restore.ts';
 import { carryOut } from '../../src/jobs/retention/apply-plan.ts';
 import { finishInterrupted } from '../../src/jobs/retention/gate.ts';
+import { policyOf } from '../../src/jobs/retention/policy-in-force.ts';
 import { planPurge } from '../../src/jobs/retention/purge.ts';
 import { planMigration } from '../../src/jobs/todos/migrate.ts';
 import { DAY, readTree, writeTree } from './sandbox.mjs';
@@ -49,6 +55,7 @@ export class World {
         fs: this.disk,
         now: () => Date.now(),
         tick: () => ++this.#tick,
+        hasBirthTimes: () => true,
         platform: 'linux',
         processes: {
           mayBeRunning: (pid) => this.pids.has(pid),
@@ -84,6 +91,22 @@ export class World {
     this.write({ [`sessions/${pid}.json`]: { pid, sessionId, cwd: '/home/user/app', startedAt: Date.now() } });
   }
 
+  /** Makes `folder` a linked git worktree of `repository`. */
+  worktree(repository, folder) {
+    const registry = `${repository}/.git/worktrees/${path.basename(folder)}`;
+    writeTree(registry, { commondir: '../..\n', gitdir: `${folder}/.git\n` }, 0, this.disk);
+    writeTree(folder, { '.git': `gitdir: ${registry}\n` }, 0, this.disk);
+    return () => [registry, folder].map((dir) => this.disk.rmSync(dir, { recursive: true, force: true }));
+  }
+
+  /** Whether any row of the archive holds a text, in any letter case. */
+  holds(text) {
+    const { archive } = this.ctx;
+    const tables = archive.column("SELECT name FROM sqlite_master WHERE type = 'table'");
+    const cells = tables.flatMap((table) => archive.all(`SELECT * FROM ${table}`).flatMap(Object.values));
+    return cells.some((cell) => String(cell).toLowerCase().includes(text.toLowerCase()));
+  }
+
   /** Runs `before(call, ...args)` ahead of each file call that a job makes. */
   intercept(before) {
     this.ctx.sys.fs = Object.fromEntries(
@@ -96,6 +119,10 @@ export class World {
   names = () => this.disk.readdirSync(this.tasks).sort();
   files = (name = '') => readTree(`${this.tasks}/${name}`, this.disk);
   capture = (options) => capture(this.ctx, options);
+  archive = () => catchUp(this.ctx);
+  hook = (session, project, listId) => hook(this.ctx, { session, project, listId });
+  entries = (selection = {}) => new Catalog(this.ctx, selection, policyOf(this.ctx)).entries();
+  assign = (project, selection) => assign(this.ctx, planAssignment(this.ctx, project, selection));
   pass = (invalid) => pass(this.ctx, invalid);
   show = (name, history) => show(this.ctx, name, history);
   restore = (name, options) => restore(this.ctx, name, options);

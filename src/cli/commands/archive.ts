@@ -1,26 +1,22 @@
-import { capture } from '../../jobs/capture/capture.ts';
-import { noticePurges } from '../../jobs/erasure/claude-purge.ts';
+import { catchUp } from '../../jobs/capture/catch-up.ts';
 import { chooseLists } from '../../jobs/inventory/catalog.ts';
-import { finishInterrupted } from '../../jobs/retention/gate.ts';
 import { capturedLines } from '../../render/capture.ts';
 import type { Define } from '../cli.ts';
 import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 
 export const define: Define = (command, cli) => {
-  examples(withSelectors(command.description('copy lists into the archive now, and remove nothing')), 'archive');
+  examples(withSelectors(command.description('copy lists into the archive now, and remove none')), 'archive');
   command.action(async (patterns: string[], flags: SelectorFlags) => {
     const ctx = await cli.context();
     if (cli.hasNothingYet(ctx)) return;
     const all = patterns.length + Object.keys(flags).length === 0;
     const names = all ? undefined : chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
     cli.forWriting(ctx);
-    const leftovers = await finishInterrupted(ctx);
-    const captured = await capture(ctx, { names });
-    noticePurges(ctx);
+    const captured = await catchUp(ctx, { names });
     await cli.result(
       () => ({ ...captured, archive: ctx.archive.file }),
       (screen) => capturedLines(screen, captured, ctx.archive.file),
     );
-    cli.problems([...leftovers, ...captured.problems]);
+    cli.problems(captured.problems);
   });
 };

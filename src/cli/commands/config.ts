@@ -1,7 +1,8 @@
 import { loadConfig } from '../../config/load.ts';
 import { writeExample } from '../../config/write.ts';
-import { policyOf } from '../../jobs/retention/policy-in-force.ts';
-import { configLines, configValues } from '../../render/config.ts';
+import { usageOfRules } from '../../jobs/health/check-rules.ts';
+import { periodOf } from '../../jobs/retention/policy-in-force.ts';
+import { configLines, configValues, usageJson } from '../../render/config.ts';
 import { templatePath } from '../../service/launch.ts';
 import { realSystem as sys } from '../../system/system.ts';
 import type { Define } from '../cli.ts';
@@ -28,11 +29,14 @@ export const define: Define = (parent, cli) => {
   ).action(async () => {
     const { paths, flags } = cli;
     const { config, given } = await loadConfig(sys.fs, paths);
-    const { period } = policyOf({ sys, claudeDir: paths.claudeDir, paths, config });
+    // The config can be shown whatever is wrong with the archive.
+    const ctx = config.rules.length > 0 ? await cli.context({ config }).catch(() => undefined) : undefined;
+    const period = periodOf({ sys, claudeDir: paths.claudeDir, paths, config });
     const values = configValues({ paths, flags, env: process.env, config, given, period });
+    const usage = ctx ? usageOfRules(ctx) : [];
     await cli.result(
-      () => values,
-      (screen) => configLines(screen, values),
+      () => ({ ...values, rules: { ...values.rules, usage: usage.map(usageJson) } }),
+      (screen) => configLines(screen, values, usage),
     );
   });
 };

@@ -1,5 +1,5 @@
 import { loadConfig } from '../../config/load.ts';
-import { LAST_GOOD_CONFIG } from '../../daemon/pass-process.ts';
+import { LAST_GOOD_CONFIG } from '../../daemon/child-jobs.ts';
 import { pass } from '../../jobs/pass.ts';
 import type { Failure } from '../../model/errors.ts';
 import { summarise } from '../../model/run.ts';
@@ -18,6 +18,7 @@ async function onePass(cli: Cli): Promise<void> {
     return (await import('../../config/parse.ts')).parseConfig(lastGood);
   });
   const ctx = await cli.context({ config });
+  ctx.staysOutOfProjects = process.env[LAST_GOOD_CONFIG] !== undefined;
   cli.forWriting(ctx);
   const { run, invalid } = await pass(ctx, invalidConfig);
   const summary = summarise(run);

@@ -7,7 +7,14 @@ import { changesAnything } from '../../model/plan.ts';
 import { erasureJson, forgetLines, forgottenLines } from '../../render/erasure.ts';
 import type { Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
-import { examples, requireSelector, type SelectorFlags, selectionOf, wholeNumber, withSelectors } from '../options.ts';
+import {
+  exactSelectionOf,
+  examples,
+  requireSelector,
+  type SelectorFlags,
+  wholeNumber,
+  withSelectors,
+} from '../options.ts';
 import { EXIT } from '../terminal.ts';
 
 export const define: Define = (command, cli) => {
@@ -24,7 +31,7 @@ export const define: Define = (command, cli) => {
     const ctx = await cli.context();
     const plan = flags.task
       ? planForgetTask(ctx, first, String(flags.task), !flags.yes)
-      : planForget(ctx, selectionOf(cli, patterns, flags));
+      : planForget(ctx, exactSelectionOf(cli, patterns, flags));
     let outcome = plan;
     await propose(cli, flags, {
       plan: (screen) => forgetLines(screen, plan),

@@ -16,7 +16,7 @@ import { command as toRun } from '../../render/screen.ts';
 import { askEach } from '../ask-each.ts';
 import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
-import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import { duration, exactSelectionOf, examples, type SelectorFlags, withSelectors } from '../options.ts';
 import { outputPath } from '../output-file.ts';
 
 interface Flags extends SelectorFlags, ConfirmFlags {
@@ -30,7 +30,7 @@ interface Flags extends SelectorFlags, ConfirmFlags {
 
 async function requestOf(cli: Cli, ctx: Context, patterns: string[], flags: Flags): Promise<PurgeRequest> {
   if (flags.plan === undefined)
-    return { ...selectionOf(cli, patterns, flags), olderThan: flags.olderThan, delete: flags.delete };
+    return { ...exactSelectionOf(cli, patterns, flags), olderThan: flags.olderThan, delete: flags.delete };
   if (patterns.length > 0) throw new Failure('--plan takes its lists from the file, so name none.', 'usage');
   return { saved: (await import('../../jobs/retention/saved-plan.ts')).loadPlan(ctx, cli.path(flags.plan)) };
 }

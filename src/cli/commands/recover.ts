@@ -14,21 +14,21 @@ export async function recoveryProposal(
   { yes, dryRun }: ConfirmFlags,
   options?: ReplayOptions,
 ): Promise<Proposal> {
-  const rebuilt = await replayTranscripts(ctx, options);
-  const preview = yes && !dryRun ? undefined : previewRecovery(ctx, rebuilt);
+  const replayed = await replayTranscripts(ctx, options);
+  const preview = yes && !dryRun ? undefined : previewRecovery(ctx, replayed);
   let result = preview;
   return {
     plan: (screen) => (preview ? recoveryLines(screen, preview, false) : []),
-    nothingToDo: preview?.tasks === 0 ? 'Nothing to recover.' : undefined,
-    question: `Add ${count(preview?.tasks ?? 0, 'task')} to the archive?`,
+    nothingToDo: preview && preview.tasks + preview.revised === 0 ? 'Nothing to recover.' : undefined,
+    question: preview?.tasks ? `Add ${count(preview.tasks, 'task')} to the archive?` : 'Update the archive?',
     async apply() {
       cli.forWriting(ctx);
-      const done = await recover(ctx, rebuilt);
+      const done = await recover(ctx, replayed);
       result = done;
       return (screen) => recoveryLines(screen, done, true).slice(0, preview ? 1 : undefined);
     },
     json: () => ({ ...result }),
-    problems: () => rebuilt.problems,
+    problems: () => replayed.problems,
   };
 }
 

@@ -12,7 +12,8 @@ export const define: Define = (command, cli) => {
     .argument('<list>', 'a name or a unique prefix; NAME@2 for a given generation')
     .addOption(new Option('--as <name>', 'as a new list of this name').argParser(newListName).conflicts('into'))
     .option('--into <list>', 'add its tasks to another list, under new ids; "current" is the list in use')
-    .option('--open', 'only the unfinished tasks, as pending and with no owner');
+    .option('--open', 'only the unfinished tasks, as pending and with no owner')
+    .option('--deleted', 'also the tasks that were deleted from it');
   examples(command, 'restore 7abc13e9', 'restore my-list@1 --as my-old-list', 'restore 7abc13e9 --open --into current');
   command.action(async (text: string, flags: RestoreOptions) => {
     const ctx = await cli.context();
@@ -23,7 +24,7 @@ export const define: Define = (command, cli) => {
     const open = openCommand(restored, ctx.paths.profile && ctx.claudeDir);
     await cli.result(
       () => ({ ...restored, command: open }),
-      (screen) => restoredLines(screen, restored, open),
+      (screen) => restoredLines(screen, restored, open, { ...flags, into }),
     );
   });
 };

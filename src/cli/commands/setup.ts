@@ -1,11 +1,10 @@
 import { Option } from 'commander';
 import { transcriptPaths } from '../../claude/transcripts.ts';
 import { setValue } from '../../config/write.ts';
-import { capture } from '../../jobs/capture/capture.ts';
+import { catchUp } from '../../jobs/capture/catch-up.ts';
 import type { Context } from '../../jobs/context.ts';
 import { captureHealth } from '../../jobs/health/capture-health.ts';
 import { readStatus } from '../../jobs/queries/status.ts';
-import { finishInterrupted } from '../../jobs/retention/gate.ts';
 import { policyOf } from '../../jobs/retention/policy-in-force.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
 import { count } from '../../model/numbers.ts';
@@ -34,8 +33,7 @@ function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[n
       question: 'Archive now?',
       async apply() {
         cli.forWriting(ctx);
-        cli.problems(await finishInterrupted(ctx));
-        const captured = await capture(ctx);
+        const captured = await catchUp(ctx);
         cli.problems(captured.problems);
         return (screen) => capturedLines(screen, captured, ctx.archive.file);
       },

@@ -12,7 +12,7 @@ export const define: Define = (command, cli) => {
   command.action(async (text: string, flags: { history?: boolean }) => {
     const list = show(await cli.context(), text, flags.history);
     await cli.result(
-      () => showJson(list),
+      () => showJson(cli.screen, list),
       (screen) => showLines(screen, list),
     );
     for (const file of list.unparsed) cli.warn([`${file} is not a task in valid JSON. The archive keeps it as it is.`]);

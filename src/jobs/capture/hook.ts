@@ -1,30 +1,49 @@
 import { bind, bindingOf } from '../../archive/bindings.ts';
+import { lastStamps } from '../../archive/disk-index.ts';
+import { setProperty } from '../../archive/properties.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
 import { listDir, listsOfSession } from '../../claude/layout.ts';
 import { scanAt } from '../../claude/lists.ts';
+import { mergeOrigins, startedIn } from '../../model/origin.ts';
+import { taskFileName } from '../../model/task.ts';
 import type { Context } from '../context.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins } from '../inventory/origins.ts';
-import { rulesOf } from '../retention/policy-in-force.ts';
 import { commit, readCapture } from './capture.ts';
 
 /** Records which list and project a session uses, and captures that list. The bytes are read before any lock is taken. */
-export function hook(ctx: Context, { session, project: told, listId }: HookInput): void {
+export function hook(ctx: Context, { session, project: folder, listId, updatedTask }: HookInput): void {
+  const { archive, sys } = ctx;
   const names = listsOfSession(ctx, session, listId);
   const [list] = names;
   if (list === undefined) return;
-  const project = bindingOf(ctx.archive, session)?.project ?? told;
-  const binding = { session, list, project, seenAt: ctx.sys.now() };
   const inUse = readListsInUse(ctx);
+  const origins = new Origins(ctx, inUse);
+  // Now, while a worktree is sure to be there.
+  const here = origins.located(startedIn(folder === undefined ? [] : [folder]));
+  const binding = {
+    session,
+    list,
+    project: bindingOf(archive, session)?.project ?? here.projects[0],
+    seenAt: sys.now(),
+  };
   inUse.bindings = [...inUse.bindings.filter((other) => other.session !== session), binding];
-  const options = { origins: new Origins(ctx, inUse), rules: rulesOf(ctx), settle: true };
+  const stamps = lastStamps(archive, names);
+  const updated = updatedTask === undefined ? [] : [taskFileName(updatedTask)];
   const captures = names.flatMap((name) => {
-    const scan = scanAt(ctx.sys, listDir(ctx, name));
-    const capture = scan && readCapture(ctx, name, scan, options);
-    return capture ? { ...capture, watched: true } : [];
+    const scan = scanAt(sys, listDir(ctx, name));
+    if (!scan) return [];
+    const { snapshot, origin } = readCapture(ctx, origins, name, scan, stamps.get(name));
+    return {
+      snapshot,
+      origin: binding.project === here.projects[0] ? mergeOrigins(origin, here) : origin,
+      watched: true,
+      updated,
+    };
   });
-  ctx.archive.write(() => {
-    bind(ctx.archive, binding);
+  archive.write(() => {
+    bind(archive, binding);
+    setProperty(archive, 'hookAt', binding.seenAt);
     commit(ctx, captures);
   });
 }

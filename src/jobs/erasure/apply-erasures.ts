@@ -1,8 +1,15 @@
-import { buryList, buryProject, buryTasks, eraseGeneration, eraseTask } from '../../archive/erase.ts';
-import { generationsById, generationsOf } from '../../archive/generations.ts';
+import {
+  buryList,
+  buryProject,
+  buryTasks,
+  eraseGeneration,
+  eraseTask,
+  eraseVersionsAfter,
+} from '../../archive/erase.ts';
+import { generationsById, recordsOf } from '../../archive/generations.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import { listDir } from '../../claude/layout.ts';
-import { unique } from '../../model/collections.ts';
+import { greatest, unique } from '../../model/collections.ts';
 import type { Generation, InspectedList, Snapshot } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
 import { goes, kept } from '../../model/plan.ts';
@@ -26,7 +33,7 @@ export const isTaskOnDisk = (ctx: Context, generation: Generation, id: string, o
   lstatIfPresent(ctx.sys.fs, `${listDir(ctx, generation.name)}/${taskFileName(id)}`) !== undefined;
 
 /**
- * Forgets a list that is being deleted, inside `archive.write`: its planned copies, any that has been made of its
+ * Forgets a list that is being deleted, inside `archive.write`: its planned copies, whatever has been recorded of its
  * directory since, and its tasks, which may never have been copied.
  */
 export function eraseWithList(
@@ -36,12 +43,21 @@ export function eraseWithList(
   planned: ReadonlySet<number>,
 ) {
   const { archive, sys } = ctx;
-  for (const generation of generationsOf(archive, list.name)) {
-    if (planned.has(generation.id) || generation.dirId === list.dirId) eraseGeneration(archive, generation, sys.now());
-  }
-  const tasks = snapshot.files.flatMap((file) => parseTask(file.name, file.content) ?? []);
-  buryTasks(archive, list, tasks, sys.now());
-  buryList(archive, list, sys.now());
+  const upTo = sys.now();
+  const staying = recordsOf(archive, list.name).filter((generation) => {
+    const goesToo = planned.has(generation.id) || generation.dirId === list.dirId;
+    if (goesToo) eraseGeneration(archive, generation, { upTo, deliberate: true });
+    return !goesToo && generation.source !== 'todos';
+  });
+  const span = { since: greatest(staying, ({ activeAt }) => activeAt + 1), until: upTo };
+  const named = { name: list.name, sessions: list.origin.sessions };
+  buryTasks(
+    archive,
+    named,
+    snapshot.files.flatMap((file) => parseTask(file.name, file.content) ?? []),
+    span,
+  );
+  buryList(archive, named, span);
 }
 
 function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: Obstacles): ErasureDecision {
@@ -49,14 +65,22 @@ function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: O
   const { task, reason } = decision;
   const [generation] = generationsById(archive, [decision.generation.id]);
   if (!generation) return kept(decision, { code: 'vanished' });
+  if (decision.afterVersion !== undefined) {
+    eraseVersionsAfter(archive, generation, decision.afterVersion);
+    return decision;
+  }
   const obstacle = task
     ? whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, task.id, obstacles))
     : whyNoLongerErasable(generation, { fingerprint: fingerprintOf(decision.generation), withList: false }, obstacles);
   if (obstacle) return kept(decision, obstacle);
   // What expires is forgotten as of when it left, so that a later list of its name can still be recovered.
   const expired = reason.code === 'off-disk' || reason.code === 'claude-purge';
-  if (task) eraseTask(archive, generation, task.id, sys.now());
-  else eraseGeneration(archive, generation, (expired && generation.leftAt) || sys.now());
+  if (task) eraseTask(archive, generation, task, sys.now());
+  else
+    eraseGeneration(archive, generation, {
+      upTo: (expired && generation.leftAt) || sys.now(),
+      deliberate: reason.code !== 'off-disk',
+    });
   return decision;
 }
 

@@ -1,5 +1,8 @@
-import { generationsOf } from '../../archive/generations.ts';
+import type { TaskAddress } from '../../archive/carried.ts';
+import { generationsWithCopiesOf, taskFamily } from '../../archive/carried.ts';
+import { allRecords, generationsById, generationsOf } from '../../archive/generations.ts';
 import { lastVersions, tasksOf } from '../../archive/tasks.ts';
+import { unique } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
@@ -7,7 +10,7 @@ import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { listCommand } from '../../model/shell.ts';
 import { taskFileName } from '../../model/task.ts';
-import { erasure, planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
+import { erasure, planRequestedErasures, titleBetrays, whyNotErasable } from '../../policy/plan-erasures.ts';
 import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -32,30 +35,62 @@ export function planForget(ctx: Context, selection: Selection): Plan {
   const obstacles = obstaclesIn(ctx, takeInventory(ctx));
   const named = patterns.find((pattern) => obstacles.dirIds.has(pattern));
   if (named !== undefined) throw refusal(named, { code: obstacles.pins.has(named) ? 'pinned' : 'on-disk' });
-  const chosen = chooseGenerations(ctx, { ...selection, project: undefined });
+  // A record with no copy cannot be chosen by name, and goes with its project.
+  const chosen = chooseGenerations(ctx, { ...selection, project: undefined }, allRecords(ctx.archive));
   const erasures = planRequestedErasures(chosen, { project }, obstacles);
   const blocked = erasures.find(isBlocked);
   if (blocked && !erasures.some(goes)) throw refusal(blocked.generation.name, blocked.reason);
-  return { ...EMPTY_PLAN, erasures, erasedProject: patterns.length === 0 && !kind && !state ? project : undefined };
+  const holders = generationsWithCopiesOf(
+    ctx.archive,
+    erasures.filter(goes).map(({ generation }) => generation.id),
+  );
+  const carried = generationsById(ctx.archive, holders).map((holder) =>
+    erasure(holder, { code: 'requested' }, { code: 'carried' }),
+  );
+  return {
+    ...EMPTY_PLAN,
+    erasures: [...erasures, ...carried],
+    erasedProject: patterns.length === 0 && !kind && !state ? project : undefined,
+  };
 }
 
-/** Works out the erasure of one task, with its copies in the other generations of its list. */
+/** A session's todos are written whole with each change, so one todo can be in several of its generations. */
+function sameTodos({ archive }: Context, generation: Generation, subject: string | undefined): TaskAddress[] {
+  return generationsOf(archive, generation.name)
+    .filter(({ id, source }) => source === 'todos' && id !== generation.id)
+    .flatMap(({ id: generationId }) =>
+      tasksOf(archive, generationId).flatMap((task) => (task.subject === subject ? { generationId, id: task.id } : [])),
+    );
+}
+
+/** Works out the erasure of one task, and of the copies that were carried from it or it from. The task comes first. */
 export function planForgetTask(ctx: Context, text: string, id: string, allowPrefixes: boolean): Plan {
+  const { archive } = ctx;
   const { name, generation: number } = chooseOne(ctx, text, allowPrefixes);
   const named = generationNamed(ctx, name, number);
-  if (!lastVersions(ctx.archive, named.id).some((file) => file.name === taskFileName(id))) {
+  if (!lastVersions(archive, named.id).some((file) => file.name === taskFileName(id))) {
     throw new Failure(`The archive holds no task #${id} of ${name}.`);
   }
-  const subjectIn = (generation: Generation) =>
-    tasksOf(ctx.archive, generation.id).find((task) => task.id === id)?.subject;
-  const subject = subjectIn(named);
-  const obstacles = obstaclesIn(ctx, takeInventory(ctx, [name]));
-  const erasures = generationsOf(ctx.archive, name)
-    .filter((other) => other.id === named.id || (subject !== undefined && subjectIn(other) === subject))
-    .map((generation) => {
-      const obstacle = whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, id, obstacles));
-      if (obstacle) throw refusal(name, obstacle, `Task #${id} of ${name}`);
-      return { ...erasure(generation, { code: 'requested' }), task: { id, subject: subject ?? '' } };
-    });
+  const taskAt = (address: TaskAddress) =>
+    tasksOf(archive, address.generationId).find((task) => task.id === address.id);
+  const own = { generationId: named.id, id };
+  const related = [own, ...taskFamily(archive, own), ...sameTodos(ctx, named, taskAt(own)?.subject)];
+  const addresses = [...new Map(related.map((address) => [`${address.generationId}#${address.id}`, address])).values()];
+  const generations = new Map(
+    generationsById(
+      archive,
+      addresses.map(({ generationId }) => generationId),
+    ).map((one) => [one.id, one]),
+  );
+  const obstacles = obstaclesIn(ctx, takeInventory(ctx, unique([...generations.values()].map((one) => one.name))));
+  const erasures = addresses.map((address) => {
+    const generation = generations.get(address.generationId) as Generation;
+    const task = taskAt(address) ?? { subject: '', description: '' };
+    const obstacle = whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, address.id, obstacles));
+    if (obstacle && address.generationId === named.id && address.id === id)
+      throw refusal(name, obstacle, `Task #${id} of ${name}`);
+    const erased = { id: address.id, subject: task.subject, erasesTitle: titleBetrays(generation.title, task) };
+    return { ...erasure(generation, { code: 'requested' }, obstacle), task: erased };
+  });
   return { ...EMPTY_PLAN, erasures };
 }

@@ -1,4 +1,4 @@
-import { lastHookAt } from '../../archive/bindings.ts';
+import { property } from '../../archive/properties.ts';
 import { realPath } from '../../config/paths.ts';
 import type { CaptureHealth, Heartbeat } from '../../model/health.ts';
 import { MINUTE, WEEK } from '../../model/time.ts';
@@ -11,7 +11,7 @@ const SILENCE = 3 * MINUTE;
 
 /** Whether tasks that are written now would reach the archive. */
 export function captureHealth({ sys, paths, archive }: Context): CaptureHealth {
-  const hookAt = lastHookAt(archive);
+  const hookAt = property(archive, 'hookAt');
   const daemon = readHeartbeat(sys, paths.dataDir);
   const elsewhere = (one: Heartbeat) => realPath(sys.fs, one.claudeDir) !== realPath(sys.fs, paths.claudeDir);
   if (daemon?.running) {

@@ -9,7 +9,7 @@ import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
 import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
 import { withEdges } from '../../policy/carry.ts';
 import { deadlocked } from '../../policy/cycles.ts';
-import { copyAllowed } from '../capture/capture.ts';
+import { mayCopy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { inspectAll, scanOf } from '../inventory/inspect.ts';
 import type { Inventory } from '../inventory/inventory.ts';
@@ -121,7 +121,7 @@ export function checkLists(ctx: Context, inventory: Inventory): { findings: Find
   const rules = rulesOf(ctx);
   const results = inspectAll(ctx, inventory).map((list) => {
     const inUse = mayBeInUse(list, inventory);
-    const archivable = !list.problem && (rules.length === 0 || copyAllowed(list.name, list, rules));
+    const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
     return checkList(ctx, list, inUse, !inUse && archivable);
   });
   return { findings: results.flatMap(({ findings }) => findings), repairs: results.flatMap(({ repairs }) => repairs) };

@@ -10,6 +10,7 @@ import { takeInventory } from '../inventory/inventory.ts';
 import { hasInterruptedWork } from '../retention/crash-recovery.ts';
 import { captureHealth } from './capture-health.ts';
 import { checkLists, type Repair } from './check-lists.ts';
+import { checkRules } from './check-rules.ts';
 import { checkSessions } from './check-sessions.ts';
 import { checkSettings, knownProjects } from './check-settings.ts';
 
@@ -77,5 +78,8 @@ export function runChecks(
   const inventory = takeInventory(ctx);
   const { findings, repairs } = checkLists(ctx, inventory);
   const settings = checkSettings(ctx, knownProjects(ctx, inventory, cwd), env);
-  return { findings: [...checkCapture(ctx), ...settings, ...checkSessions(ctx, inventory), ...findings], repairs };
+  return {
+    findings: [...checkCapture(ctx), ...settings, ...checkRules(ctx), ...checkSessions(ctx, inventory), ...findings],
+    repairs,
+  };
 }

@@ -1,15 +1,17 @@
+import type { IndexedList, IndexedTask } from '../../archive/disk-index.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
-import { bytesIn, holdsTasks, isBusy, readEntry, scanList, stampOf } from '../../claude/lists.ts';
+import { bytesIn, holdsTasks, isBusy, readEntry, scanList } from '../../claude/lists.ts';
+import { sum, unique } from '../../model/collections.ts';
 import type { InspectedList, ListStat } from '../../model/list.ts';
 import { stateOf } from '../../model/list.ts';
+import { isUnchanged, stampOf } from '../../model/stamp.ts';
 import { byId, isFinished, isInternal, parseTask, taskIdOf } from '../../model/task.ts';
 import type { Files } from '../../system/system.ts';
 import type { Context } from '../context.ts';
 import type { Inventory } from './inventory.ts';
+import { MAX_SUBJECT } from './inventory.ts';
 
-/** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
-const MAX_SUBJECT = 300;
 const clip = (text: string) => (text.length > MAX_SUBJECT ? Buffer.from(text.slice(0, MAX_SUBJECT)).toString() : text);
 
 /** The tasks that count. Nothing shows that one which cannot be parsed was finished. */
@@ -31,40 +33,58 @@ export const scanOf = (ctx: Context, { name, dirId, dirMtime, symlink }: ListSta
 /** What a plan remembers of a list, to tell later whether it is still the same. */
 export const listFingerprint = (scan: Scan, touchedAt: number): string => `${stampOf(scan)}/${touchedAt}`;
 
-/** The second phase of the inventory: looks at the files of one list. */
-export function inspect(ctx: Context, { origins }: Inventory, list: ListStat): InspectedList {
-  const scan = scanOf(ctx, list);
-  const tasks = readTasks(ctx.sys.fs, scan);
-  const unfinished = tasks.filter((task) => !isFinished(task)).map(({ subject }) => subject);
-  const progress = { total: tasks.length, completed: tasks.length - unfinished.length };
-  const idsIssued = scan.entries.some(({ name, size }) => name === WATERMARK && size > 0);
-  const { projects, sessions, title } = origins.of(list.name, list.dirId);
+/** The tasks as the archive has them, where the files are as it last saw them and it has a task for each. */
+function indexedTasks(scan: Scan, indexed: IndexedList | undefined): readonly IndexedTask[] | undefined {
+  if (!indexed || !isUnchanged(scan, indexed.stamp)) return undefined;
+  return sum(scan.entries, ({ name }) => Number(taskIdOf(name) !== undefined)) === indexed.tasks.length
+    ? indexed.tasks
+    : undefined;
+}
+
+/** The second phase of the inventory: looks at the files of one list, and reads them only if they have changed. */
+export function inspect(ctx: Context, { origins, linker, index, inUse }: Inventory, list: ListStat): InspectedList {
   // Spelt out, since spreading an object into a larger one takes as long as scanning a list.
   const { name, kind, pinned, live, symlink, dirId, dirMtime, touchedAt, pointsTo } = list;
+  const scan = scanOf(ctx, list);
+  const known = index().get(name);
+  const indexed = known?.dirId === dirId ? known : undefined;
+  const tasks = indexedTasks(scan, indexed) ?? readTasks(ctx.sys.fs, scan);
+  const open = tasks.filter((task) => !isFinished(task)).map(({ subject }) => subject);
+  const unfinished = indexed?.wipedUnfinished.length ? unique(indexed.wipedUnfinished, open) : open;
+  const idsIssued = scan.entries.some((entry) => entry.name === WATERMARK && entry.size > 0);
+  const origin = linker.linkOnDisk(name, scan, origins.of(name, dirId, indexed?.origin));
   return {
     name,
     kind,
     pinned,
-    live,
+    live: live || (kind === 'named' && inUse.mayUse(origin.sessions, name)),
     symlink,
     dirId,
     dirMtime,
     touchedAt,
     pointsTo,
-    projects,
-    sessions,
-    title,
-    state: stateOf(progress, idsIssued),
-    activeAt: Math.max(list.touchedAt, scan.newestFile),
+    origin,
+    projects: origin.projects,
+    worktrees: origin.worktrees,
+    state: stateOf(unfinished.length > 0, tasks.length > 0 || idsIssued),
+    activeAt: Math.max(touchedAt, scan.newestFile),
     busy: isBusy(scan),
     problem: scan.problem,
     holdsTasks: holdsTasks(scan),
     bytes: bytesIn(scan),
-    progress,
+    progress: { total: tasks.length, completed: tasks.length - open.length },
     firstSubject: tasks[0]?.subject,
     unfinished,
-    fingerprint: listFingerprint(scan, list.touchedAt),
+    endsUnseen: (indexed?.endsUnseen ?? 0) + unseenSince(indexed, tasks),
+    fingerprint: listFingerprint(scan, touchedAt),
   };
+}
+
+/** How many tasks that the archive has as there and unfinished have gone since. */
+function unseenSince(indexed: IndexedList | undefined, tasks: readonly IndexedTask[]): number {
+  if (!indexed || indexed.tasks === tasks) return 0;
+  const present = new Set(tasks.map(({ id }) => id));
+  return indexed.tasks.filter((task) => !isFinished(task) && !present.has(task.id)).length;
 }
 
 export const inspectAll = (ctx: Context, inventory: Inventory): InspectedList[] =>

@@ -1,8 +1,11 @@
+import type { IndexedList } from '../../archive/disk-index.ts';
+import { diskIndex } from '../../archive/disk-index.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
 import { refreshes } from '../../archive/refreshes.ts';
 import { listDir, pointerIn } from '../../claude/layout.ts';
 import { dirIdOf, listNames } from '../../claude/lists.ts';
+import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
 import type { ListStat } from '../../model/list.ts';
@@ -12,12 +15,19 @@ import type { Context } from '../context.ts';
 import type { ListsInUse } from './lists-in-use.ts';
 import { readListsInUse } from './lists-in-use.ts';
 import { Origins } from './origins.ts';
+import { SessionLinker } from './session-linker.ts';
+
+/** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
+export const MAX_SUBJECT = 300;
 
 /** The lists on disk, and what is needed to look into them. */
 export interface Inventory {
   lists: ListStat[];
   inUse: ListsInUse;
   origins: Origins;
+  linker: SessionLinker;
+  /** What the archive knows of these lists, which is read on first use. */
+  index(): ReadonlyMap<string, IndexedList>;
   problems: Problem[];
 }
 
@@ -26,14 +36,14 @@ export const withoutRefresh = (mtime: number, refresh: Refresh | undefined): num
   refresh && (mtime === refresh.setTo || mtime === refresh.found) ? refresh.touchedAt : mtime;
 
 /** The first phase: finds the lists, or those among `names`, with one `lstat` each. `inspect` is the second. */
-export function takeInventory(ctx: Context, names: Iterable<string> = listNames(ctx)): Inventory {
+export function takeInventory(ctx: Context, names?: readonly string[]): Inventory {
   const { fs } = ctx.sys;
   const inUse = readListsInUse(ctx);
   const pins = pinnedNames(ctx.archive);
   const refreshed = refreshes(ctx.archive);
   const lists: ListStat[] = [];
   const problems = [...inUse.problems];
-  for (const name of names) {
+  for (const name of names ?? listNames(ctx)) {
     try {
       const path = listDir(ctx, name);
       const stats = lstatIfPresent(fs, path);
@@ -46,7 +56,7 @@ export function takeInventory(ctx: Context, names: Iterable<string> = listNames(
         pinned: pins.has(name),
         live: inUse.isLive(name),
         symlink: stats.isSymbolicLink(),
-        dirId: dirIdOf(stats),
+        dirId: dirIdOf(ctx.sys, stats),
         dirMtime: stats.mtimeMs,
         touchedAt: withoutRefresh(stats.mtimeMs, refreshed.get(name)),
         pointsTo: isTeamList(name) ? pointerIn(ctx, name) : undefined,
@@ -55,7 +65,9 @@ export function takeInventory(ctx: Context, names: Iterable<string> = listNames(
       problems.push(problemWith(name, error));
     }
   }
-  return { lists, inUse, origins: new Origins(ctx, inUse), problems };
+  const origins = new Origins(ctx, inUse);
+  const index = once(() => diskIndex(ctx.archive, MAX_SUBJECT, names));
+  return { lists, inUse, origins, linker: new SessionLinker(ctx, origins), index, problems };
 }
 
 /** The directory of each list that capture would copy. */

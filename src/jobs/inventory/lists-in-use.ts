@@ -9,6 +9,8 @@ export interface ListsInUse extends Activity {
   /** What the hook has recorded of the live sessions. */
   bindings: Binding[];
   isLive(name: string): boolean;
+  /** Whether one of a list's sessions is running, and is not known to have moved on to another list. */
+  mayUse(sessions: readonly string[], name: string): boolean;
   unknownLiveList: boolean;
 }
 
@@ -24,9 +26,9 @@ export function readListsInUse(ctx: Context): ListsInUse {
   for (const { id, startedAt } of activity.sessions) {
     addSession(id);
     const binding = bindingOf(ctx.archive, id);
-    if (binding) bindings.push(binding);
+    if (binding?.list) bindings.push(binding);
     // A session can be resumed with another list, so a record from before it started proves nothing.
-    unknownLiveList ||= !binding || binding.seenAt < startedAt;
+    unknownLiveList ||= !binding?.list || binding.seenAt < startedAt;
   }
   for (const { list } of bindings) live.add(list);
   for (const team of activity.teams.filter((candidate) => candidate.live)) {
@@ -34,5 +36,9 @@ export function readListsInUse(ctx: Context): ListsInUse {
     if (team.leadSession) addSession(team.leadSession);
   }
   const isLive = (name: string) => activity.problems.length > 0 || live.has(name);
-  return { ...activity, bindings, isLive, unknownLiveList };
+  const hasMovedOn = (id: string, name: string) =>
+    bindings.some(({ session, list }) => session === id && list !== name);
+  const mayUse = (sessions: readonly string[], name: string) =>
+    activity.sessions.some(({ id }) => sessions.includes(id) && !hasMovedOn(id, name));
+  return { ...activity, bindings, isLive, mayUse, unknownLiveList };
 }

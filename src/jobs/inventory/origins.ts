@@ -1,48 +1,60 @@
-import { recordedOrigin } from '../../archive/generations.ts';
-import { type Head, readHead, readTitle, transcriptName, transcriptPaths } from '../../claude/transcripts.ts';
-import { groupBy, once, unique } from '../../model/collections.ts';
+import type { Binding } from '../../archive/bindings.ts';
+import { bindingOf, bindingsTo, hasBindings } from '../../archive/bindings.ts';
+import { recordedOrigins } from '../../archive/origins.ts';
+import type { Head } from '../../claude/transcripts.ts';
+import { readHead, readProjects, readTitle, transcriptName, transcriptPaths } from '../../claude/transcripts.ts';
+import { repositoryOf } from '../../config/projects.ts';
+import { groupBy, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
-import { type Generation, isTeamList, type Origin, sessionOf, teamListOf } from '../../model/list.ts';
+import { isTeamList, sessionOf, teamListOf } from '../../model/list.ts';
+import type { Origin } from '../../model/origin.ts';
+import { located, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import type { Context } from '../context.ts';
 import type { ListsInUse } from './lists-in-use.ts';
 
 /** A transcript that has gone or cannot be read leaves a list's origin unknown, and that is all. */
-const UNREAD = ['ENOENT', 'EACCES', 'EPERM', 'EIO'];
+export const UNREAD = ['ENOENT', 'EACCES', 'EPERM', 'EIO'];
 
 /** Finds the sessions, projects and title of lists. It lists the transcripts once, and reads each head once. */
 export class Origins {
   inUse: ListsInUse;
   readonly #ctx: Context;
-  readonly #heads = new Map<string, Head>();
   readonly #paths = once(() => new Map(transcriptPaths(this.#ctx, false).map((path) => [transcriptName(path), path])));
   readonly #byTeam = once(() => groupBy(this.#paths().keys(), teamListOf));
-  #recorded = (name: string, dirId: string) => recordedOrigin(this.#ctx.archive, name, dirId);
+  readonly #head = memoised(
+    (path: string): Head => ignoringErrors(UNREAD, () => readHead(this.#ctx.sys.fs, path)) ?? {},
+  );
+  readonly #projectsIn = memoised(
+    (path: string) => ignoringErrors(UNREAD, () => readProjects(this.#ctx.sys.fs, path, this.#head(path))) ?? [],
+  );
+  readonly #repositoryOf = memoised((folder: string) => repositoryOf(this.#ctx.sys.fs, folder));
+  readonly #hasBindings = once(() => hasBindings(this.#ctx.archive));
 
   constructor(ctx: Context, inUse: ListsInUse) {
     this.#ctx = ctx;
     this.inUse = inUse;
   }
 
-  /** Takes what the archive holds from a caller that has read it all, in place of asking list by list. */
-  recall(generations: ReadonlyMap<string, readonly Generation[]>): void {
-    this.#recorded = (name, dirId) => generations.get(name)?.findLast((one) => one.dirId === dirId);
+  get sessionsWithTranscripts(): string[] {
+    return [...this.#paths().keys()];
   }
 
   transcriptOf(session: string): string | undefined {
     return this.#paths().get(session);
   }
 
-  #head(path: string): Head {
-    const head = this.#heads.get(path) ?? ignoringErrors(UNREAD, () => readHead(this.#ctx.sys.fs, path)) ?? {};
-    this.#heads.set(path, head);
-    return head;
+  /** The origin with its worktrees counted as their repositories, unless this process may not look. */
+  located(origin: Origin): Origin {
+    return this.#ctx.staysOutOfProjects ? origin : located(origin, this.#repositoryOf);
   }
 
-  #projectOf(session: string): string[] {
-    const live = this.inUse.sessions.find(({ id }) => id === session)?.project;
-    const path = live === undefined ? this.transcriptOf(session) : undefined;
-    const project = path ? this.#head(path).project : live;
-    return project ? [project] : [];
+  /** Where a session ran, by the first that can say: what the hook noted, its process, its transcript. */
+  foldersOf(session: string): readonly string[] {
+    const noted = this.#hasBindings() ? bindingOf(this.#ctx.archive, session)?.project : undefined;
+    const folder = noted ?? this.inUse.sessions.find(({ id }) => id === session)?.project;
+    if (folder !== undefined) return [folder];
+    const path = this.transcriptOf(session);
+    return path ? this.#projectsIn(path) : [];
   }
 
   #ownSession(name: string): string | undefined {
@@ -52,32 +64,53 @@ export class Origins {
     return another ? undefined : only;
   }
 
-  /** Where a list comes from. What the archive has recorded of the directory `dirId` is not looked up again. */
-  of(name: string, dirId?: string): Origin {
-    const known = dirId === undefined ? undefined : this.#recorded(name, dirId);
-    const team = this.inUse.teams.find((candidate) => candidate.name === name);
-    const bound = this.inUse.bindings.filter(({ list }) => list === name);
-    const own = team?.leadSession ?? this.#ownSession(name);
-    const projects = unique(
-      known?.projects ?? [],
-      team?.projects ?? [],
-      bound.flatMap(({ project }) => project ?? []),
-    );
-    return {
-      projects: projects.length === 0 && own ? this.#projectOf(own) : projects,
-      sessions: unique(
-        own ? [own] : [],
-        known?.sessions ?? [],
-        bound.map(({ session }) => session),
-      ),
-      title: known?.title,
-    };
+  /** The sessions that the hook has seen using a list: those that are live, or were after the name's last life. */
+  #boundTo(name: string, since: number): Binding[] {
+    const live = this.inUse.bindings.filter(({ list }) => list === name);
+    if (sessionOf(name) || !this.#hasBindings()) return live;
+    return [...live, ...bindingsTo(this.#ctx.archive, name).filter(({ seenAt }) => seenAt > since)];
   }
 
-  /** The origin with the title that its first transcript has now. */
-  titled<Known extends Pick<Origin, 'sessions' | 'title'>>(origin: Known): Known {
-    const path = origin.sessions.map((session) => this.transcriptOf(session)).find(Boolean);
-    const title = path && ignoringErrors(UNREAD, () => readTitle(this.#ctx.sys.fs, path, this.#head(path)));
-    return { ...origin, title: title ?? origin.title };
+  /** A session's lists are all of one project, so one that was recorded speaks for the next, and for its todos. */
+  #ofOwnSession(name: string, session: string, recorded: Origin | undefined): Origin {
+    const known =
+      recorded?.projects.length || name === session
+        ? recorded
+        : recordedOrigins(this.#ctx.archive, session, undefined).newest;
+    return known?.projects.length ? { ...known, title: undefined } : startedIn(this.foldersOf(session));
+  }
+
+  /** Where a list comes from. `indexed` is what the archive has of its directory, where the caller has read that. */
+  of(name: string, dirId?: string, indexed?: Origin): Origin {
+    const recorded = indexed ? undefined : recordedOrigins(this.#ctx.archive, name, dirId);
+    let origin = indexed ?? recorded?.own ?? UNKNOWN_ORIGIN;
+    const team = this.inUse.teams.find((candidate) => candidate.name === name);
+    const bound = this.#boundTo(name, recorded?.earlierEndedAt ?? Infinity);
+    const own = team?.leadSession ?? this.#ownSession(name);
+    const sessions = [...(own ? [own] : []), ...bound.map(({ session }) => session)];
+    const folders = [...(team?.projects ?? []), ...bound.flatMap(({ project }) => project ?? [])];
+    if (folders.length > 0 || sessions.some((session) => !origin.sessions.includes(session))) {
+      origin = mergeOrigins(origin, startedIn(folders, sessions));
+    }
+    const ofSession =
+      own && origin.projects.length === 0 ? this.#ofOwnSession(name, own, recorded?.newest) : UNKNOWN_ORIGIN;
+    return this.located(ofSession.projects.length > 0 ? mergeOrigins(origin, ofSession) : origin);
+  }
+
+  /** The title that the first of an origin's transcripts has now. Undefined where none can be read. */
+  titleOf({ sessions }: Origin): string | undefined {
+    const path = sessions.map((session) => this.transcriptOf(session)).find(Boolean);
+    return path && ignoringErrors(UNREAD, () => readTitle(this.#ctx.sys.fs, path, this.#head(path)));
+  }
+
+  /** The origin with that title, and with any project that a session has been moved to. */
+  withTranscript(origin: Origin): Origin {
+    const title = this.titleOf(origin);
+    if (title === undefined) return origin;
+    const moved = origin.sessions.flatMap((session) => {
+      const path = this.transcriptOf(session);
+      return path ? this.#projectsIn(path).filter((folder) => folder !== this.#head(path).project) : [];
+    });
+    return this.located(mergeOrigins(origin, { ...startedIn(moved), title }));
   }
 }

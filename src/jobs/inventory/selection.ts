@@ -1,9 +1,10 @@
-import { allGenerations, archivedNames, defaultGeneration, generationsOf } from '../../archive/generations.ts';
+import { allGenerations, archivedNames, generationsOf } from '../../archive/generations.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import { listNames } from '../../claude/lists.ts';
 import { groupBy } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/list.ts';
+import { defaultGeneration } from '../../model/list.ts';
 import type { Filter } from '../../model/policy.ts';
 import { chooseNames, matchesFilter, splitGeneration } from '../../policy/select.ts';
 import type { Context } from '../context.ts';

@@ -1,6 +1,7 @@
 import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
 import { checkIntegrity } from '../../archive/integrity.ts';
 import { openArchive } from '../../archive/open.ts';
+import { dropProperty } from '../../archive/properties.ts';
 import { lastVersions, tasksOf } from '../../archive/tasks.ts';
 import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
@@ -60,6 +61,7 @@ export async function exportArchive(ctx: Context, selection: Selection, to: stri
       await capture({ ...ctx, archive });
       const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
       if (narrows(selection)) keepOnly(archive, chosen);
+      dropProperty(archive, 'claudeDir');
       seal(archive);
       lists = chosen.size;
     } finally {

@@ -7,6 +7,7 @@ import type { Policy } from '../../model/policy.ts';
 import type { Expiring } from '../../model/status.ts';
 import type { Circumstances } from '../../policy/plan-lists.ts';
 import { expiryOf } from '../../policy/plan-lists.ts';
+import { retentionOf } from '../../policy/rules.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import type { KnownList } from '../inventory/catalog.ts';
@@ -46,7 +47,7 @@ export class Catalog {
   entryOf({ name, kind, state, projects, disk, copy, generations }: KnownList): ListEntry {
     const decision = this.#decisions.get(name);
     const { total = 0, completed = 0 } = disk?.progress.total ? disk.progress : (copy ?? {});
-    const title = disk && (disk.title ?? this.#inventory.origins.titled(disk).title);
+    const title = disk && (disk.origin.title ?? this.#inventory.origins.titleOf(disk.origin));
     const entry: ListEntry = {
       name,
       kind,
@@ -59,9 +60,10 @@ export class Catalog {
       progress: { total, completed },
       activeAt: disk?.activeAt ?? copy?.activeAt ?? 0,
     };
-    if (disk && decision)
-      entry.fate = { action: decision.action, reason: decision.reason, expiresAt: this.#expiryOf(disk) };
-    else if (copy) entry.left = { at: copy.leftAt ?? copy.activeAt, by: copy.leftBy, source: copy.source };
+    if (disk && decision) {
+      const { action: removal, rule } = retentionOf(disk, this.#circumstances.policy);
+      entry.fate = { action: decision.action, reason: decision.reason, expiresAt: this.#expiryOf(disk), removal, rule };
+    } else if (copy) entry.left = { at: copy.leftAt ?? copy.activeAt, by: copy.leftBy, source: copy.source };
     return entry;
   }
 

@@ -1,8 +1,9 @@
-import { allGenerations, defaultGeneration, generationsAround } from '../../archive/generations.ts';
+import { allGenerations, generationsAround } from '../../archive/generations.ts';
 import { runsSince } from '../../archive/runs.ts';
 import { tasksOf } from '../../archive/tasks.ts';
 import { finishedByWeek, savedSince } from '../../archive/totals.ts';
 import { groupBy, newestFirst, sum } from '../../model/collections.ts';
+import { defaultGeneration } from '../../model/list.ts';
 import type { Report } from '../../model/report.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';

@@ -10,6 +10,8 @@ import { lstatIfPresent } from '../../system/files.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
+import { policyOrKeepAll } from '../retention/policy-in-force.ts';
+import { Catalog } from './list.ts';
 
 const changedFields = (before: Task, after: Task) =>
   (unique(Object.keys(after), Object.keys(before)) as (keyof Task)[]).filter(
@@ -44,6 +46,7 @@ export function show(ctx: Context, text: string, withHistory = false): ShownList
   if (lstatIfPresent(ctx.sys.fs, listDir(ctx, name))?.isSymbolicLink() && generationsOf(archive, name).length === 0) {
     throw new Failure(`${listDir(ctx, name)} is a symbolic link, and links are never followed.`);
   }
+  const [entry] = new Catalog(ctx, { patterns: [name] }, policyOrKeepAll(ctx).policy).entries();
   return asIfCaptured(
     ctx,
     { names: [name], rules: [] },
@@ -51,11 +54,14 @@ export function show(ctx: Context, text: string, withHistory = false): ShownList
       const generation = generationNamed(ctx, name, number);
       const tasks = tasksOf(archive, generation.id);
       const taskFiles = new Set(tasks.map(({ id }) => taskFileName(id)));
-      const others = lastVersions(archive, generation.id).filter((file) => !taskFiles.has(file.name));
+      const others = lastVersions(archive, generation.id).filter(
+        (file) => !taskFiles.has(file.name) && (file.gone !== 'deleted' || taskIdOf(file.name)),
+      );
       return {
         generation,
         others: generationsOf(archive, name).filter(({ id }) => id !== generation.id),
         onDisk: generation.leftAt === undefined,
+        fate: generation.leftAt === undefined ? entry?.fate : undefined,
         tasks,
         otherFiles: others.map((file) => file.name),
         unparsed: others.flatMap((file) =>

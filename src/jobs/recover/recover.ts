@@ -1,101 +1,27 @@
-import type { Archive } from '../../archive/archive.ts';
 import { setBookmark } from '../../archive/bookmarks.ts';
-import { dropRecovered, storeConvertedList } from '../../archive/converted-lists.ts';
-import { rowsOf } from '../../archive/generations.ts';
+import { dropRecovered } from '../../archive/converted-lists.ts';
+import { namedRecords } from '../../archive/generations.ts';
 import { rehearse } from '../../archive/rehearse.ts';
-import { taskKeys, tasksOf } from '../../archive/tasks.ts';
-import { forgottenAt, forgottenUpTo } from '../../archive/tombstones.ts';
+import { tasksOf } from '../../archive/tasks.ts';
+import { forgottenWholly } from '../../archive/tombstones.ts';
 import { missingTasks } from '../../archive/totals.ts';
-import { type Departure, type FileRow, filesOf } from '../../archive/versions.ts';
-import type { ReplayedTask } from '../../claude/replay.ts';
 import { greatest, sum } from '../../model/collections.ts';
-import type { Origin } from '../../model/list.ts';
+import type { Generation } from '../../model/list.ts';
+import type { Origin } from '../../model/origin.ts';
 import type { Recovery } from '../../model/recovery.ts';
-import { isFinished, taskFileName } from '../../model/task.ts';
-import { asIfCaptured, capture, copyAllowed } from '../capture/capture.ts';
+import { LOG_DELAY } from '../../policy/link-sessions.ts';
+import { mayCopy } from '../../policy/rules.ts';
+import { asIfCaptured } from '../capture/capture.ts';
+import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
-import { storeTodoList, type TodoList, taskFile, todoGenerations, unforgotten } from '../todos/todo-lists.ts';
-import type { ReplayedTranscripts } from './replay-transcripts.ts';
-
-const keyOf = (id: string | number, subject: string) => `${id} ${subject}`;
-
-/** Tests a task against what the archive holds in other lists, and against what it has forgotten. */
-function admission(archive: Archive, rebuilt: ReplayedTranscripts) {
-  const captured = new Set<string>();
-  const homes = new Map<string, string>();
-  for (const { id, subject, list, shared } of taskKeys(archive)) {
-    homes.set(keyOf(id, subject), list);
-    if (shared) captured.add(keyOf(id, subject));
-  }
-  for (const { name, lives } of rebuilt.lists) {
-    for (const { task, subjects, onlyInSnapshots } of lives.flatMap((life) => [...life.values()])) {
-      if (!onlyInSnapshots) for (const subject of subjects) homes.set(keyOf(task.id, subject), name);
-    }
-  }
-  return (name: string, { task: { id }, subjects, onlyInSnapshots }: ReplayedTask) => {
-    const admitted = [...subjects].every((subject) => {
-      const key = keyOf(id, subject);
-      if (
-        captured.has(key) ||
-        (forgottenAt(archive, 'task', name, subject) ?? forgottenAt(archive, 'shared', id, subject))
-      )
-        return false;
-      return !onlyInSnapshots || ((homes.get(key) ?? name) === name && !forgottenAt(archive, 'glimpsed', id, subject));
-    });
-    if (admitted) for (const subject of subjects) homes.set(keyOf(id, subject), name);
-    return admitted;
-  };
-}
-
-/** The generation that one life of a list was: one that shares a task with it, else the newest that has room for it. */
-function homeOf(archive: Archive, name: string, life: readonly ReplayedTask[], used: ReadonlySet<number>) {
-  const candidates = rowsOf(archive, name)
-    .filter((row) => row.source !== 'todos' && !used.has(row.id))
-    .map((row) => ({ row, files: filesOf(archive, row.id) }));
-  const held = (files: Map<string, FileRow>, { task }: ReplayedTask) => files.get(taskFileName(task.id));
-  return (
-    candidates.find(({ files }) => life.some((one) => one.subjects.has(held(files, one)?.subject as string))) ??
-    candidates.find(({ row, files }) => row.high_id > 0 && !life.some((one) => held(files, one)))
-  );
-}
-
-function storeList(
-  ctx: Context,
-  list: ReplayedTranscripts['lists'][number],
-  admits: ReturnType<typeof admission>,
-): number {
-  const { archive } = ctx;
-  const { name, origin, formerNames } = list;
-  const upTo = forgottenUpTo(archive, [name, ...origin.sessions], origin.projects);
-  const used = new Set<number>();
-  return sum(list.lives.toReversed(), (byId) => {
-    const life = [...byId.values()];
-    const home = homeOf(archive, name, life, used);
-    if (home) used.add(home.row.id);
-    const isNew = ({ task }: ReplayedTask) => !home?.files.has(taskFileName(task.id));
-    const buried = ({ subjects }: ReplayedTask) =>
-      formerNames.some((former) => [...subjects].some((subject) => forgottenAt(archive, 'task', former, subject)));
-    const tasks = life.filter((one) => one.since > upTo && !buried(one) && admits(name, one));
-    if (tasks.length === 0) return 0;
-    const wiped = home?.row.source === 'disk' || life.every(({ task, deleted }) => deleted || isFinished(task));
-    const departure = (one: ReplayedTask): Departure => (one.deleted ? 'deleted' : wiped ? 'wiped' : 'list');
-    const files = tasks.map((one) => ({ ...taskFile(one.task, one.at), gone: departure(one) }));
-    const activeAt = greatest(tasks, ({ at }) => at);
-    const generationId = home?.row.id;
-    used.add(
-      storeConvertedList(
-        archive,
-        { name, generationId, listSource: 'transcript', source: 'transcript', origin, activeAt, files },
-        ctx.sys.now(),
-      ),
-    );
-    return tasks.filter(isNew).length;
-  });
-}
+import type { TodoList } from '../todos/todo-lists.ts';
+import { storeTodoList, todoGenerations, unforgotten } from '../todos/todo-lists.ts';
+import type { ReplayedList, ReplayedTranscripts } from './replay-transcripts.ts';
+import { firstSightings, storeTasks } from './store-tasks.ts';
 
 function storeTodos({ archive, sys }: Context, list: TodoList): number {
-  if (list.at <= forgottenUpTo(archive, [list.name], list.origin.projects)) return 0;
+  if (forgottenWholly(archive, [list.name], list.origin.projects)(list.at)) return 0;
   const tasks = unforgotten(archive, list.name, list.tasks);
   const held = todoGenerations(archive, list.name).flatMap(({ id }) => tasksOf(archive, id));
   const subjects = new Set(held.map(({ subject }) => subject));
@@ -105,29 +31,69 @@ function storeTodos({ archive, sys }: Context, list: TodoList): number {
   return fresh.length;
 }
 
-function store(ctx: Context, rebuilt: ReplayedTranscripts): Recovery {
+/**
+ * Whether a session with no list of its own may have used a named one that a rule forbids copying. Once that list is
+ * wiped, only its highest id and its last write are left to tell.
+ */
+function mayBeOfForbiddenList({ unplaced, lives }: ReplayedList, forbidden: readonly Generation[]): boolean {
+  const tasks = lives.flatMap((life) => [...life.values()]);
+  const highId = greatest(tasks, ({ task }) => Number(task.id));
+  const lastMade = greatest(tasks, ({ since }) => since);
+  return unplaced && forbidden.some((list) => list.highId >= highId && list.activeAt >= lastMade - LOG_DELAY);
+}
+
+function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   const { archive } = ctx;
-  const { lists: taskLists, todos, bookmarks, ...counts } = rebuilt;
   const rules = rulesOf(ctx);
+  const forbidden = rules.length > 0 ? namedRecords(archive).filter((list) => !mayCopy(list.name, list, rules)) : [];
+  const isFirstSighting = firstSightings(archive, replayed.lists);
   const lists: Recovery['lists'] = [];
-  const add = ({ name, origin }: { name: string; origin: Origin }, storing: () => number) => {
-    const tasks = copyAllowed(name, origin, rules) ? storing() : 0;
+  let withheld = 0;
+  let revised = 0;
+  const add = ({ name, origin }: { name: string; origin: Origin }, tasks: number) => {
     if (tasks > 0) lists.push({ name, project: origin.projects[0], title: origin.title, tasks });
   };
-  for (const name of taskLists.flatMap(({ formerNames }) => formerNames)) dropRecovered(archive, name);
-  const admits = taskLists.length > 0 ? admission(archive, rebuilt) : () => false;
-  for (const list of taskLists) add(list, () => storeList(ctx, list, admits));
-  for (const list of todos) add(list, () => storeTodos(ctx, list));
-  for (const [path, bookmark] of bookmarks) setBookmark(archive, path, bookmark);
-  return { ...counts, lists, tasks: sum(lists, ({ tasks }) => tasks), beyondRecovery: missingTasks(archive) };
+  for (const list of replayed.lists) {
+    const allowed = mayCopy(list.name, list.origin, rules) && !mayBeOfForbiddenList(list, forbidden);
+    const todos = list.todos.filter(({ name, origin }) => mayCopy(name, origin, rules));
+    const left =
+      (allowed ? 0 : sum(list.lives, ({ size }) => size)) +
+      sum(list.todos, (one) => (todos.includes(one) ? 0 : one.tasks.length));
+    if (allowed) {
+      for (const name of list.formerNames) dropRecovered(archive, name);
+      const counts = storeTasks(ctx, list, isFirstSighting);
+      add(list, counts.added);
+      revised += counts.revised;
+    }
+    for (const todoList of todos) add(todoList, storeTodos(ctx, todoList));
+    withheld += left;
+    // What a rule holds back is due again, for the day when the rule has gone.
+    for (const [path, bookmark] of list.bookmarks)
+      setBookmark(archive, path, { ...bookmark, list: left > 0 ? '' : list.name });
+  }
+  const { transcripts, bytesRead, skippedRows, problems } = replayed;
+  return {
+    lists,
+    tasks: sum(lists, ({ tasks }) => tasks),
+    withheld,
+    revised,
+    beyondRecovery: missingTasks(archive),
+    transcripts,
+    bytesRead,
+    skippedRows,
+    sharedSessions: replayed.lists.flatMap(({ name, shared }) => (shared ? name : [])),
+    problems,
+  };
 }
 
 /** What `recover` would add. It changes nothing. */
-export const previewRecovery = (ctx: Context, rebuilt: ReplayedTranscripts): Recovery =>
-  rehearse(ctx.archive, () => asIfCaptured(ctx, {}, () => store(ctx, rebuilt)));
+export const previewRecovery = (ctx: Context, replayed: ReplayedTranscripts): Recovery =>
+  rehearse(ctx.archive, () => asIfCaptured(ctx, {}, () => store(ctx, replayed)));
 
-/** Adds the rebuilt tasks that the archive lacks. What is on disk is captured first, so that it is never doubled. */
-export async function recover(ctx: Context, rebuilt: ReplayedTranscripts): Promise<Recovery> {
-  await capture(ctx);
-  return ctx.archive.write(() => store(ctx, rebuilt));
+/** Adds the replayed tasks that the archive lacks. What is on disk is captured first, so that it is never doubled. */
+export async function recover(ctx: Context, replayed: ReplayedTranscripts): Promise<Recovery> {
+  await captureAndSettle(ctx);
+  const recovery = ctx.archive.write(() => store(ctx, replayed));
+  await eraseForbiddenCopies(ctx);
+  return recovery;
 }

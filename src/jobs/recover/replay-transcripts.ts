@@ -1,16 +1,26 @@
 import { bindingOf } from '../../archive/bindings.ts';
-import { type Bookmark, bookmarkOf } from '../../archive/bookmarks.ts';
+import type { Bookmark } from '../../archive/bookmarks.ts';
+import { namedRecords } from '../../archive/generations.ts';
 import { isListName } from '../../claude/layout.ts';
-import { type Life, lastTodos, Replay } from '../../claude/replay.ts';
-import { type TaskEvent, TaskRows } from '../../claude/task-rows.ts';
+import { listNames } from '../../claude/lists.ts';
+import type { Life } from '../../claude/replay.ts';
+import { lastTodos, replay } from '../../claude/replay.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
-import { type Head, readHead, readTitle, transcriptName, transcriptPaths } from '../../claude/transcripts.ts';
-import { groupBy, sum, unique } from '../../model/collections.ts';
-import { type Problem, problemWith } from '../../model/errors.ts';
-import { type Origin, sessionOf, teamListOf } from '../../model/list.ts';
+import { groupBy, memoised, sum, unique } from '../../model/collections.ts';
+import type { Problem } from '../../model/errors.ts';
+import { kindOf, sessionOf, teamListOf } from '../../model/list.ts';
+import type { Origin } from '../../model/origin.ts';
+import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import { mayCopy } from '../../policy/rules.ts';
 import { chooseNames } from '../../policy/select.ts';
-import { type Context, continueAfterBatch } from '../context.ts';
+import type { Context } from '../context.ts';
+import { continueAfterBatch } from '../context.ts';
+import { scanOf } from '../inventory/inspect.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { takeInventory } from '../inventory/inventory.ts';
 import { knownNames } from '../inventory/selection.ts';
+import type { Transcript } from '../inventory/transcript-reader.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
 import type { TodoList } from '../todos/todo-lists.ts';
 
 export interface ReplayOptions {
@@ -20,155 +30,148 @@ export interface ReplayOptions {
   as?: string | undefined;
 }
 
+/** The transcripts of one list, replayed. */
+export interface ReplayedList {
+  name: string;
+  origin: Origin;
+  lives: Life[];
+  todos: TodoList[];
+  /** The names that its sessions' tasks were recovered under before. */
+  formerNames: string[];
+  /** It is named after a session that is not known to have had a list, and that may have used any named one. */
+  unplaced: boolean;
+  /** Ids were issued or updated that its transcripts did not create. */
+  shared: boolean;
+  bookmarks: Map<string, Omit<Bookmark, 'list'>>;
+}
+
 /** All that the transcripts which have changed say, before it is compared with the archive. */
 export interface ReplayedTranscripts {
-  lists: { name: string; origin: Origin; lives: Life[]; formerNames: string[] }[];
-  todos: TodoList[];
-  bookmarks: Map<string, Bookmark>;
+  lists: ReplayedList[];
   transcripts: number;
   bytesRead: number;
   skippedRows: number;
-  sharedSessions: string[];
   problems: Problem[];
 }
 
-interface Transcript {
-  path: string;
-  session: string;
-  /** Unset for a session's own transcript. */
-  agent: string | undefined;
-  file: Pick<Bookmark, 'size' | 'mtime' | 'inode'>;
-  bookmark: Bookmark | undefined;
-  /** Read only where the file has changed. */
-  head: Head | undefined;
+type NamedList = { name: string; origin: Origin };
+
+/** The named list that each session is known to have used. `exhaustive` searches every transcript that has no list. */
+function namedListsBySession(
+  ctx: Context,
+  { origins, linker }: Inventory,
+  exhaustive: boolean,
+): Map<string, NamedList> {
+  const archived = namedRecords(ctx.archive).map((record) => ({
+    name: record.name,
+    origin: exhaustive ? linker.linkArchived(record.id, record, record.activeAt, true) : record,
+  }));
+  const onDisk = takeInventory(
+    ctx,
+    listNames(ctx).filter((name) => kindOf(name) === 'named'),
+  ).lists.map((list) => ({
+    name: list.name,
+    origin: linker.linkOnDisk(list.name, scanOf(ctx, list), origins.of(list.name, list.dirId), exhaustive),
+  }));
+  // A session that has used a list which may not be copied is taken for that list's.
+  const rules = rulesOf(ctx);
+  const forbiddenLast = [...archived, ...onDisk].sort(
+    (a, b) => Number(mayCopy(b.name, b.origin, rules)) - Number(mayCopy(a.name, a.origin, rules)),
+  );
+  return new Map(forbiddenLast.flatMap((list) => list.origin.sessions.map((session) => [session, list])));
 }
 
-/** Fits in the processor's cache, so that each needle after the first reads from there. */
-const SCAN_BYTES = 256 * 1024;
-
-function findTranscripts(ctx: Context, problems: Problem[]): Transcript[] {
-  return transcriptPaths(ctx, true, problems).flatMap((path) => {
+function replayList(
+  { origins, linker }: Inventory,
+  list: NamedList,
+  sessions: ReadonlyMap<string, Transcript[]>,
+): ReplayedList {
+  const { reader } = linker;
+  const { name } = list;
+  const owners = new Map([...sessions].flatMap(([session, transcripts]) => transcripts.map((one) => [one, session])));
+  const read = reader.read([...owners.keys()].sort((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent))));
+  const originOf = memoised((session: string) => {
+    const known = origins.of(session);
+    const [first] = sessions.get(session) ?? [];
+    const started = first && reader.headOf(first)?.project;
+    const fromHead = startedIn(known.projects.length === 0 && started ? [started] : [], [session]);
+    return origins.withTranscript(origins.located(mergeOrigins(known, fromHead)));
+  });
+  const todos = read.flatMap(({ transcript, events }): TodoList[] => {
+    const session = owners.get(transcript) as string;
+    const last = lastTodos(events);
     try {
-      const { size, mtimeMs: mtime, ino: inode } = ctx.sys.fs.statSync(path);
-      const name = transcriptName(path);
-      const agent = name.startsWith('agent-') ? name.slice('agent-'.length) : undefined;
-      const folder = path.slice(`${ctx.claudeDir}/projects/`.length).split('/').slice(1, -1)[0];
-      const bookmark = bookmarkOf(ctx.archive, path);
-      const unchanged = bookmark?.size === size && bookmark.mtime === mtime && bookmark.inode === inode;
-      const head = unchanged ? undefined : readHead(ctx.sys.fs, path);
-      const session = folder ?? (agent ? (head ?? readHead(ctx.sys.fs, path)).sessionId : name);
-      if (!session || !isListName(session)) return [];
-      return { path, session, agent: folder ? (agent ?? name) : agent, file: { size, mtime, inode }, bookmark, head };
-    } catch (error) {
-      problems.push(problemWith(path, error));
+      if (!last) return [];
+      const origin = transcript.agent ? { ...originOf(session), title: undefined } : originOf(session);
+      return [{ name: todoListName(session, transcript.agent), origin, at: last.at, tasks: todosToTasks(last.items) }];
+    } catch {
+      reader.skippedRows++;
       return [];
     }
   });
-}
-
-/** The list that a session's tasks go under. Once chosen it stays, so that no task is recovered twice. */
-function listFor(ctx: Context, session: string, files: readonly Transcript[], known: ReadonlySet<string>): string {
-  const team = teamListOf(session);
-  const told = files.map(({ head }) => head?.teamName).find((name) => name && isListName(name));
-  const guess = !known.has(session) && known.has(team) ? team : session;
-  return (
-    files.find(({ bookmark }) => bookmark)?.bookmark?.list ?? bindingOf(ctx.archive, session)?.list ?? told ?? guess
-  );
-}
-
-function rebuildList(
-  ctx: Context,
-  name: string,
-  files: readonly Transcript[],
-  buffer: Buffer,
-  result: ReplayedTranscripts,
-): void {
-  const { fs } = ctx.sys;
-  const seen = new Set<string>();
-  const events: TaskEvent[][] = [];
-  const origin: Origin = { projects: [], sessions: unique(files.map(({ session }) => session)) };
-  const bookmarks = new Map<string, Bookmark>();
-  // A session's own transcript comes first, since some subagents repeat its calls.
-  for (const transcript of files.toSorted((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent)))) {
-    const { path, session, agent, file, bookmark } = transcript;
-    const head = transcript.head ?? readHead(fs, path);
-    const rows = new TaskRows({ session, beganAt: head.beganAt });
-    const grown = bookmark?.inode === file.inode && (bookmark.size < file.size || !transcript.head);
-    if (grown) rows.recall(fs, path, bookmark.ranges);
-    const readTo = rows.scan(fs, path, grown ? bookmark.readTo : 0, buffer);
-    bookmarks.set(path, { ...file, list: name, readTo, ranges: rows.ranges });
-    result.bytesRead += rows.bytesRead;
-    result.skippedRows += rows.skipped;
-
-    const own = rows.events.filter(({ key }) => !seen.has(key) && seen.add(key));
-    events.push(own);
-    const projects = head.project ? [head.project] : [];
-    const title = agent || own.length === 0 ? undefined : readTitle(fs, path, head);
-    if (!agent || origin.projects.length === 0) origin.projects = unique(origin.projects, projects);
-    origin.title ||= title;
-    const todos = lastTodos(own);
-    if (!todos) continue;
-    try {
-      const tasks = todosToTasks(todos.items);
-      result.todos.push({
-        name: todoListName(session, agent),
-        origin: { projects, sessions: [session], title },
-        at: todos.at,
-        tasks,
-      });
-    } catch {
-      result.skippedRows++;
-    }
-  }
-  const replay = new Replay();
-  for (const event of events.flat().sort((a, b) => a.at - b.at)) replay.apply(event);
-  const formerNames = unique(
-    files.flatMap(({ bookmark }) => (bookmark && bookmark.list !== name ? bookmark.list : [])),
-  );
-  if (replay.lives.some((life) => life.size > 0)) result.lists.push({ name, origin, lives: replay.lives, formerNames });
-  if (replay.shared && sessionOf(name)) result.sharedSessions.push(name);
-  for (const [path, bookmark] of bookmarks) result.bookmarks.set(path, bookmark);
+  const { lives, shared } = replay(read.flatMap(({ events }) => events));
+  const hasTasks = lives.some((life) => life.size > 0);
+  const former = [...owners.keys()].map((transcript) => reader.bookmarkOf(transcript)?.list);
+  return {
+    name,
+    origin: hasTasks ? [...sessions.keys()].map(originOf).reduce(mergeOrigins, list.origin) : list.origin,
+    lives: hasTasks ? lives : [],
+    todos,
+    formerNames: unique(former.filter((other): other is string => Boolean(other) && other !== name)),
+    unplaced: hasTasks && sessions.has(name) && !linker.hasKnownList(name),
+    shared: shared && sessionOf(name) !== undefined,
+    bookmarks: new Map(
+      read.map(({ transcript, readTo, ranges }) => [transcript.path, { ...transcript.file, readTo, ranges }]),
+    ),
+  };
 }
 
 /** Replays the transcripts of each list that has a new or grown one. It changes nothing. */
 export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
-  const problems: Problem[] = [];
-  const transcripts = findTranscripts(ctx, problems);
-  const sessions = groupBy(transcripts, ({ session }) => session);
+  const inventory = takeInventory(ctx, []);
+  const { reader } = inventory.linker;
+  const sessions = reader.bySession(reader.all());
   const chosen = options.sessions?.length
     ? chooseNames(options.sessions, new Set(sessions.keys()))
     : new Set(sessions.keys());
   const known = knownNames(ctx);
-  const lists = groupBy(
-    sessions,
-    ([session, files]) => (chosen.has(session) && options.as) || listFor(ctx, session, files, known),
+  const named = namedListsBySession(
+    ctx,
+    inventory,
+    !reader.all().every((transcript) => reader.isUnchanged(transcript)),
   );
-  const due = [...lists]
-    .map(([name, members]) => ({ name, files: members.flatMap(([, files]) => files) }))
-    .filter(({ name, files }) =>
-      files.some((one) => chosen.has(one.session) && (one.head || one.bookmark?.list !== name)),
-    );
 
-  const counts = { transcripts: transcripts.length, bytesRead: 0, skippedRows: 0 };
-  const result: ReplayedTranscripts = {
-    lists: [],
-    todos: [],
-    bookmarks: new Map(),
-    sharedSessions: [],
-    problems,
-    ...counts,
+  /** The list that a session's tasks go under. Once that is not its own id it stays, so that no task is recovered twice. */
+  const listFor = (session: string, transcripts: readonly Transcript[]): string => {
+    const before = transcripts.map((one) => reader.bookmarkOf(one)?.list).find(Boolean);
+    const told = () => transcripts.map((one) => reader.headOf(one)?.teamName).find((name) => name && isListName(name));
+    const team = teamListOf(session);
+    const guess = () => before ?? told() ?? (!known.has(session) && known.has(team) ? team : session);
+    const settled = (chosen.has(session) && options.as) || (before !== session && before);
+    return settled || bindingOf(ctx.archive, session)?.list || named.get(session)?.name || guess();
   };
-  const buffer = Buffer.allocUnsafe(SCAN_BYTES);
+  const due = [...groupBy(sessions, ([session, transcripts]) => listFor(session, transcripts))].filter(
+    ([name, members]) =>
+      members.some(
+        ([session, transcripts]) =>
+          chosen.has(session) &&
+          transcripts.some((one) => !reader.isUnchanged(one) || reader.bookmarkOf(one)?.list !== name),
+      ),
+  );
+
+  const lists: ReplayedList[] = [];
   const megabytes = (bytes: number) => Math.round(bytes / 1e6);
-  const total = sum(due, ({ files }) => sum(files, ({ file }) => file.size));
-  for (const { name, files } of due) {
-    if (!(await continueAfterBatch(ctx, 'Reading transcripts (MB)', megabytes(result.bytesRead), megabytes(total))))
+  const total = sum(
+    due.flatMap(([, members]) => members.flatMap(([, transcripts]) => transcripts)),
+    ({ file }) => file.size,
+  );
+  for (const [name, members] of due) {
+    if (!(await continueAfterBatch(ctx, 'Reading transcripts (MB)', megabytes(reader.bytesRead), megabytes(total))))
       break;
-    try {
-      rebuildList(ctx, name, files, buffer, result);
-    } catch (error) {
-      problems.push(problemWith(files[0]?.path ?? name, error));
-    }
+    const origin =
+      members.map(([session]) => named.get(session)).find((list) => list?.name === name)?.origin ?? UNKNOWN_ORIGIN;
+    lists.push(replayList(inventory, { name, origin }, new Map(members)));
   }
-  return result;
+  const { bytesRead, skippedRows, problems } = reader;
+  return { lists, transcripts: sum([...sessions.values()], ({ length }) => length), bytesRead, skippedRows, problems };
 }

@@ -1,11 +1,15 @@
-import { addOrigin, rowsOf } from '../../archive/generations.ts';
-import { bestVersions, goneOf } from '../../archive/tasks.ts';
+import { markTasksCarried } from '../../archive/carried.ts';
+import { generationsOf, recordsOf } from '../../archive/generations.ts';
+import { bestVersions, tasksOf } from '../../archive/tasks.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
 import { scanAt } from '../../claude/lists.ts';
 import { underLock } from '../../claude/locks.ts';
 import { highestId, readList } from '../../claude/snapshot.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation, Snapshot } from '../../model/list.ts';
+import { count } from '../../model/numbers.ts';
+import type { Origin } from '../../model/origin.ts';
+import { mergeOrigins } from '../../model/origin.ts';
 import type { Restored } from '../../model/restore.ts';
 import {
   byId,
@@ -32,6 +36,8 @@ export interface RestoreOptions {
   as?: string | undefined;
   into?: string | undefined;
   open?: boolean | undefined;
+  /** Also what was deleted from the list. */
+  deleted?: boolean | undefined;
 }
 
 const FILE_MODE = 0o644;
@@ -40,13 +46,13 @@ const tasksIn = (files: readonly NewFile[]) =>
 const watermark = (id: number): NewFile => ({ name: WATERMARK, content: Buffer.from(String(id)), mode: FILE_MODE });
 
 /** The files to bring back. A task is rewritten only where it loses an edge or, with `open`, its owner. */
-function filesToRestore(ctx: Context, generation: Generation, open: boolean): NewFile[] {
+function filesToRestore(ctx: Context, generation: Generation, { open, deleted }: RestoreOptions): NewFile[] {
   const all = bestVersions(ctx.archive, generation.id).map((file) => ({
     ...file,
     task: parseTask(file.name, file.content),
   }));
   const wanted = all.filter(({ name, gone, source, task }) => {
-    if (goneOf(gone) === 'deleted' || (source === 'todos' && !task)) return false;
+    if ((gone === 'deleted' && !deleted && name !== WATERMARK) || (source === 'todos' && !task)) return false;
     return !open || name === WATERMARK || (task && !isFinished(task));
   });
   const leftOut = new Set(all.map(({ name }) => taskIdOf(name)));
@@ -83,6 +89,9 @@ function addFiles(ctx: GatedContext, name: string, choose: (list: Snapshot) => r
   );
 }
 
+const generationOnDisk = ({ archive }: Context, name: string) =>
+  recordsOf(archive, name).find(({ leftAt }) => leftAt === undefined);
+
 const taken = (name: string) =>
   new Failure(
     `Another list is named ${name}, and a restore never overwrites. Use --as NAME for a new list, or --into ${name} to add the tasks to it.`,
@@ -113,9 +122,13 @@ async function carryInto(ctx: GatedContext, generation: Generation, name: string
     throw new Failure(`These tasks belong to ${name} already. Leave out --into to put back the missing ones.`, 'usage');
   }
   if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
+  const uids = new Map(tasksOf(ctx.archive, generation.id).map(({ id, uid }) => [id, uid]));
+  const source = { label: `${generation.name}@${generation.generation}`, uids };
+  const target = generationOnDisk(ctx, name);
+  const carriedFrom = new Map(target ? tasksOf(ctx.archive, target.id).map((task) => [task.id, task.carriedFrom]) : []);
   let carried: ReturnType<typeof carry> = [];
   await addFiles(ctx, name, (list) => {
-    carried = carry(tasks, `${generation.name}@${generation.generation}`, tasksIn(list.files), list.highId);
+    carried = carry(tasks, source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
     return carried.map(({ task }) => ({ name: taskFileName(task.id), content: taskBytes(task), mode: FILE_MODE }));
   });
   return carried;
@@ -128,10 +141,15 @@ export function restore(ungated: Context, text: string, options: RestoreOptions 
     const name = options.into ?? options.as ?? chosen.name;
     await capture(ctx, { names: [chosen.name, name] });
     const generation = generationNamed(ctx, chosen.name, chosen.generation);
-    const files = filesToRestore(ctx, generation, options.open ?? false);
+    const files = filesToRestore(ctx, generation, options);
+    const archived = tasksOf(ctx.archive, generation.id);
+    const skipped = archived.filter(
+      (task) => task.gone === 'deleted' && !options.deleted && !(options.open && isFinished(task)),
+    );
     const tasks = tasksIn(files).filter((task) => !isInternal(task));
     if (tasks.length === 0 && (options.open || options.into)) {
-      throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.`);
+      const butDeleted = skipped.length > 0 ? ` Add --deleted for the ${count(skipped.length, 'deleted one')}.` : '';
+      throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.${butDeleted}`);
     }
     const written = options.into
       ? await carryInto(ctx, generation, name, tasks)
@@ -139,9 +157,16 @@ export function restore(ungated: Context, text: string, options: RestoreOptions 
           isInternal(task) ? [] : { from: task.id, task },
         );
 
-    await capture(ctx, { names: [name] });
-    const copy = options.as && rowsOf(ctx.archive, name).find((row) => row.left_at === null);
-    if (copy) addOrigin(ctx.archive, copy, { ...generation, sessions: [] });
+    const isCopy = options.as !== undefined && name !== generation.name;
+    const withOrigin = (origin: Origin) => (isCopy ? mergeOrigins(origin, { ...generation, sessions: [] }) : origin);
+    await capture(ctx, { names: [name], withOrigin });
+    const target = generationOnDisk(ctx, name);
+    const pairs = written.map(({ from, task }) => ({ from, id: task.id }));
+    if (target && target.id !== generation.id) {
+      ctx.archive.write(() =>
+        markTasksCarried(ctx.archive, { from: generation.id, to: target.id }, pairs, ctx.sys.now()),
+      );
+    }
     const inventory = takeInventory(ctx, [name]);
     const lists = inspectAll(ctx, inventory);
     return {
@@ -149,6 +174,14 @@ export function restore(ungated: Context, text: string, options: RestoreOptions 
       from: `${generation.name}@${generation.generation}`,
       tasks: written.map(({ from, task }) => ({ from, id: task.id, subject: task.subject })),
       alreadyThere: tasks.length - written.length,
+      skipped: skipped.map(({ id, subject }) => ({ id, subject })),
+      notArchived: Math.max(
+        0,
+        generation.highId - bestVersions(ctx.archive, generation.id).filter((file) => taskIdOf(file.name)).length,
+      ),
+      otherGenerations: generationsOf(ctx.archive, generation.name).flatMap((other) =>
+        other.total > 0 && other.id !== generation.id && other.id !== target?.id ? other.generation : [],
+      ),
       finished: lists.some((list) => list.holdsTasks && list.state === 'finished'),
       project: lists[0]?.projects[0] ?? generation.projects[0],
       live: inventory.inUse.isLive(name),

@@ -59,7 +59,7 @@ export function installLists(ctx: GatedContext, lists: readonly NewList[]): Prom
         files.map((file) => ({ ...file, mtime })),
       );
       if (mtime !== undefined) sys.fs.utimesSync(folder, mtime / SECOND, mtime / SECOND);
-      return { name, folder, generationId, dirId: dirIdOf(sys.fs.lstatSync(folder)) };
+      return { name, folder, generationId, dirId: dirIdOf(sys, sys.fs.lstatSync(folder)) };
     });
     archive.write(() =>
       built.map(({ generationId, dirId }) => generationId && expectDirectory(archive, generationId, dirId)),

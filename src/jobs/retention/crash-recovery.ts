@@ -2,6 +2,7 @@ import { scanAt } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { commitToTrash, moveIntoTasks, stagingDir, stagingFolders } from '../../claude/staging.ts';
 import { type Problem, problemWith } from '../../model/errors.ts';
+import { UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import { lstatIfPresent, namesIn } from '../../system/files.ts';
 import { commit } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -18,7 +19,9 @@ export function putBack(ctx: Context, staged: string, name: string): boolean {
   if (!snapshot || snapshot.partial) {
     throw new Error(`its name is taken and it cannot be read whole, so it stays in ${path}: ${scan?.problem}`);
   }
-  commit(ctx, [{ snapshot, origin: { projects: [], sessions: [] }, displaced: true }]);
+  const [recorded] = commit(ctx, [{ snapshot, origin: UNKNOWN_ORIGIN, displaced: true }]);
+  if (recorded?.copied === false)
+    throw new Error(`its name is taken and a rule forbids copying it, so it stays in ${path}`);
   return false;
 }
 

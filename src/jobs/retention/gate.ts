@@ -27,6 +27,7 @@ async function takeRemoverLock({ paths, progress, signal }: Context): Promise<Lo
   };
   const lock = await poll(attempt, { every: LOCK_POLL, timeout: LOCK_WAIT, signal });
   if (lock) return lock;
+  if (signal?.aborted) throw new Failure('Stopped before anything was changed.');
   throw new Failure(
     'Another taskkeeper is removing or restoring lists. Nothing was changed: try again when it is done.',
   );

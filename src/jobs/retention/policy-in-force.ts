@@ -1,20 +1,37 @@
+import { property } from '../../archive/properties.ts';
 import { managedPeriod, userPeriod } from '../../claude/settings.ts';
 import { DEFAULT_PERIOD_DAYS } from '../../config/defaults.ts';
-import { projectFolders } from '../../config/projects.ts';
+import { projectAsWritten, projectOfRule } from '../../config/projects.ts';
 import { InvalidSettings } from '../../model/errors.ts';
-import type { ArchiveRetention, Period, Policy, Rule } from '../../model/policy.ts';
+import type { ArchiveRetention, Period, Policy, ProjectFilter, Rule } from '../../model/policy.ts';
 import type { Context } from '../context.ts';
 
-type Source = Omit<Context, 'archive'>;
+/** What each rule's `project` means. A process that may not look takes that from the last one that did. */
+export function ruleProjects({
+  sys,
+  config,
+  paths,
+  archive,
+  staysOutOfProjects,
+}: Context): Record<string, ProjectFilter> {
+  const given = config.rules.flatMap(({ project }) => project ?? []);
+  if (given.length > 0 && staysOutOfProjects) return property(archive, 'ruleProjects') ?? {};
+  return Object.fromEntries(given.map((project) => [project, projectOfRule(sys.fs, project, paths.home)]));
+}
 
-export const rulesOf = ({ sys, config, paths }: Source): Rule[] =>
-  config.rules.map(({ project, ...rule }) => ({
+export function rulesOf(ctx: Context): Rule[] {
+  const projects = ruleProjects(ctx);
+  return ctx.config.rules.map(({ project, ...rule }) => ({
     ...rule,
-    project: project === undefined ? undefined : projectFolders(sys.fs, project, paths.home),
+    ...(project === undefined
+      ? {}
+      : (projects[project] ?? { ...projectAsWritten(project, ctx.paths.home), unresolved: true })),
+    key: JSON.stringify([project, rule.name, rule.kind]),
   }));
+}
 
 /** Throws where Claude Code's settings are invalid, even if the config sets the period. */
-function periodOf(ctx: Source): Period {
+export function periodOf(ctx: Omit<Context, 'archive'>): Period {
   const managed = managedPeriod(ctx);
   const user = userPeriod(ctx);
   const days = ctx.config.cleanupPeriodDays;
@@ -27,12 +44,12 @@ function periodOf(ctx: Source): Period {
 
 const asDays = (days: number | 'forever' = 'forever') => (days === 'forever' ? Infinity : days);
 
-const archiveRetentionOf = ({ config: { archive } }: Source): ArchiveRetention => ({
+const archiveRetentionOf = ({ config: { archive } }: Context): ArchiveRetention => ({
   keepDays: asDays(archive.keepDays),
   purgedDays: asDays(archive.forgetPurgedAfterDays),
 });
 
-export const policyOf = (ctx: Source): Policy => ({
+export const policyOf = (ctx: Context): Policy => ({
   period: periodOf(ctx),
   rules: rulesOf(ctx),
   maxUnattendedDeletes: ctx.config.maxUnattendedDeletes,
@@ -40,7 +57,7 @@ export const policyOf = (ctx: Source): Policy => ({
 });
 
 /** For jobs that go on under invalid settings. The policy is then one under which nothing expires. */
-export function policyOrKeepAll(ctx: Source): { policy: Policy; invalid?: InvalidSettings } {
+export function policyOrKeepAll(ctx: Context): { policy: Policy; invalid?: InvalidSettings } {
   let ceilingDays: number | undefined;
   try {
     ceilingDays = managedPeriod(ctx)?.days;

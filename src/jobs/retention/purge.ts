@@ -1,4 +1,4 @@
-import { allGenerations, archivedNames, generationsById } from '../../archive/generations.ts';
+import { allRecords, archivedNames, generationsById } from '../../archive/generations.ts';
 import type { ListDecision } from '../../model/plan.ts';
 import { EMPTY_PLAN, type Plan, type Request } from '../../model/plan.ts';
 import { planCopyErasures, planSavedErasures } from '../../policy/plan-erasures.ts';
@@ -55,7 +55,7 @@ function planBeyondLists(ctx: Context, inventory: Inventory, lists: Plan['lists'
   }
   if (request.delete) {
     const erasedProject = olderThan === 0 && !names && !kind && !state ? project : undefined;
-    const erasures = planCopyErasures(allGenerations(ctx.archive), lists, circumstances, obstaclesIn(ctx, inventory));
+    const erasures = planCopyErasures(allRecords(ctx.archive), lists, circumstances, obstaclesIn(ctx, inventory));
     return {
       ...EMPTY_PLAN,
       erasesCopies: true,

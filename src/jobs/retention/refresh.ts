@@ -65,5 +65,5 @@ export function refreshAll(ctx: Context, period: Period): ReturnType<typeof refr
   const names = new Set(listNames(ctx));
   const gone = [...refreshes(archive).keys()].filter((name) => !names.has(name));
   if (gone.length > 0) archive.write(() => gone.map((name) => dropRefresh(archive, name)));
-  return refresh(ctx, takeInventory(ctx, names), period);
+  return refresh(ctx, takeInventory(ctx), period);
 }

@@ -1,11 +1,11 @@
 import { ArchiveFailure } from '../../archive/archive.ts';
 import { pinnedNames } from '../../archive/pins.ts';
-import { record, recordRemovals } from '../../archive/record.ts';
+import { recordRemovals } from '../../archive/record.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
 import { refreshes } from '../../archive/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
-import { isBusy, scanAt, stampOf } from '../../claude/lists.ts';
+import { isBusy, scanAt } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { commitToTrash, makeStagingFolder } from '../../claude/staging.ts';
 import { batches } from '../../model/collections.ts';
@@ -14,11 +14,13 @@ import { messageOf } from '../../model/errors.ts';
 import type { Snapshot } from '../../model/list.ts';
 import type { ListDecision, ListRemoval, Outcome, Plan } from '../../model/plan.ts';
 import { goes, isRemoval } from '../../model/plan.ts';
+import type { Rule } from '../../model/policy.ts';
 import type { Reason } from '../../model/reasons.ts';
+import { isUnchanged, stampOf } from '../../model/stamp.ts';
 import { keepPointerTargets } from '../../policy/safeguards.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { moment } from '../../system/system.ts';
-import { BATCH_BYTES, BATCH_LISTS } from '../capture/capture.ts';
+import { BATCH_BYTES, BATCH_LISTS, commit } from '../capture/capture.ts';
 import { continueAfterBatch } from '../context.ts';
 import { eraseWithList } from '../erasure/apply-erasures.ts';
 import { listFingerprint } from '../inventory/inspect.ts';
@@ -31,6 +33,8 @@ import type { GatedContext } from './gate.ts';
 
 /** How many batches may wait to be unlinked while the next is copied. */
 const TRASH_BATCHES = 10;
+
+const NO_COPIES: Rule = { key: 'every list', action: 'delete' };
 
 const CHANGED: Reason = { code: 'changed' };
 
@@ -88,16 +92,27 @@ class ListRemover {
     return asPlanned ? { ...removal, name, scan, snapshot } : CHANGED;
   }
 
-  /** Commits the copies durably. A list that was forgotten since it was read has none, and stays. */
+  /**
+   * Commits the copies durably, or for a list that a rule deletes, where it comes from. One that is to be archived and
+   * gets no copy stays: it has been forgotten since it was read, or has turned out to be one that a rule forbids copying.
+   */
   #copy(lists: readonly Leaving[]): Leaving[] {
-    const { archive, sys } = this.#ctx;
-    const titled = lists.map((leaving) => ({ ...leaving, list: this.#origins.titled(leaving.list) }));
-    return archive.write(() =>
-      this.#step(titled, (leaving) => {
-        const { action, snapshot, list } = leaving;
-        return action === 'delete' || record(archive, { snapshot, origin: list }, moment(sys)) ? leaving : CHANGED;
-      }),
-    );
+    const sighting = ({ snapshot, list }: Leaving) => ({
+      snapshot,
+      origin: this.#origins.withTranscript(list.origin),
+      leaving: true,
+    });
+    const archived = lists.filter(({ action }) => action === 'archive');
+    const deleted = lists.filter(({ action }) => action === 'delete');
+    const [copies, records] = [archived.map(sighting), this.#plannedErasures ? [] : deleted.map(sighting)];
+    const results = this.#ctx.archive.write(() => {
+      commit(this.#ctx, records, [NO_COPIES]);
+      return commit(this.#ctx, copies);
+    });
+    return [
+      ...archived.flatMap((leaving, index) => (results[index]?.copied ? leaving : this.keep(leaving, CHANGED))),
+      ...deleted,
+    ];
   }
 
   #stage(lists: readonly Leaving[], staged: string): Leaving[] {
@@ -106,7 +121,8 @@ class ListRemover {
     const pins = pinnedNames(this.#ctx.archive);
     return this.#step(lists, (leaving) => {
       const { name, list, scan } = leaving;
-      if (inUse.isLive(name)) return { code: 'live' };
+      if (inUse.isLive(name) || (list.kind === 'named' && inUse.mayUse(list.origin.sessions, name)))
+        return { code: 'live' };
       if (pins.has(name) && !list.pinned) return { code: 'pinned' };
       if (lstatIfPresent(fs, scan.path)?.mtimeMs !== scan.dirMtime) return CHANGED;
       fs.renameSync(scan.path, `${staged}/${name}`);
@@ -118,7 +134,7 @@ class ListRemover {
   #scanIfAsRead({ name, scan: before, snapshot }: Leaving, staged: string): Scan | undefined {
     const scan = scanAt(this.#ctx.sys, `${staged}/${name}`);
     if (!scan || scan.problem || scan.shifted || isBusy(scan) || stampOf(scan) !== stampOf(before)) return undefined;
-    if (snapshot.stamp !== undefined) return scan;
+    if (isUnchanged(scan, snapshot.stamp)) return scan;
     // A file was so fresh that a further write could have left its times the same.
     const again = readList(this.#ctx.sys.fs, name, scan);
     const same =

@@ -1,6 +1,8 @@
+import { bind, bindingOf } from '../../archive/bindings.ts';
 import { batches } from '../../model/collections.ts';
+import { sessionOf } from '../../model/list.ts';
 import type { Plan, TodoDecision } from '../../model/plan.ts';
-import { changesTodo, EMPTY_PLAN, kept } from '../../model/plan.ts';
+import { changesTodo, EMPTY_PLAN, goes, kept } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { planTodoFiles } from '../../policy/plan-todos.ts';
 import { BATCH_LISTS, capture } from '../capture/capture.ts';
@@ -43,10 +45,18 @@ async function convertBatch(
       const { todo, list, raw, generationId: holder } = reader.read(file) ?? {};
       if (!list || todo?.fingerprint !== fingerprint) return notConverted(decision, { code: 'changed' });
       const { name, at, tasks, origin } = list;
-      const original = raw && [{ name: `todos/${file}`, content: raw, mtime: at, mode: 0o600, gone: 'list' as const }];
+      const original = raw && [
+        { name: `todos/${file}`, content: raw, mtime: at, mode: 0o600, gone: 'list' as const, endSeen: true },
+      ];
       const generationId =
         holder ??
-        storeTodoList(archive, { ...list, origin: inventory.origins.titled(origin) }, 'todos', sys.now(), original);
+        storeTodoList(
+          archive,
+          { ...list, origin: inventory.origins.withTranscript(origin) },
+          'todos',
+          sys.now(),
+          original,
+        );
       if (decision.install)
         lists.push({ name, files: tasks.map((task) => taskFile(task, at)), generationId, mtime: at });
       return decision;
@@ -54,8 +64,21 @@ async function convertBatch(
   );
   if (lists.length === 0) return converted;
   const installed = new Set(await installLists(ctx, lists));
-  await capture(ctx, { names: installed, origins: inventory.origins });
+  await capture(ctx, { names: [...installed] });
   return converted.map((decision) => ({ ...decision, install: decision.install && installed.has(decision.todo.name) }));
+}
+
+/** Writes down the projects of the files that are not copied, so that a rule still knows them once a transcript has gone. */
+function noteProjects({ archive }: GatedContext, planned: readonly TodoDecision[]): void {
+  const unnoted = planned.flatMap(({ todo: { name, projects, content }, copy }) => {
+    const session = copy || content === 'empty' ? undefined : sessionOf(name);
+    return session && projects[0] && !bindingOf(archive, session)?.project ? { session, project: projects[0] } : [];
+  });
+  if (unnoted.length === 0) return;
+  archive.write(() => {
+    for (const { session, project } of unnoted)
+      bind(archive, { list: '', seenAt: 0, ...bindingOf(archive, session), session, project });
+  });
 }
 
 /** Makes sure that the archive holds the files that are to be copied, and writes the lists. Returns how that came out. */
@@ -64,6 +87,10 @@ export async function convertTodoFiles(
   planned: readonly TodoDecision[],
 ): Promise<readonly TodoDecision[]> {
   const due = planned.filter((decision) => decision.copy && changesTodo(decision));
+  noteProjects(
+    ctx,
+    planned.filter((decision) => !goes(decision) && decision.todo.content !== 'forgotten'),
+  );
   if (due.length === 0) return planned;
   const inventory = takeInventory(ctx, []);
   const outcomes = new Map<string, TodoDecision>();

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import type { Archive } from '../../archive/archive.ts';
-import { wasOnDisk } from '../../archive/converted-lists.ts';
+import { wasOnDisk } from '../../archive/generations.ts';
 import { pinnedNames } from '../../archive/pins.ts';
-import { forgottenUpTo } from '../../archive/tombstones.ts';
+import { forgottenWholly } from '../../archive/tombstones.ts';
 import { filesOf, hasVersion } from '../../archive/versions.ts';
 import { isEmptyTodoFile, listForTodoFile, todosDir, todosToTasks } from '../../claude/todos.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -98,9 +98,10 @@ export class TodoReader {
     const todo: TodoFile = {
       ...known,
       projects: origin.projects,
+      worktrees: origin.worktrees,
       state: tasks.every(isFinished) ? 'finished' : 'open',
     };
-    if (mtime <= forgottenUpTo(archive, [name], origin.projects) || (items && tasks.length === 0)) {
+    if (forgottenWholly(archive, [name], origin.projects)(mtime) || (items && tasks.length === 0)) {
       return { todo: { ...todo, content: items ? 'forgotten' : 'unreadable' }, problem };
     }
     const list = { name, origin, at: mtime, tasks };

@@ -1,9 +1,9 @@
 import type { Archive } from '../../archive/archive.ts';
 import { type ConvertedList, storeConvertedList } from '../../archive/converted-lists.ts';
-import { rowsOf } from '../../archive/generations.ts';
+import { generationsOf } from '../../archive/generations.ts';
 import { tasksOf } from '../../archive/tasks.ts';
-import { forgottenAt } from '../../archive/tombstones.ts';
-import type { Origin } from '../../model/list.ts';
+import { isForgotten } from '../../archive/tombstones.ts';
+import type { Origin } from '../../model/origin.ts';
 import { type Source, type Task, taskBytes, taskFileName } from '../../model/task.ts';
 
 /** A todo list, converted: from a file in `todos/`, or from the last TodoWrite call in a transcript. */
@@ -22,10 +22,12 @@ export const taskFile = (task: Task, mtime: number) => ({
 });
 
 export const todoGenerations = (archive: Archive, name: string) =>
-  rowsOf(archive, name).filter(({ source }) => source === 'todos');
+  generationsOf(archive, name)
+    .reverse()
+    .filter(({ source }) => source === 'todos');
 
 export const unforgotten = (archive: Archive, name: string, tasks: readonly Task[]): Task[] =>
-  tasks.filter(({ subject }) => forgottenAt(archive, 'task', name, subject) === undefined);
+  tasks.filter(({ subject }) => !isForgotten(archive, { list: name, subject }));
 
 /**
  * Stores a todo list, and returns its generation's id. Todo lists are rewritten whole, so one that does not carry on
@@ -42,8 +44,10 @@ export function storeTodoList(
   const [last] = todoGenerations(archive, name);
   const subjects = new Map(tasks.map(({ id, subject }) => [id, subject]));
   const carriesOn =
-    last?.dir_id === null && tasksOf(archive, last.id).every(({ id, subject }) => subjects.get(id) === subject);
-  const files = [...tasks.map((task) => ({ ...taskFile(task, at), gone: 'list' as const })), ...raw];
+    last &&
+    last.dirId === undefined &&
+    tasksOf(archive, last.id).every(({ id, subject }) => subjects.get(id) === subject);
+  const files = [...tasks.map((task) => ({ ...taskFile(task, at), gone: 'list' as const, endSeen: true })), ...raw];
   const generationId = carriesOn ? last.id : undefined;
   return storeConvertedList(
     archive,

@@ -59,7 +59,7 @@ test('a snapshot that waited for the lock adds its bytes, and undoes nothing tha
 }) => {
   world.list('work', listOf(done('a')), 1);
   const { lists, origins } = takeInventory(world.ctx);
-  const early = readCapture(world.ctx, 'work', scanOf(world.ctx, lists[0]), { origins, rules: [] });
+  const early = readCapture(world.ctx, origins, 'work', scanOf(world.ctx, lists[0]));
   world.client.wipe('work');
   await world.capture();
   commit(world.ctx, [early]);

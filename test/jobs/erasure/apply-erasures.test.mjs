@@ -17,13 +17,15 @@ async function archived(world, name, ...tasks) {
 }
 
 describe('forgetting a task', () => {
-  test('erases it from each list of that name, and spares another task of that number', async ({ world }) => {
+  test('spares another task of that number in an earlier list of that name, even with the same words', async ({
+    world,
+  }) => {
     await archived(world, 'work', 'unrelated');
     await archived(world, 'work', 'first', 'secret');
     await archived(world, 'work', 'second', 'other');
     await archived(world, 'work', 'third', 'secret');
     await world.forgetTask('work', '2');
-    expect(world.found('').sort()).toEqual(['first', 'other', 'second', 'third', 'unrelated']);
+    expect(world.found('').sort()).toEqual(['first', 'other', 'second', 'secret', 'third', 'unrelated']);
   });
 
   test('that cannot be parsed erases it from the named generation alone', async ({ world }) => {
@@ -103,16 +105,22 @@ describe('forgetting a project', () => {
 test.for([
   ['forget', (world) => world.purge().then(() => world.forget({ patterns: [A] }))],
   ['purge --delete', (world) => world.purge({ delete: true })],
-])('after %s, only what is new comes back from a transcript', async ([, erase], { world }) => {
-  world.list(A, listOf('secret'), 40);
-  const transcript = new Transcript(A, APP[0]).create(2, 'never copied');
-  await erase(world);
-  transcript.at = Date.now();
-  world.save(transcript.create(3, 'secret').create(4, 'new'));
-  world.save(new Transcript(B, APP[0]).create(1, 'secret'));
-  await world.recover(world.advance(DAY));
-  expect([A, B].map((name) => world.show(name).tasks.map(({ subject }) => subject))).toEqual([['new'], ['secret']]);
-});
+])(
+  'after %s, only what is made later comes back from a transcript, in the same words too',
+  async ([, erase], { world }) => {
+    world.list(A, listOf('secret'), 40);
+    const transcript = new Transcript(A, APP[0]).create(2, 'never copied');
+    await erase(world);
+    transcript.at = Date.now();
+    world.save(transcript.create(3, 'secret').create(4, 'new'));
+    world.save(new Transcript(B, APP[0]).create(1, 'secret'));
+    await world.recover(world.advance(DAY));
+    expect([A, B].map((name) => world.show(name).tasks.map(({ subject }) => subject))).toEqual([
+      ['secret', 'new'],
+      ['secret'],
+    ]);
+  },
+);
 
 test('a list that expires from the archive can be recovered from when it left', async ({ world }) => {
   world.config({ archive: { keepDays: 2 } });

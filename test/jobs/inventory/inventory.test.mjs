@@ -40,7 +40,7 @@ test('the project and title outlive the transcript', async ({ world }) => {
   world.list(A, listOf('a'));
   await world.capture();
   world.disk.unlinkSync(file);
-  expect([only(world).projects, only(world).title]).toEqual([['/home/user/app'], 'Fix it']);
+  expect([only(world).projects, only(world).origin.title]).toEqual([['/home/user/app'], 'Fix it']);
 });
 
 describe('in use', () => {

@@ -78,7 +78,7 @@ test('a captured task is neither replaced nor doubled, under any name', async ({
   world.list(A, { '2.json': task(2, { subject: 'b', description: 'edited by hand' }), '.highwatermark': '4' });
   world.list('named', listOf('in a named list'));
   world.save(start().create(1, 'a').create(2, 'b'));
-  world.save(start(B).create(1, 'in a named list'));
+  world.save(start(B, Date.now() - 4000).create(1, 'in a named list'));
   expect(await world.recover()).toMatchObject({ tasks: 1, beyondRecovery: 2 });
   expect(world.show(A).tasks).toMatchObject([{ subject: 'a', gone: 'wiped' }, { description: 'edited by hand' }]);
   expect(world.found('')).toHaveLength(3);

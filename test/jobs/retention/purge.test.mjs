@@ -35,12 +35,11 @@ describe('purge --delete', () => {
   });
 
   test("leaves another project's earlier list of the same name", async ({ world }) => {
-    const transcript = world.save(new Transcript(A, '/home/user/other'));
-    world.list(A, listOf('theirs'), 40);
+    world.list('work', listOf('theirs'), 40);
+    world.hook(A, '/home/user/other', 'work');
     await world.purge();
-    world.disk.unlinkSync(transcript);
-    world.save(new Transcript(A, APP[0]));
-    await world.capture(world.list(A, listOf('ours'), 1));
+    world.list('work', listOf('ours'), 1);
+    world.hook(uuid('b'), APP[0], 'work');
     await world.purge(WHOLE);
     expect([world.names(), world.found('')]).toEqual([[], ['theirs']]);
   });
@@ -87,14 +86,14 @@ test('the target of a pointer that has to stay is still on disk afterwards', asy
   expect(world.names()).toEqual(['session-aaaaaaaa', 'session-bbbbbbbb']);
 });
 
-test("--delete of a pinned list past an administrator's period spares its earlier copies", async ({ world }) => {
+test("--delete of a pinned list past an administrator's period takes nothing", async ({ world }) => {
   world.list('work', listOf('earlier'), 40);
   await world.purge();
   writeTree('/etc/claude-code', { 'managed-settings.json': { cleanupPeriodDays: 20 } }, 0, world.disk);
   world.list('work', listOf('later'), 30);
   await pin(world.ctx, ['work']);
   await world.purge({ delete: true });
-  expect([world.names(), world.found('earlier')]).toEqual([[], ['earlier']]);
+  expect([world.names(), world.found('earlier')]).toEqual([['work'], ['earlier']]);
 });
 
 test.for([

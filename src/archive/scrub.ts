@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import { codeOf, Failure } from '../model/errors.ts';
+import { type Archive, ArchiveFailure } from './archive.ts';
+import { backupFiles, dropPartialBackups } from './backups.ts';
+import { loadDriver } from './driver.ts';
+
+const FLAG = 'scrub';
+
+/** Notes, in the transaction that erases something of a name, that `scrub` has work to do. */
+export function noteErasure(archive: Archive, name: string): void {
+  archive.run('INSERT OR IGNORE INTO flags VALUES (?)', `${FLAG} ${name}`);
+}
+
+const pendingFlags = (archive: Archive) =>
+  archive.column<string>('SELECT name FROM flags WHERE name GLOB ?', `${FLAG}*`);
+
+export const needsScrub = (archive: Archive): boolean => pendingFlags(archive).length > 0;
+
+/** Of the lists in `erased`, a backup keeps only what the archive still has. These columns are the same in every format. */
+const ERASE_FROM_BACKUP = `
+  CREATE TEMP TABLE chosen AS SELECT id, name FROM main.lists WHERE name IN erased;
+  DELETE FROM main.versions WHERE id IN (
+    SELECT old.id FROM chosen JOIN main.files AS file ON file.list_id = chosen.id JOIN main.versions AS old ON old.file_id = file.id
+    WHERE NOT EXISTS (
+      SELECT 1 FROM live.lists JOIN live.files ON files.list_id = lists.id JOIN live.versions ON versions.file_id = files.id
+      WHERE lists.name = chosen.name AND files.name = file.name AND versions.content = old.content));
+  DELETE FROM main.tasks WHERE list_id IN (SELECT id FROM chosen) AND version_id NOT IN (SELECT id FROM main.versions);
+  UPDATE main.files SET version_id = (SELECT max(id) FROM main.versions WHERE file_id = files.id)
+    WHERE list_id IN (SELECT id FROM chosen) AND version_id NOT IN (SELECT id FROM main.versions);
+  DELETE FROM main.files WHERE version_id IS NULL;
+  DELETE FROM main.lists AS old WHERE id IN (SELECT id FROM chosen) AND NOT EXISTS (SELECT 1 FROM main.files WHERE list_id = old.id)
+    AND NOT EXISTS (SELECT 1 FROM live.lists WHERE name = old.name AND generation = old.generation);
+  UPDATE main.lists AS old SET title = '' WHERE id IN (SELECT id FROM chosen)
+    AND NOT EXISTS (SELECT 1 FROM live.lists WHERE name = old.name AND title = old.title);
+  DELETE FROM main.bindings WHERE session NOT IN (SELECT session FROM live.bindings) AND (list IN erased OR session IN erased);`;
+
+function eraseFromBackup(archive: Archive, backup: string, names: readonly string[]): void {
+  const db = new (loadDriver())(backup, { fileMustExist: true });
+  try {
+    db.prepare('ATTACH ? AS live').run(archive.file);
+    db.exec('CREATE TEMP TABLE erased (name TEXT PRIMARY KEY)');
+    db.prepare('INSERT INTO erased SELECT value FROM json_each(?)').run(JSON.stringify(names));
+    db.exec(`BEGIN; ${ERASE_FROM_BACKUP} COMMIT; DETACH live; VACUUM`);
+  } catch (error) {
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))) throw new ArchiveFailure(backup, error);
+    // Nothing can be erased from a damaged backup, and nobody can rely on it.
+    fs.rmSync(backup);
+  } finally {
+    db.close();
+  }
+}
+
+/**
+ * Finishes every erasure, also of a run that was cut short: in the backups, and by rewriting the file and emptying the
+ * WAL. Deleted rows would otherwise linger in free pages, in the gaps of pages that were rebalanced, and in old frames.
+ */
+export function scrub(archive: Archive): void {
+  const flags = pendingFlags(archive);
+  if (flags.length === 0) return;
+  const names = flags.map((flag) => flag.slice(FLAG.length + 1));
+  dropPartialBackups(archive.file);
+  for (const backup of backupFiles(archive.file)) eraseFromBackup(archive, backup, names);
+  archive.run('VACUUM');
+  if (archive.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy) {
+    throw new Failure(
+      `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
+    );
+  }
+  archive.run('DELETE FROM flags WHERE name IN (SELECT value FROM json_each(?))', JSON.stringify(flags));
+}

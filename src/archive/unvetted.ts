@@ -1,0 +1,30 @@
+import type { Archive } from './archive.ts';
+import type { ListRow } from './list-rows.ts';
+
+/**
+ * The `delete` rules that were in force when a generation was copied, and could not be tested since its project was not
+ * known. For each rule's key: the generation's last version from before that, or 0.
+ */
+export type Unvetted = Record<string, number>;
+
+/** Notes rules that could not be tested, before what they may forbid is stored. */
+export function noteUnvetted(archive: Archive, row: ListRow, ruleKeys: readonly string[]): void {
+  const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
+  const added = ruleKeys.filter((key) => !(key in unvetted));
+  if (added.length === 0) return;
+  const [lastVersion] = archive.column<number | null>(
+    'SELECT max(versions.id) FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
+    row.id,
+  );
+  for (const key of added) unvetted[key] = lastVersion ?? 0;
+  row.unvetted = JSON.stringify(unvetted);
+  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);
+}
+
+export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
+  return new Map(archive.rows<[number, Unvetted]>('id, json(unvetted)', 'lists WHERE unvetted IS NOT NULL'));
+}
+
+export function markVetted(archive: Archive, generationId: number): void {
+  archive.run('UPDATE lists SET unvetted = NULL WHERE id = ?', generationId);
+}

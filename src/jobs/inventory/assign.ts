@@ -1,0 +1,101 @@
+import path from 'node:path';
+import { allBindings, bind } from '../../archive/bindings.ts';
+import { allRecords } from '../../archive/generations.ts';
+import { changeOrigin } from '../../archive/origins.ts';
+import { unvettedGenerations } from '../../archive/unvetted.ts';
+import { unique } from '../../model/collections.ts';
+import type { Problem } from '../../model/errors.ts';
+import type { Generation } from '../../model/list.ts';
+import type { Origin } from '../../model/origin.ts';
+import { assignedTo } from '../../model/origin.ts';
+import type { ErasureDecision } from '../../model/plan.ts';
+import { isInside } from '../../model/project.ts';
+import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
+import { mayCopy } from '../../policy/rules.ts';
+import { matchesFilter, splitGeneration } from '../../policy/select.ts';
+import { capture } from '../capture/capture.ts';
+import { eraseForbiddenCopies } from '../capture/catch-up.ts';
+import type { Context } from '../context.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
+import { chooseLists } from './catalog.ts';
+import type { Selection } from './selection.ts';
+import { chooseGenerations, knownNames } from './selection.ts';
+
+export interface Assignment {
+  project: string;
+  names: string[];
+  onDisk: string[];
+  generations: Generation[];
+  projectsOf(origin: Origin): readonly string[];
+  /** The folders of the project that has moved, if that is what it follows. */
+  movedFrom: readonly string[] | undefined;
+  /** The lists that a `delete` rule matches from then on. */
+  forbidden: string[];
+  /** The copies that were made under that rule while the project was not known. */
+  erasures: ErasureDecision[];
+}
+
+/** Where a folder is after its project has moved. What is not in the project stays where it is. */
+function afterMove(folder: string, from: readonly string[], to: string): string {
+  const old = from.find((candidate) => isInside(folder, candidate));
+  return old === undefined ? folder : path.join(to, path.relative(old, folder));
+}
+
+/** Works out what `assign` changes. With `--project`, it moves that project, and leaves a list's other projects alone. */
+export function planAssignment(ctx: Context, project: string, selection: Selection): Assignment {
+  const movedFrom = selection.project;
+  const projectsOf = ({ projects }: Origin) =>
+    movedFrom ? projects.map((folder) => afterMove(folder, movedFrom, project)) : [project];
+  const known = selection.patterns?.length ? knownNames(ctx) : new Set<string>();
+  const bareNames = selection.patterns?.filter((text) => splitGeneration(text, known).generation === undefined);
+  const onDisk =
+    selection.patterns?.length && !bareNames?.length
+      ? []
+      : chooseLists(ctx, { ...selection, patterns: bareNames }).lists.flatMap(({ disk }) =>
+          disk && matchesFilter(disk, selection) ? disk : [],
+        );
+  const generations = chooseGenerations(ctx, selection, allRecords(ctx.archive));
+  const assigned = generations.map((generation) => ({
+    ...generation,
+    ...assignedTo(projectsOf(generation), generation),
+    worktrees: undefined,
+  }));
+  const rules = rulesOf(ctx);
+  const afterwards = [
+    ...assigned,
+    ...onDisk.map(({ name, origin }) => ({ name, ...assignedTo(projectsOf(origin), origin) })),
+  ];
+  return {
+    project,
+    names: unique(afterwards.map(({ name }) => name)),
+    generations,
+    projectsOf,
+    movedFrom,
+    forbidden: unique(afterwards.flatMap((list) => (mayCopy(list.name, list, rules) ? [] : list.name))),
+    erasures: planForbiddenErasures(assigned, unvettedGenerations(ctx.archive), rules),
+    onDisk: onDisk.map(({ name }) => name),
+  };
+}
+
+/** Sets the projects, for good. A list on disk is captured with its new project, so that a rule on that holds at once. */
+export async function assign(
+  ctx: Context,
+  { project, generations, onDisk, projectsOf, movedFrom }: Assignment,
+): Promise<Problem[]> {
+  const { archive } = ctx;
+  const reassigned = (origin: Origin) => assignedTo(projectsOf(origin), origin);
+  const recorded = new Set(generations.flatMap(({ name, leftAt }) => (leftAt === undefined ? name : [])));
+  const { problems } = await capture(ctx, {
+    names: onDisk.filter((name) => !recorded.has(name)),
+    withOrigin: reassigned,
+  });
+  archive.write(() => {
+    for (const { id } of generations) changeOrigin(archive, id, reassigned);
+    for (const binding of movedFrom ? allBindings(archive) : []) {
+      const moved = binding.project && afterMove(binding.project, movedFrom ?? [], project);
+      if (moved !== binding.project) bind(archive, { ...binding, project: moved });
+    }
+  });
+  await eraseForbiddenCopies(ctx);
+  return problems;
+}

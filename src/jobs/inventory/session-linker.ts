@@ -1,0 +1,138 @@
+import { bindingOf } from '../../archive/bindings.ts';
+import { wasOnDisk } from '../../archive/generations.ts';
+import { diskVersionsOf } from '../../archive/tasks.ts';
+import { LOCK_FILE, listDir } from '../../claude/layout.ts';
+import type { Scan } from '../../claude/lists.ts';
+import { workIn } from '../../claude/replay.ts';
+import { readList } from '../../claude/snapshot.ts';
+import { greatest, memoised, once } from '../../model/collections.ts';
+import { ignoringErrors } from '../../model/errors.ts';
+import type { FileCopy } from '../../model/list.ts';
+import { kindOf, teamListOf } from '../../model/list.ts';
+import type { Origin } from '../../model/origin.ts';
+import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import type { TaskTrace } from '../../model/session-work.ts';
+import { parseTask } from '../../model/task.ts';
+import { LOG_DELAY, sessionsBehind } from '../../policy/link-sessions.ts';
+import { lstatIfPresent, namesIn } from '../../system/files.ts';
+import type { Context } from '../context.ts';
+import { type Origins, UNREAD } from './origins.ts';
+import { TranscriptReader } from './transcript-reader.ts';
+
+/** A named list whose sessions are wanted. */
+export interface Unlinked {
+  origin: Origin;
+  /** When it was last written to. */
+  changedAt: number;
+  /** The versions of its files that are known. */
+  versions(): readonly FileCopy[];
+}
+
+function tracesIn(versions: readonly FileCopy[]): TaskTrace[] {
+  return versions.flatMap(({ name, content, mtime }) => {
+    const task = parseTask(name, content);
+    return task
+      ? { id: task.id, subject: task.subject, description: task.description, status: task.status, at: mtime }
+      : [];
+  });
+}
+
+/** Ties named lists to the sessions that used them, which no transcript says outright, by the tasks that they made. */
+export class SessionLinker {
+  readonly reader: TranscriptReader;
+  readonly #ctx: Context;
+  readonly #origins: Origins;
+  readonly #transcriptsBySession = once(() => this.reader.bySession(this.reader.all()));
+
+  constructor(ctx: Context, origins: Origins) {
+    this.#ctx = ctx;
+    this.#origins = origins;
+    this.reader = new TranscriptReader(ctx);
+  }
+
+  /** Whether a session is known to have used some list: its own, its team's, or one that the hook named. */
+  readonly hasKnownList = memoised((session: string): boolean => {
+    const { archive, sys } = this.#ctx;
+    const team = teamListOf(session);
+    if (lstatIfPresent(sys.fs, listDir(this.#ctx, session)) || wasOnDisk(archive, session)) return true;
+    // A team's list is made at the start, whichever list its sessions then use.
+    const teamFiles = ignoringErrors([...UNREAD, 'ENOTDIR'], () => namesIn(sys.fs, listDir(this.#ctx, team))) ?? [];
+    return (
+      teamFiles.some((name) => name !== LOCK_FILE) ||
+      wasOnDisk(archive, team, true) ||
+      Boolean(bindingOf(archive, session)?.list)
+    );
+  });
+
+  readonly #workOf = memoised((session: string) => {
+    const transcripts = this.#transcriptsBySession().get(session) ?? [];
+    return workIn(
+      session,
+      this.reader.read(transcripts).flatMap(({ events }) => events),
+    );
+  });
+
+  /** The sessions with no known list whose transcripts have news, and began before the list last changed. */
+  #candidates({ origin, changedAt }: Unlinked): [session: string, began: number, ended: number][] {
+    const news = this.reader.all().filter(({ ctime }) => ctime >= (origin.linkedUpTo ?? 0));
+    return [...this.reader.bySession(news)].flatMap(([session, transcripts]): [string, number, number][] => {
+      if (this.hasKnownList(session)) return [];
+      const began = Math.min(...transcripts.map((one) => this.reader.headOf(one)?.firstRowAt ?? 0));
+      return began <= changedAt + LOG_DELAY ? [[session, began, greatest(transcripts, ({ file }) => file.mtime)]] : [];
+    });
+  }
+
+  /**
+   * The origin with the sessions that transcripts show, and their projects. Only sessions that were running at one of
+   * the list's writes are read, unless `exhaustive`, or they show that there were others.
+   */
+  link(list: Unlinked, exhaustive = false): Origin {
+    const linkedUpTo = this.#ctx.sys.now() - LOG_DELAY;
+    const candidates = this.#candidates(exhaustive ? { ...list, origin: UNKNOWN_ORIGIN } : list);
+    const traces = candidates.length > 0 ? tracesIn(list.versions()) : [];
+    const running = candidates.filter(([, began, ended]) =>
+      traces.some(({ at }) => exhaustive || (began <= at + LOG_DELAY && at <= ended + LOG_DELAY)),
+    );
+    const among = (some: typeof candidates) =>
+      sessionsBehind(
+        traces,
+        some.map(([session]) => this.#workOf(session)),
+      );
+    const nearby = among(running);
+    const { sessions } = nearby.makerMissing ? among(candidates) : nearby;
+    const found = startedIn(
+      sessions.flatMap((session) => this.#foldersOf(session)),
+      sessions,
+    );
+    const origin = this.#origins.located(mergeOrigins(list.origin, { ...found, linkedUpTo }));
+    return sessions.length > 0 && !origin.title ? this.#origins.withTranscript(origin) : origin;
+  }
+
+  #foldersOf(session: string): readonly string[] {
+    const [first] = this.#transcriptsBySession().get(session) ?? [];
+    const folders = this.#origins.foldersOf(session);
+    // Only a subagent's transcript may be left.
+    return folders.length > 0
+      ? folders
+      : [first && this.reader.headOf(first)?.project].filter((folder) => folder !== undefined);
+  }
+
+  /** The same for a list on disk, where it is a named one that has changed since it was last linked. */
+  linkOnDisk(name: string, scan: Scan, origin: Origin, exhaustive = false): Origin {
+    if (kindOf(name) !== 'named') return origin;
+    const changedAt = greatest(scan.entries, ({ mtime }) => mtime);
+    if (!exhaustive && changedAt <= (origin.linkedUpTo ?? 0)) return origin;
+    return this.link(
+      { origin, changedAt, versions: () => readList(this.#ctx.sys.fs, name, { ...scan }).files },
+      exhaustive,
+    );
+  }
+
+  /** The same for a generation in the archive. */
+  linkArchived(id: number, origin: Origin, activeAt: number, exhaustive = false): Origin {
+    return this.link(
+      { origin, changedAt: activeAt, versions: () => diskVersionsOf(this.#ctx.archive, id) },
+      exhaustive,
+    );
+  }
+}

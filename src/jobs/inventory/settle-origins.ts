@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import { changeOrigin, unsettledOrigins } from '../../archive/origins.ts';
+import { property, setProperty } from '../../archive/properties.ts';
+import { noteErasure } from '../../archive/scrub.ts';
+import { kindOf } from '../../model/list.ts';
+import { mergeOrigins } from '../../model/origin.ts';
+import type { Context } from '../context.ts';
+import { ruleProjects } from '../retention/policy-in-force.ts';
+import { readListsInUse } from './lists-in-use.ts';
+import { Origins } from './origins.ts';
+import { SessionLinker } from './session-linker.ts';
+
+/**
+ * Writes down what can be found out now of where the archive's lists come from, before the evidence goes: titles,
+ * the repositories of worktrees, and the sessions of named lists.
+ */
+export function settleOrigins(ctx: Context): void {
+  const { archive } = ctx;
+  const origins = new Origins(ctx, readListsInUse(ctx));
+  const linker = new SessionLinker(ctx, origins);
+  const news = unsettledOrigins(archive, origins.sessionsWithTranscripts).flatMap(
+    ({ id, name, activeAt, origin: known }) => {
+      const sighted = origins.of(name, undefined, known);
+      const linked = kindOf(name) === 'named' ? linker.linkArchived(id, sighted, activeAt) : sighted;
+      const title = known.title === undefined || known.titleUnchecked ? origins.titleOf(linked) : undefined;
+      const found = {
+        ...linked,
+        title: title ?? linked.title,
+        titleUnchecked: title === undefined ? known.titleUnchecked : undefined,
+      };
+      const hasNews = !isDeepStrictEqual(mergeOrigins(known, known), mergeOrigins(found, found));
+      return hasNews ? { id, name, found, dropsTitle: Boolean(known.title) && found.title !== known.title } : [];
+    },
+  );
+  if (news.length === 0) return;
+  archive.write(() => {
+    for (const { id, name, found, dropsTitle } of news) {
+      changeOrigin(archive, id, (now) => ({
+        ...mergeOrigins(now, found),
+        title: dropsTitle ? found.title : now.title || found.title,
+        titleUnchecked: found.titleUnchecked,
+      }));
+      // It may have been a prompt.
+      if (dropsTitle) noteErasure(archive, name);
+    }
+  });
+}
+
+/** Writes down what the rules' projects mean, for the processes that may not look. */
+export function settleRuleProjects(ctx: Context): void {
+  const projects = ruleProjects(ctx);
+  const isNews = JSON.stringify(projects) !== JSON.stringify(property(ctx.archive, 'ruleProjects') ?? {});
+  if (isNews) setProperty(ctx.archive, 'ruleProjects', projects);
+}

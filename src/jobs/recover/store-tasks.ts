@@ -1,0 +1,149 @@
+import type { Archive } from '../../archive/archive.ts';
+import type { ConvertedList } from '../../archive/converted-lists.ts';
+import { hasVersionFromDisk, storeConvertedList } from '../../archive/converted-lists.ts';
+import { recordsOf } from '../../archive/generations.ts';
+import { taskKeys } from '../../archive/tasks.ts';
+import type { Forgotten } from '../../archive/tombstones.ts';
+import { forgottenWholly, isForgotten } from '../../archive/tombstones.ts';
+import type { Departure, StoredFile } from '../../archive/versions.ts';
+import { filesOf, taskIn } from '../../archive/versions.ts';
+import type { ReplayedTask } from '../../claude/replay.ts';
+import { greatest, once, unique } from '../../model/collections.ts';
+import type { Generation } from '../../model/list.ts';
+import { kindOf } from '../../model/list.ts';
+import type { Task } from '../../model/task.ts';
+import { isFinished, taskBytes, taskFileName } from '../../model/task.ts';
+import type { Context } from '../context.ts';
+import { taskFile } from '../todos/todo-lists.ts';
+import type { ReplayedList } from './replay-transcripts.ts';
+
+type Home = { generation: Generation; files: Map<string, StoredFile> };
+
+const keyOf = (id: string | number, subject: string) => `${id} ${subject}`;
+
+/**
+ * Tests a task that a session has only seen, in a snapshot of a list that others wrote to. It is recovered only where
+ * no other list has it, and then once.
+ */
+export function firstSightings(archive: Archive, lists: readonly ReplayedList[]) {
+  const homes = once(() => {
+    const known = new Map(taskKeys(archive).map(([id, subject, list]) => [keyOf(id, subject), list]));
+    for (const { name, lives } of lists) {
+      for (const { task, subjects, onlyInSnapshots } of lives.flatMap((life) => [...life.values()])) {
+        if (!onlyInSnapshots) for (const subject of subjects) known.set(keyOf(task.id, subject), name);
+      }
+    }
+    return known;
+  });
+  return (name: string, { task: { id }, subjects }: ReplayedTask): boolean => {
+    const keys = [...subjects].map((subject) => keyOf(id, subject));
+    if (keys.some((key) => (homes().get(key) ?? name) !== name)) return false;
+    for (const key of keys) homes().set(key, name);
+    return true;
+  };
+}
+
+/** A test of whether a task has been forgotten, in its list or in one of the sessions that used it. */
+function forgottenIn(archive: Archive, { name, origin, formerNames, unplaced }: ReplayedList) {
+  const scopes = unique([name], origin.sessions, formerNames);
+  const wholly = forgottenWholly(archive, scopes, [...origin.projects, ...(origin.worktrees ?? [])]);
+  return ({ task: { id }, subjects, since, onlyInSnapshots }: ReplayedTask): boolean => {
+    const graves = [...subjects].flatMap((subject): Forgotten[] => [
+      ...scopes.flatMap((list) => [
+        { list, id, subject },
+        { list, subject },
+      ]),
+      ...(unplaced || kindOf(name) !== 'session' ? [{ anySession: 'made' as const, id, subject }] : []),
+      ...(onlyInSnapshots ? [{ anySession: 'seen' as const, id, subject }] : []),
+    ]);
+    return wholly(since) || graves.some((what) => isForgotten(archive, what, since));
+  };
+}
+
+const heldIn = ({ files }: Home, { task }: ReplayedTask) => files.get(taskFileName(task.id));
+
+const isSameTask = (held: StoredFile | undefined, { subjects }: ReplayedTask): held is StoredFile =>
+  held?.subject != null && subjects.has(held.subject);
+
+/** The generation that one life of a list was: the nearest in time that shares a task with it, or else has room for it. */
+function homeOf(candidates: readonly Home[], life: readonly ReplayedTask[]): Home | undefined {
+  const lastChange = greatest(life, ({ at }) => at);
+  const nearestFirst = candidates.toSorted(
+    (a, b) => Math.abs(a.generation.activeAt - lastChange) - Math.abs(b.generation.activeAt - lastChange),
+  );
+  return (
+    nearestFirst.find((home) => life.some((one) => isSameTask(heldIn(home, one), one))) ??
+    nearestFirst.find((home) => home.generation.highId > 0 && !life.some((one) => heldIn(home, one)))
+  );
+}
+
+/** A captured task that has gone, with what the transcript shows to have happened to it after it was last seen. */
+function asLastKnown(archive: Archive, held: StoredFile, { task, fieldsChangedAt }: ReplayedTask): Task | undefined {
+  const captured = taskIn(archive, held);
+  const later = [...fieldsChangedAt].filter(([, at]) => at > held.mtime).map(([field]) => [field, task[field]]);
+  return captured && { ...captured, ...Object.fromEntries(later) };
+}
+
+/** What to store of a task, if anything. `departure` is how it went, where the archive has nothing on that. */
+function fileFor(
+  archive: Archive,
+  held: StoredFile | undefined,
+  one: ReplayedTask,
+  departure: Departure,
+  endSeen: boolean,
+): ConvertedList['files'] {
+  const gone = one.deleted ? 'deleted' : departure;
+  if (!held || !hasVersionFromDisk(archive, held.id)) return [{ ...taskFile(one.task, one.at), gone, endSeen }];
+  const task = held.gone !== null && isSameTask(held, one) && asLastKnown(archive, held, one);
+  if (!task || !held.gone) return [];
+  const changed = !taskBytes(task).equals(taskBytes(taskIn(archive, held) as Task));
+  const deletedSince = one.deleted && one.at > held.mtime;
+  const confirmsEnd = endSeen && held.gone === 'wiped' && !held.endSeen && !isFinished(task);
+  if (!changed && !confirmsEnd && !(deletedSince && held.gone !== 'deleted')) return [];
+  const file = changed ? taskFile(task, one.at) : { ...held, mtime: Math.max(held.mtime, held.goneAt ?? 0) };
+  return [{ ...file, gone: deletedSince ? 'deleted' : held.gone, endSeen }];
+}
+
+/** Stores the tasks of a list that the archive lacks or has seen less of. Returns how many of each. */
+export function storeTasks(
+  { archive, sys }: Context,
+  list: ReplayedList,
+  isFirstSighting: ReturnType<typeof firstSightings>,
+) {
+  const { name, origin } = list;
+  const isForgottenTask = forgottenIn(archive, list);
+  let candidates = recordsOf(archive, name)
+    .filter(({ source }) => source !== 'todos')
+    .reverse()
+    .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
+  const counts = { added: 0, revised: 0 };
+  for (const byId of list.lives.toReversed()) {
+    const life = [...byId.values()];
+    const tasks = life.filter((one) => !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)));
+    if (tasks.length === 0) continue;
+    const home = homeOf(candidates, tasks);
+    candidates = candidates.filter((candidate) => candidate !== home);
+    const wiped = home?.generation.source === 'disk' || life.every(({ task, deleted }) => deleted || isFinished(task));
+    // Another session may have gone on with a task of a list that was shared.
+    const files = tasks.flatMap((one) =>
+      fileFor(archive, home && heldIn(home, one), one, wiped ? 'wiped' : 'list', !list.shared && !one.onlyInSnapshots),
+    );
+    const isRevision = (file: (typeof files)[number]) => {
+      const held = home?.files.get(file.name);
+      return (
+        held?.gone &&
+        (!held.content.equals(file.content) || held.gone !== file.gone || held.endSeen !== Number(file.endSeen))
+      );
+    };
+    counts.added += files.filter((file) => !home?.files.has(file.name)).length;
+    counts.revised += files.filter(isRevision).length;
+    const activeAt = greatest(tasks, ({ at }) => at);
+    const generationId = home?.generation.id;
+    storeConvertedList(
+      archive,
+      { name, generationId, listSource: 'transcript', source: 'transcript', origin, activeAt, files },
+      sys.now(),
+    );
+  }
+  return counts;
+}

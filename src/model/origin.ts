@@ -1,0 +1,87 @@
+import { unique } from './collections.ts';
+
+/** Where a list comes from. A shared list has several projects and sessions. */
+export interface Origin {
+  projects: readonly string[];
+  sessions: readonly string[];
+  /** Empty where the transcript was read and has none; undefined where none has been read. */
+  title?: string | undefined;
+  /** The git worktrees that its sessions ran in. `projects` has their repositories in their place. */
+  worktrees?: readonly string[] | undefined;
+  /** Those of `projects` that nothing has looked into yet, and that may turn out to be worktrees. */
+  unlocated?: readonly string[] | undefined;
+  /** The user has set its projects, so no evidence adds to them. */
+  assigned?: boolean | undefined;
+  /** For a named list: what the transcripts held at this time has been searched for its sessions. */
+  linkedUpTo?: number | undefined;
+  /** Its title was taken by a release that also took prompts. */
+  titleUnchecked?: boolean | undefined;
+}
+
+export const UNKNOWN_ORIGIN: Origin = { projects: [], sessions: [] };
+
+/** The origin of sessions that started in these folders. */
+export const startedIn = (folders: readonly string[], sessions: readonly string[] = []): Origin => ({
+  projects: unique(folders),
+  sessions,
+  unlocated: folders,
+});
+
+export const assignedTo = (
+  projects: readonly string[],
+  { sessions, title, linkedUpTo, titleUnchecked }: Origin,
+): Origin => ({
+  projects: unique(projects),
+  sessions,
+  title,
+  linkedUpTo,
+  titleUnchecked,
+  assigned: true,
+});
+
+const unlessEmpty = (paths: string[]) => (paths.length > 0 ? paths : undefined);
+
+function mergedProjects(
+  known: Origin,
+  found: Origin,
+): Pick<Origin, 'projects' | 'worktrees' | 'unlocated' | 'assigned'> {
+  const assigned = [known, found].find((origin) => origin.assigned);
+  if (assigned) return { projects: assigned.projects, assigned: true };
+  const worktrees = unique(known.worktrees ?? [], found.worktrees ?? []);
+  const projects = unique(known.projects, found.projects).filter((folder) => !worktrees.includes(folder));
+  const isLocatedBy = (origin: Origin, folder: string) =>
+    origin.projects.includes(folder) && !origin.unlocated?.includes(folder);
+  const unlocated = projects.filter((folder) => !isLocatedBy(known, folder) && !isLocatedBy(found, folder));
+  return { projects, worktrees: unlessEmpty(worktrees), unlocated: unlessEmpty(unlocated) };
+}
+
+/** All that two origins say. What is once known is never lost, though its evidence goes. */
+export function mergeOrigins(known: Origin, found: Origin): Origin {
+  const { projects, worktrees, unlocated, assigned } = mergedProjects(known, found);
+  return {
+    projects,
+    sessions: unique(known.sessions, found.sessions),
+    title: found.title || (known.title ?? found.title),
+    worktrees,
+    unlocated,
+    assigned,
+    linkedUpTo: Math.max(known.linkedUpTo ?? 0, found.linkedUpTo ?? 0) || undefined,
+    titleUnchecked: known.titleUnchecked,
+  };
+}
+
+/** The origin with each worktree replaced by its repository. */
+export function located(origin: Origin, repositoryOf: (folder: string) => string | undefined): Origin {
+  if (!origin.unlocated?.length) return origin;
+  const repositories = new Map(origin.unlocated.map((folder) => [folder, repositoryOf(folder)]));
+  const worktrees = origin.unlocated.filter((folder) => repositories.get(folder) !== undefined);
+  return {
+    ...origin,
+    projects: unique(origin.projects.map((folder) => repositories.get(folder) ?? folder)),
+    worktrees: unlessEmpty(unique(origin.worktrees ?? [], worktrees)),
+    unlocated: undefined,
+  };
+}
+
+/** Whether a rule on projects can be tested on it yet. */
+export const isProjectKnown = ({ projects, unlocated }: Origin): boolean => projects.length > 0 && !unlocated?.length;

@@ -1,0 +1,71 @@
+import { SECOND } from './time.ts';
+
+/** The coarsest timestamps of a file system in use. */
+export const MTIME_GRAIN = 2 * SECOND;
+
+/** What `lstat` tells of a file in a list. */
+export interface Entry {
+  name: string;
+  size: number;
+  mtime: number;
+  ctime: number;
+  mode: number;
+}
+
+/** A directory's identity and files at the time `at`. */
+export interface Listing {
+  at: number;
+  dirId: string;
+  entries: readonly Entry[];
+}
+
+/** No path inside a list holds this. */
+const SEPARATOR = '//';
+
+/** In two small integers, since printing a fraction takes several times as long. */
+export const micros = (ms: number): string => `${Math.trunc(ms / 1e6)}.${Math.trunc((ms % 1e6) * 1000)}`;
+
+const fromMicros = (text: string) =>
+  text
+    .split('.')
+    .map(Number)
+    .reduce((high, low) => high * 1e6 + low / 1000);
+
+/** A further write could leave such a file's times the same, so they vouch for nothing. */
+export const isTooFresh = ({ mtime }: Entry, at: number): boolean => Math.abs(at - mtime) < MTIME_GRAIN;
+
+const entryStamp = ({ name, size, mtime, ctime }: Entry) => `${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
+
+function joined({ dirId, entries }: Listing, stampOfEntry: (entry: Entry) => string): string {
+  let stamp = dirId;
+  for (const entry of entries) stamp += SEPARATOR + stampOfEntry(entry);
+  return stamp;
+}
+
+/** Differs between two listings where the directory is another, or a file has changed. */
+export const stampOf = (listing: Listing): string => joined(listing, entryStamp);
+
+/** The stamp to keep beside the bytes that were read. A file that was too fresh matches no later listing. */
+export const lastingStampOf = (listing: Listing): string =>
+  joined(listing, (entry) => entryStamp(entry) + (isTooFresh(entry, listing.at) ? '?' : ''));
+
+/** The one test of whether a list is as it was last read: for the inventory, capture and the watcher. */
+export const isUnchanged = (listing: Listing, lastingStamp: string | undefined): boolean =>
+  lastingStamp === stampOf(listing);
+
+/** The files of a changed list that have to be read. */
+export function changedEntries({ dirId, entries }: Listing, lastingStamp = ''): readonly Entry[] {
+  const [knownDir, ...files] = lastingStamp.split(SEPARATOR);
+  const known = new Set(knownDir === dirId ? files : []);
+  return entries.filter((entry) => !known.has(entryStamp(entry)));
+}
+
+/** The size and mtime that a stamp has for each file. */
+export function filesInStamp(stamp: string): Map<string, { size: number; mtime: number }> {
+  const files = stamp.split(SEPARATOR).map((text) => /^(.*)\/(\d+)\/([-\d.]+)\/[^/]*$/s.exec(text));
+  return new Map(
+    files.flatMap((file) =>
+      file ? [[file[1] as string, { size: Number(file[2]), mtime: fromMicros(file[3] as string) }]] : [],
+    ),
+  );
+}
