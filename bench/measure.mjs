@@ -65,6 +65,7 @@ export function resettable(box) {
 }
 
 export const n = (value) => Math.round(value).toLocaleString('en');
+const figureOf = (value) => (value < 10 ? value.toFixed(2) : n(value));
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 const verdict = (value, goal, unit) =>
   goal === undefined ? '' : `${goal}${unit}${value <= goal ? '' : ', **missed**'}`;
@@ -76,9 +77,9 @@ export function header() {
 
 export function ratio(job, ms, peer, peerMs, goal) {
   const value = Number((ms / peerMs).toFixed(2));
-  row(job, `${n(ms)} ms`, `${peer}, ${n(peerMs)} ms`, `${value.toFixed(2)}x`, verdict(value, goal, 'x'));
+  row(job, `${figureOf(ms)} ms`, `${peer}, ${figureOf(peerMs)} ms`, `${value.toFixed(2)}x`, verdict(value, goal, 'x'));
 }
 
 export function figure(job, value, unit, goal) {
-  row(job, `${value < 10 ? value.toFixed(2) : n(value)}${unit}`, '', '', verdict(value, goal, unit));
+  row(job, `${figureOf(value)}${unit}`, '', '', verdict(value, goal, unit));
 }

@@ -57,7 +57,8 @@ function recognises(archive: Archive, row: ListRow, files: readonly FileCopy[]):
   }
   return files.some(({ name, content, mtime }) => {
     const known = fileNamed(archive, row.id, name);
-    if (!known) return false;
+    // A hidden file that came and went was a tool's, which uses that name again.
+    if (!known || (known.gone === 'deleted' && name.startsWith('.'))) return false;
     const times = archive.column<number>(
       'SELECT mtime FROM versions WHERE file_id = ? AND content = ?',
       known.id,

@@ -27,11 +27,11 @@ test('JSON holds the tasks, and Markdown holds them as text', ({ box }) => {
 
 test('a SQLite export of some lists holds no byte of the others', ({ box }) => {
   box.list('public', listOf('shown'));
-  box.list('private', listOf('withheld'));
+  box.list('secret', listOf('secret'));
   box.json('archive');
   box.json('export', 'public', '--to', 'part.db');
   const bytes = fs.readFileSync(`${box.home}/part.db`, 'latin1');
-  expect([/shown/.test(bytes), /withheld/i.test(bytes)]).toEqual([true, false]);
+  expect([/shown/.test(bytes), /secret/i.test(bytes)]).toEqual([true, false]);
 });
 
 test('a SQLite export works on a machine with another home', ({ box }) => {

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect } from 'vitest';
+import { archivedTasks } from '../support/archived.mjs';
 import { test, uuid } from '../support/fixtures.mjs';
 import { listOf } from '../support/generate.mjs';
 import { writeTree } from '../support/sandbox.mjs';
@@ -13,7 +14,7 @@ const resumed = { args: ['--resume', A] };
 test('the client lists what was purged and restored, and goes on with the next id', async ({ box }) => {
   await session(box, [create('first'), create('第二'), create('third'), update(3, { status: 'deleted' })], own);
   const before = box.files();
-  expect(box.json('list').lists).toMatchObject([{ name: A, projects: [`${box.home}/project`], title: 'go' }]);
+  expect(box.json('list').lists).toMatchObject([{ name: A, projects: [`${box.home}/project`], title: 'first' }]);
   box.json('purge', '--older-than', '0d', '--yes');
   expect(box.names()).toEqual([]);
   expect(box.json('restore', A).command).toBe(`cd ${box.home}/project && claude --resume ${A}`);
@@ -77,4 +78,33 @@ test('"claude purge" is told from a sweep', async ({ box }) => {
     execFileSync('claude', ['purge', '--yes', `${box.home}/project`], { env, cwd: box.home }),
   );
   expect(box.json('status').purgedByClaude).toMatchObject([{ name: A, tasks: 1 }]);
+});
+
+test('40 lists that the client sweeps under the daemon all restore whole, ten times over', async ({ box }) => {
+  // The daemon neither removes these lists nor refreshes them after its first pass.
+  box.config({ cleanupPeriodDays: 1000, schedule: '0 0 29 2 *' });
+  await box.daemon();
+  const marker = `${box.claude}/.last-cleanup`;
+  for (let round = 0; round < 10; round++) {
+    const names = Array.from({ length: 40 }, (_, at) => `round-${round}-${at}`);
+    for (const [at, name] of names.entries()) {
+      const tasks = Array.from({ length: 1 + (at % 8) }, (_, id) => ({
+        status: (at + id) % 3 ? 'pending' : 'completed',
+      }));
+      box.list(name, listOf(...tasks), 40);
+    }
+    const before = box.files();
+    const archived = (ending) =>
+      archivedTasks(box).filter((row) => row.startsWith(`round-${round}-`) && row.endsWith(ending));
+    await expect.poll(() => archived('')).toHaveLength(Object.keys(before).length);
+    fs.rmSync(marker, { force: true });
+    await session(box, [() => expect.poll(() => box.names()).toEqual([])]);
+    await expect.poll(() => archived(' list')).toHaveLength(Object.keys(before).length);
+
+    const results = await Promise.all(names.map((name) => box.start(['restore', name]).done));
+    expect(results.filter(({ code }) => code !== 0)).toEqual([]);
+    const taskFiles = Object.entries(box.files()).filter(([file]) => file.endsWith('.json'));
+    expect(Object.fromEntries(taskFiles)).toEqual(before);
+    box.json('purge', 'round-*', '--yes');
+  }
 });

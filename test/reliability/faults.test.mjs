@@ -98,12 +98,15 @@ const JOBS = {
   },
 };
 
+/** Each world gives its tasks other ids. */
+const withoutUids = (text) => text.replace(/\b[0-9a-f]{24}\b/g, 'uid');
+
 /** The lists on disk, staged ones included, and each todo file with content, as `[name, files]`. */
 function unitsOnDisk(world) {
   const units = new Map();
   for (const [path, bytes] of Object.entries(world.files('..'))) {
     const [, folder, name, file] = /^(tasks\/(?:\.taskkeeper\/staged-\w+\/)?([^./][^/]*))\/(.*)/.exec(path) ?? [];
-    if (folder) units.set(folder, [name, { ...units.get(folder)?.[1], [file]: bytes }]);
+    if (folder) units.set(folder, [name, { ...units.get(folder)?.[1], [file]: withoutUids(bytes) }]);
     else if (path.startsWith('todos/') && bytes !== '[]') units.set(path, [path.slice(6, -5), { [path]: bytes }]);
   }
   return [...units.values()];
@@ -118,8 +121,7 @@ function archived(world, name, files) {
 
 const stateOf = async (world) => {
   await world.capture();
-  // Each world gives its tasks other ids.
-  const disk = JSON.stringify(world.files('..')).replace(/\b[0-9a-f]{24}\b/g, 'uid');
+  const disk = withoutUids(JSON.stringify(world.files('..')));
   return { disk, names: world.names(), tasks: world.found('').sort() };
 };
 

@@ -28,7 +28,9 @@ function changesOn(world) {
   const chosen = (pick) => client.ids(NAME)[pick % client.ids(NAME).length];
   const update = (id, fields) => (id ? [[[[`${id}.json`, () => client.update(NAME, id, fields)]]]] : []);
   const remove = () =>
-    disk.existsSync(dir) ? [filesIn(dir).map(unlink), [[[undefined, () => disk.rmSync(dir, { recursive: true })]]]] : [];
+    disk.existsSync(dir)
+      ? [filesIn(dir).map(unlink), [[[undefined, () => disk.rmSync(dir, { recursive: true })]]]]
+      : [];
   let made = 0;
 
   function copyBack(place) {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.mjs';
 import { makeClaudeDir } from '../support/generate.mjs';
+import { Simulator } from '../support/simulator.mjs';
 import { damaged, listsIn } from '../support/whole.mjs';
 
 test.for([
@@ -60,4 +61,15 @@ test('on a full file system nothing is lost, and the job finishes once there is 
     return status;
   });
   expect(new Set(codes)).toEqual(new Set([1, 0]));
+});
+
+test('without statx, as on WSL 1, a list keeps its generation and can be purged', ({ box }) => {
+  const run = (line) =>
+    box.shell(`strace -f -o /dev/null -e trace=statx -e inject=statx:error=ENOSYS "$TEST_NODE" "$TEST_BIN" ${line}`);
+  for (const subject of ['a', 'b', 'c']) {
+    new Simulator(box.tasks).create('work', subject);
+    expect(run('archive').code).toBe(0);
+  }
+  expect([run('purge work --yes').code, box.names()]).toEqual([0, []]);
+  expect(box.json('show', 'work')).toMatchObject({ otherGenerations: [], tasks: { length: 3 } });
 });

@@ -66,6 +66,9 @@ export function readTree(root, disk = fs, prefix = '') {
   return Object.fromEntries(parts);
 }
 
+/** Whether any file under a folder holds a text. */
+export const holdsText = (root, text) => Object.values(readTree(root)).some((bytes) => bytes.includes(text));
+
 export class Sandbox {
   constructor(home = scratchDir()) {
     this.home = home;

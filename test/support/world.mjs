@@ -1,9 +1,11 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { memfs } from 'memfs';
 import { vi } from 'vitest';
 import { Archive } from '../../src/archive/archive.ts';
 import { allGenerations } from '../../src/archive/generations.ts';
+import { archiveFile, openArchive } from '../../src/archive/open.ts';
 import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { historyOf } from '../../src/archive/tasks.ts';
 import { parseConfig } from '../../src/config/parse.ts';
@@ -24,7 +26,7 @@ import { finishInterrupted } from '../../src/jobs/retention/gate.ts';
 import { policyOf } from '../../src/jobs/retention/policy-in-force.ts';
 import { planPurge } from '../../src/jobs/retention/purge.ts';
 import { planMigration } from '../../src/jobs/todos/migrate.ts';
-import { DAY, readTree, writeTree } from './sandbox.mjs';
+import { DAY, holdsText, readTree, writeTree } from './sandbox.mjs';
 import { Simulator } from './simulator.mjs';
 
 const { config: DEFAULT_CONFIG } = parseConfig('');
@@ -86,9 +88,9 @@ export class World {
     return transcript.save(this.claude, name, this.disk);
   }
 
-  session(sessionId, pid = 100 + this.pids.size) {
+  session(sessionId, pid = 100 + this.pids.size, cwd = '/home/user/app') {
     this.pids.add(pid);
-    this.write({ [`sessions/${pid}.json`]: { pid, sessionId, cwd: '/home/user/app', startedAt: Date.now() } });
+    this.write({ [`sessions/${pid}.json`]: { pid, sessionId, cwd, startedAt: Date.now() } });
   }
 
   /** Makes `folder` a linked git worktree of `repository`. */
@@ -105,6 +107,14 @@ export class World {
     const tables = archive.column("SELECT name FROM sqlite_master WHERE type = 'table'");
     const cells = tables.flatMap((table) => archive.all(`SELECT * FROM ${table}`).flatMap(Object.values));
     return cells.some((cell) => String(cell).toLowerCase().includes(text.toLowerCase()));
+  }
+
+  /** Moves to an archive on the real disk, and returns a test of whether any byte in its folder is some text. */
+  useRealArchive() {
+    const folder = fs.mkdtempSync(`${process.env.HOME}/archive-`);
+    this.close();
+    this.ctx.archive = openArchive({ file: archiveFile(folder), home: this.home, write: true, waitMs: 0 });
+    return (text) => holdsText(folder, text);
   }
 
   /** Runs `before(call, ...args)` ahead of each file call that a job makes. */

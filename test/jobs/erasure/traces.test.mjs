@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import fs from 'node:fs';
 import { describe, expect } from 'vitest';
-import { archiveFile, openArchive } from '../../../src/archive/open.ts';
+import { openArchive } from '../../../src/archive/open.ts';
 import { hook } from '../../../src/jobs/capture/hook.ts';
 import { test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript, task } from '../../support/generate.mjs';
@@ -17,19 +16,11 @@ async function archived(world, name, ...tasks) {
 }
 
 describe("the archive's files", () => {
-  /** Gives the world an archive on the real disk, and returns a test of whether its bytes hold some text. */
-  function useRealArchive(world) {
-    const folder = fs.mkdtempSync(`${process.env.HOME}/archive-`);
-    world.close();
-    world.ctx.archive = openArchive({ file: archiveFile(folder), home: world.home, write: true, waitMs: 0 });
-    return (text) => fs.readdirSync(folder).some((name) => fs.readFileSync(`${folder}/${name}`).includes(text));
-  }
-
   test.for([
     ['a list', (world) => world.forget({ patterns: ['work'] })],
     ['a task', (world) => world.forgetTask('work', '1')],
   ])('keep no byte of %s that is forgotten', async ([, forget], { world }) => {
-    const holds = useRealArchive(world);
+    const holds = world.useRealArchive();
     await archived(world, 'work', 'secret');
     expect(holds('secret')).toBe(true);
     await forget(world);
@@ -37,7 +28,7 @@ describe("the archive's files", () => {
   });
 
   test('are scrubbed by the next pass where a reader was in the way', async ({ world }) => {
-    const holds = useRealArchive(world);
+    const holds = world.useRealArchive();
     await archived(world, 'work', 'secret');
     const reader = openArchive({ file: world.ctx.archive.file, home: world.home, write: true });
     reader.run('BEGIN');
@@ -49,7 +40,7 @@ describe("the archive's files", () => {
   });
 
   test("lose what the hook noted of a forgotten project, and keep another's", async ({ world }) => {
-    const holds = useRealArchive(world);
+    const holds = world.useRealArchive();
     hook(world.ctx, { session: A, project: `${APP}/api` });
     hook(world.ctx, { session: B, project: '/home/user/other' });
     await world.purge({ project: [APP, '/link/to/app'], olderThan: 0, delete: true });

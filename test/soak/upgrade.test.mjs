@@ -1,0 +1,133 @@
+// Release 0.1.0, built from git, writes an archive, and this build takes it over.
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { afterAll, beforeAll, expect } from 'vitest';
+import { archivedTasks } from '../support/archived.mjs';
+import { subjects, test, uuid } from '../support/fixtures.mjs';
+import { listOf, makeClaudeDir, Transcript } from '../support/generate.mjs';
+import { BIN, holdsText, ROOT, readTree, scratchDir } from '../support/sandbox.mjs';
+import { Simulator } from '../support/simulator.mjs';
+
+const RELEASE = 'ad44501';
+const checkout = scratchDir();
+
+beforeAll(() => {
+  execFileSync('tar', ['-xC', checkout], {
+    input: execFileSync('git', ['archive', RELEASE], { cwd: ROOT, maxBuffer: 2 ** 28 }),
+  });
+  fs.symlinkSync(`${ROOT}node_modules`, `${checkout}/node_modules`);
+  execFileSync(process.execPath, ['scripts/build.mjs'], { cwd: checkout });
+});
+afterAll(() => fs.rmSync(checkout, { recursive: true }));
+
+/** Does `work` with the release in this build's place. */
+async function withRelease(box, work) {
+  box.bin = `${checkout}/dist/taskkeeper.cjs`;
+  try {
+    return await work();
+  } finally {
+    box.bin = BIN;
+  }
+}
+
+function pragma(file, name) {
+  const db = new Database(file, { fileMustExist: true });
+  try {
+    return db.pragma(name, { simple: true });
+  } finally {
+    db.close();
+  }
+}
+
+test('its daemon goes on through the upgrade, and loses no task', async ({ box }) => {
+  const client = new Simulator(box.tasks);
+  client.create('work', 'before');
+  const old = await withRelease(box, () => box.daemon());
+  client.create('work', 'during');
+  box.json('archive');
+  expect(pragma(box.archive, 'user_version')).toBe(2);
+
+  client.create('work', 'after');
+  client.create('other', 'new list');
+  client.finish('work');
+  await expect.poll(() => archivedTasks(box)).toContain('work after completed');
+  client.wipe('work');
+  await expect.poll(() => archivedTasks(box)).toContain('work after completed wiped');
+  old.kill('SIGTERM');
+  expect((await old.done).code).toBe(0);
+
+  await box.daemon();
+  expect(box.json('show', 'work').tasks).toMatchObject(
+    ['before', 'during', 'after'].map((subject) => ({ subject, status: 'completed', gone: 'wiped' })),
+  );
+  expect(box.json('show', 'other')).toMatchObject({ uid: expect.any(String), tasks: [{ subject: 'new list' }] });
+  expect(pragma(box.archive, 'integrity_check')).toBe('ok');
+});
+
+test('a list that it split, or whose tasks it took for deleted, restores whole', async ({ box }) => {
+  const orders = { up: [1, 2, 3, 4], down: [4, 3, 2, 1] };
+  for (const name of Object.keys(orders)) box.list(name, listOf('a', 'b', 'c', 'd'));
+  const before = box.files();
+  await withRelease(box, async () => {
+    const old = await box.daemon();
+    for (const [name, ids] of Object.entries(orders)) {
+      for (const id of ids) await sleep(50, fs.unlinkSync(`${box.tasks}/${name}/${id}.json`));
+      fs.rmSync(`${box.tasks}/${name}`, { recursive: true });
+    }
+    await sleep(500);
+    old.kill('SIGTERM');
+    await old.done;
+    expect(box.json('restore', 'up', '--as', 'short').tasks.length, 'the fault in the release').toBeLessThan(4);
+  });
+  fs.rmSync(`${box.tasks}/short`, { recursive: true });
+
+  for (const name of Object.keys(orders)) box.json('restore', name);
+  expect(box.files()).toMatchObject(before);
+  expect(box.json('show', 'down').otherGenerations).toEqual([]);
+});
+
+test('a prompt that it took for a title goes, and an erasure reaches the backup', async ({ box }) => {
+  const session = uuid('a');
+  new Transcript(session, `${box.home}/app`).prompt('the password is hunter2').save(box.claude);
+  box.list(session, listOf('Rotate the key'));
+  box.list('secret', listOf('launch codes'), 40);
+  await withRelease(box, () => {
+    box.json('archive');
+    box.json('purge', '--yes');
+  });
+  expect(holdsText(box.data, 'hunter2')).toBe(true);
+
+  box.json('archive');
+  const backup = `${box.data}/backups/format-1.db`;
+  expect([pragma(backup, 'user_version'), holdsText(`${box.data}/backups`, 'launch codes')]).toEqual([1, true]);
+  expect(box.json('list', session).lists[0].title).toBe('Rotate the key');
+  box.json('forget', 'secret', '--yes');
+  expect(['hunter2', 'launch codes'].filter((text) => holdsText(box.data, text))).toEqual([]);
+  expect(subjects(box.json('show', session).tasks)).toEqual(['Rotate the key']);
+});
+
+test('a kill at any write of the migration loses nothing', async ({ box }) => {
+  makeClaudeDir(box.claude, { lists: 12, expired: 1, shells: 0 });
+  const before = box.files();
+  await withRelease(box, () => box.json('purge', '--yes'));
+  const original = `${box.home}/format-1`;
+  fs.cpSync(box.data, original, { recursive: true });
+
+  let kills = 0;
+  for (const call of ['pwrite64', 'fsync', 'fdatasync', 'rename', 'unlink', 'ftruncate']) {
+    for (let nth = 1, killed = true; killed; nth += call === 'pwrite64' ? 5 : 1) {
+      for (const folder of [box.data, `${box.home}/out`]) fs.rmSync(folder, { recursive: true, force: true });
+      fs.cpSync(original, box.data, { recursive: true });
+      const strace = `strace -o /dev/null -e trace=${call} -e inject=${call}:signal=KILL:when=${nth}`;
+      killed = box.shell(`${strace} "$TEST_NODE" "$TEST_BIN" archive`).code !== 0;
+      kills += Number(killed);
+      box.json('archive');
+      box.json('export', '--format', 'files', '--to', 'out');
+      expect(readTree(`${box.home}/out`), `${call} ${nth}`).toEqual(before);
+      expect(fs.readdirSync(`${box.data}/backups`), `${call} ${nth}`).toEqual(['format-1.db']);
+    }
+  }
+  expect(kills).toBeGreaterThan(20);
+});
