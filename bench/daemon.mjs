@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
+import { archivedTasks } from '../test/support/archived.mjs';
 import { listOf, task } from '../test/support/generate.mjs';
 import { Simulator } from '../test/support/simulator.mjs';
 import { figure, NODE, n, percentile, RUNS, race, ratio, taskkeeper, withDirectory } from './measure.mjs';
@@ -90,36 +91,36 @@ async function measure(box, lists) {
   figure('the same, after 100,000', memory.at(-1), ' MB', large ? 120 : 70);
 }
 
-/** The daemon's CPU for one update of a list that has so many tasks, and has had so many wiped. */
-async function cpuPerUpdate(box, pid, db, name, { live, wiped = 0 }) {
-  const client = new Simulator(box.tasks);
-  const held = db.prepare('SELECT count(*) FROM lists JOIN tasks ON list_id = lists.id WHERE name = ?').pluck();
-  const add = async (from, count, status) => {
-    const ids = Array.from({ length: count }, (_, at) => from + at + 1);
-    box.list(name, Object.fromEntries(ids.map((id) => [`${id}.json`, task(id, { status })])));
-    while (held.get(name) < from + count) await sleep(100);
-  };
-  if (wiped > 0) client.wipe(name, await add(0, wiped, 'completed'));
-  await add(wiped, live, 'pending');
-  await sleep(8000);
-  const before = cpuSeconds(pid);
-  for (let count = 0; count < UPDATES; count++)
-    await sleep(20, client.update(name, wiped + 1, { owner: `agent ${count}` }));
-  return (1000 * (cpuSeconds(pid) - before)) / UPDATES;
+/** The CPU that a daemon of its own spends on one update of a list that has so many tasks, and has had so many wiped. */
+async function cpuPerUpdate({ live, wiped = 0 }) {
+  let ms;
+  await withDirectory({ lists: 0 }, async (box) => {
+    const { pid } = await box.daemon();
+    const client = new Simulator(box.tasks);
+    const add = async (from, count, status) => {
+      const ids = Array.from({ length: count }, (_, at) => from + at + 1);
+      box.list('work', Object.fromEntries(ids.map((id) => [`${id}.json`, task(id, { status })])));
+      while (archivedTasks(box).length < from + count) await sleep(500);
+    };
+    const updateOften = async () => {
+      for (let count = 0; count < UPDATES; count++)
+        await sleep(20, client.update('work', wiped + 1, { owner: `agent ${++writes}` }));
+    };
+    if (wiped > 0) await add(0, wiped, 'completed').then(() => client.wipe('work'));
+    await add(wiped, live, 'pending');
+    await updateOften();
+    const before = cpuSeconds(pid);
+    await updateOften();
+    ms = (1000 * (cpuSeconds(pid) - before)) / UPDATES;
+  });
+  return ms;
 }
 
 export async function updates() {
-  await withDirectory({ lists: 0 }, async (box) => {
-    const { pid } = await box.daemon();
-    const db = new Database(box.archive);
-    await cpuPerUpdate(box, pid, db, 'warm-up', { live: 5 });
-    const afterWipes = await cpuPerUpdate(box, pid, db, 'wiped', { live: 5, wiped: 20_000 });
-    const amongMany = await cpuPerUpdate(box, pid, db, 'large', { live: 5000 });
-    const small = await cpuPerUpdate(box, pid, db, 'small', { live: 5 });
-    db.close();
-    ratio('daemon: CPU for one update, after 20,000 wiped tasks', afterWipes, 'in a list of 5', small, 2);
-    ratio('the same, among 5,000 live tasks', amongMany, 'in a list of 5', small, 3);
-  });
+  const small = await cpuPerUpdate({ live: 5 });
+  const afterWipes = await cpuPerUpdate({ live: 5, wiped: 20_000 });
+  ratio('daemon: CPU for one update, after 20,000 wiped tasks', afterWipes, 'in a list of 5', small, 2);
+  ratio('the same, among 5,000 live tasks', await cpuPerUpdate({ live: 5000 }), 'in a list of 5', small, 3);
 }
 
 export async function daemon() {

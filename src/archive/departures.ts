@@ -59,9 +59,11 @@ function howTheyWent(tasks: readonly Loss[], anyLeft: boolean): Gone {
 }
 
 /** Whether the stretch that was seen last has ended before what this snapshot shows. */
-function hasEnded(stretch: readonly Loss[], snapshot: Snapshot, losesMore: boolean): boolean {
+function hasEnded(stretch: readonly Loss[], snapshot: Snapshot, newLosses: number): boolean {
   const last = stretch.reduce((latest, { at }) => Math.max(latest, at), 0);
-  if (!losesMore) return snapshot.at - last > STILL_MS;
+  if (newLosses === 0) return snapshot.at - last > STILL_MS;
+  // The directory's mtime dates only the last of several.
+  if (newLosses > 1) return false;
   // Finished tasks that were seen to go once, long ago, may be the first half of this very wipe.
   return snapshot.dirMtime - last > STILL_MS && !stretch.filter(isTask).every(wasFinished);
 }
@@ -80,7 +82,7 @@ export function recordLosses(
   const { watermark, dirMtime, at } = snapshot;
   const raised = watermark !== undefined && watermark.id > row.watermark;
   let stretch = lossesOf(archive, row.id).filter(isUndecided);
-  if (stretch.length > 0 && (raised || hasEnded(stretch, snapshot, lost.length > 0))) {
+  if (stretch.length > 0 && (raised || hasEnded(stretch, snapshot, lost.length))) {
     decide(archive, row, stretch);
     stretch = [];
   }

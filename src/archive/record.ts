@@ -177,6 +177,11 @@ function continuedGeneration(
 ): ListRow | undefined {
   const same = rows.find((row) => row.dir_id === snapshot.dirId) ?? returningGeneration(archive, rows, snapshot);
   if (!same) return undefined;
+  // It has moved to another directory, and the end of the first was not seen.
+  if (same.left_at === null && same.dir_id !== snapshot.dirId && !overtaken(same, snapshot, now)) {
+    endGenerations(archive, [same.id], 'sweep', snapshot);
+    same.raised_at = null;
+  }
   const earlier = lastOnDisk(
     archive,
     rows.filter((row) => row.generation < same.generation && row.left_at !== null),

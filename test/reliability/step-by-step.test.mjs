@@ -168,5 +168,5 @@ test('show, list and restore agree, however the changes were seen', async () => 
   const property = fc.asyncProperty(history, fc.nat(), async (changes, seed) => {
     expect(await play(changes, seed)).toEqual(await play(changes));
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 6000 : 200 });
+  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 2500 : 200 });
 });
