@@ -1,4 +1,4 @@
-// Builds the bin and its two entries into dist/, and writes the config's JSON Schema.
+// Builds the bin and its entries into dist/, and writes the config's JSON Schema.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -72,7 +72,7 @@ async function bundle() {
     }),
     build({
       ...script,
-      entryPoints: ['./src/cli/program.ts', './src/cli/run-hook.ts'],
+      entryPoints: ['./src/cli/program.ts', './src/cli/run-hook.ts', './src/cli/run-session-start.ts'],
       plugins: [lazyLibraries],
       loader: { '.css': 'text', '.browser.js': 'text' },
     }),

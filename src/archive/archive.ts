@@ -1,5 +1,8 @@
+import fs from 'node:fs';
 import type Database from 'better-sqlite3';
-import { codeOf, Failure, messageOf } from '../model/errors.ts';
+import { codeOf, Failure, ignoringErrors, messageOf } from '../model/errors.ts';
+
+const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;
 
 /** The archive cannot be read or written. It ends the job: no list is removed without its copy. */
 export class ArchiveFailure extends Failure {
@@ -7,13 +10,20 @@ export class ArchiveFailure extends Failure {
 
   constructor(file: string, cause: unknown) {
     const code = codeOf(cause);
-    const advice = /CORRUPT|NOTADB/.test(code)
-      ? `The archive ${file} is damaged (${messageOf(cause)}). It is left as it is, and no list is removed until you put a backup in its place or move it away.`
+    const advice = DAMAGE.test(code)
+      ? `The archive ${file} is damaged (${messageOf(cause)}). No list is removed until it is repaired. Run: taskkeeper doctor --fix`
       : `Cannot use the archive ${file}: ${messageOf(cause)}. No list was removed without its copy.`;
     super(advice);
     this.code = code;
   }
 }
+
+export const damageIn = (file: string, what: string): ArchiveFailure =>
+  new ArchiveFailure(file, Object.assign(new Error(what), { code: 'SQLITE_CORRUPT' }));
+
+export const isDamage = (error: unknown): boolean => DAMAGE.test(codeOf(error));
+
+export const inodeOf = (file: string): number | undefined => fs.statSync(file, { throwIfNoEntry: false })?.ino;
 
 export const isLocked = (error: unknown): boolean => codeOf(error).startsWith('SQLITE_BUSY');
 
@@ -25,6 +35,7 @@ export class Archive {
   /** False for the empty stand-in that a command gets when it only looks and there is no archive yet. */
   readonly exists: boolean;
   readonly #db: Database.Database;
+  readonly #inode: number | undefined;
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(db: Database.Database, file: string, home: string, exists: boolean) {
@@ -32,6 +43,12 @@ export class Archive {
     this.file = file;
     this.home = home;
     this.exists = exists;
+    this.#inode = db.name === file ? inodeOf(file) : undefined;
+  }
+
+  /** Its file has been moved, removed or replaced since it was opened. */
+  get hasMoved(): boolean {
+    return this.#inode !== undefined && this.#inode !== inodeOf(this.file);
   }
 
   /** Every statement goes through here. */
@@ -79,7 +96,11 @@ export class Archive {
 
   /** Runs `work` under the write lock. When this returns, all of it is on the disk; when it throws, none. */
   write<T>(work: () => T): T {
-    return this.#db.inTransaction ? work() : this.#transaction('BEGIN IMMEDIATE', work, 'COMMIT');
+    const workInPlace = () => {
+      if (this.hasMoved) throw new ArchiveFailure(this.file, new Error('it was moved or replaced while it was open'));
+      return work();
+    };
+    return this.#db.inTransaction ? work() : this.#transaction('BEGIN IMMEDIATE', workInPlace, 'COMMIT');
   }
 
   /** Runs `work` in a transaction that takes no write lock of its own accord, and then takes back all that it did. */
@@ -112,7 +133,14 @@ export class Archive {
     this.#db.exec('PRAGMA busy_timeout = 0');
   }
 
+  /** Moves all that is in the WAL into the archive's own file, unless somebody is reading. Says whether it could. */
+  emptyWal(): boolean {
+    return !this.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy;
+  }
+
   close(): void {
+    // SQLite would leave the WAL behind, to be replayed into whatever takes the file's place.
+    if (this.#db.open && this.hasMoved) ignoringErrors(['SQLITE_CORRUPT', 'SQLITE_NOTADB'], () => this.emptyWal());
     this.#db.close();
   }
 }

@@ -1,31 +1,41 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { unique } from '../model/collections.ts';
+import { ABSENT, ignoringErrors } from '../model/errors.ts';
 import { forFolderOwner } from '../system/ownership.ts';
+import type { Archive } from './archive.ts';
 import { loadDriver } from './driver.ts';
+import { property } from './properties.ts';
 
 const PARTIAL = '.partial';
 
-const backupDir = (archiveFile: string) => path.join(path.dirname(archiveFile), 'backups');
+export const defaultBackupDir = (archiveFile: string): string => path.join(path.dirname(archiveFile), 'backups');
 
-function filesEndingIn(archiveFile: string, ending: string): string[] {
-  const dir = backupDir(archiveFile);
-  const names = fs.existsSync(dir) ? fs.readdirSync(dir) : [];
-  return names.filter((name) => name.endsWith(ending)).map((name) => path.join(dir, name));
+export function filesIn(dir: string, pattern: RegExp): string[] {
+  const names = ignoringErrors(ABSENT, () => fs.readdirSync(dir)) ?? [];
+  return names.sort().flatMap((name) => (pattern.test(name) ? path.join(dir, name) : []));
 }
 
-export const backupFiles = (archiveFile: string): string[] => filesEndingIn(archiveFile, '.db');
+/** Every backup that an erasure must reach, and what a killed process may have left of one. */
+export const backupFiles = (archive: Archive): string[] =>
+  unique(
+    filesIn(defaultBackupDir(archive.file), /\.db(\.partial)?$/).map((file) => file.replace(/\.partial$/, '')),
+    property(archive, 'backups') ?? [],
+  );
 
-/** Removes what a process that was killed left of a backup. */
-export function dropPartialBackups(archiveFile: string): void {
-  for (const ending of [PARTIAL, `${PARTIAL}-journal`])
-    for (const file of filesEndingIn(archiveFile, ending)) fs.rmSync(file, { force: true });
+export function dropPartialBackup(file: string): void {
+  for (const ending of [PARTIAL, `${PARTIAL}-journal`]) ignoringErrors(ABSENT, () => fs.unlinkSync(file + ending));
 }
 
-/** Writes a copy of the archive as it has been committed, which gets its name only once it is whole and on the disk. */
-export function writeBackup(archiveFile: string, name: string): void {
-  const file = path.join(backupDir(archiveFile), `${name}.db`);
+export function dropBackup(file: string): void {
+  dropPartialBackup(file);
+  ignoringErrors(ABSENT, () => fs.unlinkSync(file));
+}
+
+/** Writes a copy of the archive as it has been committed, which gets its name only once it is verified and on the disk. */
+export function writeBackup(archiveFile: string, file: string): void {
   const draft = file + PARTIAL;
-  dropPartialBackups(archiveFile);
+  dropPartialBackup(file);
   forFolderOwner(draft, () => {
     fs.mkdirSync(path.dirname(draft), { recursive: true, mode: 0o700 });
     fs.writeFileSync(draft, '', { mode: 0o600 });
@@ -33,9 +43,12 @@ export function writeBackup(archiveFile: string, name: string): void {
   const source = new (loadDriver())(archiveFile, { fileMustExist: true });
   try {
     source.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON').prepare('VACUUM INTO ?').run(draft);
+    source.prepare('ATTACH ? AS backup').run(draft);
+    const verdict = source.pragma('backup.integrity_check(1)', { simple: true });
+    if (verdict !== 'ok') throw new Error(`${draft} does not read back: ${verdict}`);
     fs.renameSync(draft, file);
   } finally {
     source.close();
-    fs.rmSync(draft, { force: true });
+    dropPartialBackup(file);
   }
 }

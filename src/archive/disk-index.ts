@@ -90,3 +90,16 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
   }
   return index;
 }
+
+/** For each list that was on disk when last seen: enough to tell that it may have changed since. */
+export function lastSeen(
+  archive: Archive,
+): Map<string, { generationId: number; dirId: string; activeAt: number; stamp: string | null }> {
+  const rows = archive.rows<[string, number, string, number, string | null]>(
+    'name, id, dir_id, active_at, stamp',
+    'lists WHERE left_at IS NULL',
+  );
+  return new Map(
+    rows.map(([name, generationId, dirId, activeAt, stamp]) => [name, { generationId, dirId, activeAt, stamp }]),
+  );
+}

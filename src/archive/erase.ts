@@ -4,6 +4,7 @@ import { parseTask, type Task, taskFileName } from '../model/task.ts';
 import { SECOND } from '../model/time.ts';
 import type { Archive } from './archive.ts';
 import { allBindings } from './bindings.ts';
+import { printsOf } from './prints.ts';
 import { noteErasure } from './scrub.ts';
 import { historyOf, tasksOf } from './tasks.ts';
 import { addTombstone, FOR_EVER, type Span } from './tombstones.ts';
@@ -83,6 +84,8 @@ export function eraseGeneration(archive: Archive, generation: Generation, occasi
   buryVersions(archive, generation, everyVersion(archive, generation.id), occasion);
   buryList(archive, generation, lifeSpan(archive, generation, occasion.upTo), occasion.deliberate);
   addTombstone(archive, { uid: generation.uid }, FOR_EVER, occasion.deliberate);
+  for (const { print } of occasion.deliberate ? printsOf(archive, generation) : [])
+    addTombstone(archive, { print, takes: 'list' }, FOR_EVER);
   dropGeneration(archive, generation.id);
 }
 
@@ -97,6 +100,8 @@ export function eraseTask(
   buryVersions(archive, generation, versions, { upTo: at, deliberate: true });
   const uid = tasksOf(archive, generation.id).find(({ id }) => id === task.id)?.uid;
   if (uid) addTombstone(archive, { uid }, FOR_EVER);
+  for (const { id, print } of printsOf(archive, generation))
+    if (id === task.id) addTombstone(archive, { print, takes: 'task' }, FOR_EVER);
   const holdsIt = new RegExp(
     `^\\W*${taskFileName(task.id).replace('.', '\\.')}${generation.source === 'todos' ? '|^todos/' : ''}`,
   );

@@ -36,6 +36,7 @@ type Cells = [
   leftAt: number | null,
   leftBy: LeftBy | null,
   purgeNoticedAt: number | null,
+  machine: string | null,
   copied: number,
   origin: OriginCells,
   counts: Counts | null,
@@ -55,6 +56,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     leftAt,
     leftBy,
     purgeNoticedAt,
+    machine,
     copied,
     origin,
     counts,
@@ -85,6 +87,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     leftAt: leftAt ?? undefined,
     leftBy: leftBy ?? undefined,
     purgeNoticedAt: purgeNoticedAt ?? undefined,
+    machine: machine ?? undefined,
     copied: copied === 1,
     total,
     completed,
@@ -95,7 +98,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
 }
 
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
-  const columns = `id, uid, name, generation, source, kind, high_id, active_at, dir_id, left_at, left_by, purge_noticed_at,
+  const columns = `id, uid, name, generation, source, kind, high_id, active_at, dir_id, left_at, left_by, purge_noticed_at, machine,
     ${IS_COPY}, ${ORIGIN_COLUMNS}, ${counts}`;
   const rows = archive.rows<Cells>(columns, `lists WHERE ${where}`, ...values);
   return rows.map((cells) => toGeneration(archive, cells)).sort((a, b) => a.id - b.id);

@@ -1,9 +1,7 @@
-import { type Archive, ArchiveFailure } from './archive.ts';
+import { type Archive, damageIn } from './archive.ts';
 
 /** Throws where the file is damaged. The thorough form also compares each index with its table. */
 export function checkIntegrity(archive: Archive, thorough = false): void {
-  const [verdict] = archive.column<string>(thorough ? 'PRAGMA integrity_check(1)' : 'PRAGMA quick_check(1)');
-  if (verdict === 'ok') return;
-  const cause = new Error(verdict?.replace(/^\*\*\*.*\n/, ''));
-  throw new ArchiveFailure(archive.file, Object.assign(cause, { code: 'SQLITE_CORRUPT' }));
+  const [verdict = ''] = archive.column<string>(`PRAGMA main.${thorough ? 'integrity_check' : 'quick_check'}(1)`);
+  if (verdict !== 'ok') throw damageIn(archive.file, verdict.replace(/^\*\*\*.*\n/, '').replace(/\n.*/s, ''));
 }

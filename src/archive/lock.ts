@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { ArchiveFailure, isLocked } from './archive.ts';
+import { makeDataDir, touchPrivate } from './data-dir.ts';
 import { loadDriver } from './driver.ts';
-import { makeDataDir, touchPrivate } from './open.ts';
 
 export interface Lock {
   release(): void;

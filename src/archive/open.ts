@@ -2,27 +2,22 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
-import { codeOf, Failure, ignoringErrors } from '../model/errors.ts';
+import { codeOf, Failure } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
-import { forFolderOwner } from '../system/ownership.ts';
-import { Archive, ArchiveFailure } from './archive.ts';
-import { writeBackup } from './backups.ts';
+import { Archive, ArchiveFailure, damageIn } from './archive.ts';
+import { defaultBackupDir, writeBackup } from './backups.ts';
+import { archiveFile, makeDataDir, touchPrivate } from './data-dir.ts';
 import { loadDriver } from './driver.ts';
 import { mendFormat1, needsMending } from './mend-format-1.ts';
 import { APPLICATION_ID, MIGRATIONS } from './schema.ts';
 
-export const archiveFile = (dataDir: string): string => path.join(dataDir, 'archive.db');
+export class NewerFormat extends Failure {}
 
-/** Makes the data directory private, unless it is somebody's folder with other things in it. */
-export function makeDataDir(dataDir: string): void {
-  forFolderOwner(dataDir, () => fs.mkdirSync(dataDir, { recursive: true, mode: 0o700 }));
-  if (fs.readdirSync(dataDir).length === 0) fs.chmodSync(dataDir, 0o700);
-}
-
-/** Makes an empty private file, whose mode SQLite then gives to the files that it keeps beside it. */
-export function touchPrivate(file: string): void {
-  ignoringErrors(['EEXIST'], () => forFolderOwner(file, () => fs.writeFileSync(file, '', { flag: 'wx', mode: 0o600 })));
-  if (fs.statSync(file).mode & 0o077) fs.chmodSync(file, 0o600);
+export function refuseIfNewer(file: string, version: number): void {
+  if (version <= MIGRATIONS.length) return;
+  throw new NewerFormat(
+    `The archive ${file} has format ${version}, from a newer taskkeeper. It is untouched: upgrade.`,
+  );
 }
 
 function versionOf(db: Database.Database, file: string): number {
@@ -32,10 +27,8 @@ function versionOf(db: Database.Database, file: string): number {
        FROM pragma_user_version, pragma_application_id`,
     )
     .get() as { version: number; id: number; tables: number };
-  if (version > MIGRATIONS.length) {
-    throw new Failure(`The archive ${file} has format ${version}, from a newer taskkeeper. It is untouched: upgrade.`);
-  }
-  if (tables > 0 && id !== APPLICATION_ID) throw new Failure(`${file} is not a taskkeeper archive. It is untouched.`);
+  if (tables > 0 && id !== APPLICATION_ID) throw damageIn(file, 'it is not a taskkeeper archive');
+  refuseIfNewer(file, version);
   return version;
 }
 
@@ -44,7 +37,8 @@ function upgrade(db: Database.Database, archive: Archive, backUp: boolean): void
   archive.write(() => {
     // Asked again under the lock: another process may have done it.
     const version = versionOf(db, archive.file);
-    if (backUp && version > 0 && version < MIGRATIONS.length) writeBackup(archive.file, `format-${version}`);
+    if (backUp && version > 0 && version < MIGRATIONS.length)
+      writeBackup(archive.file, `${defaultBackupDir(archive.file)}/format-${version}.db`);
     for (const step of MIGRATIONS.slice(version)) db.exec(step);
     db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
     if (version > 0) mendFormat1(archive, Date.now());
@@ -60,16 +54,45 @@ export interface OpenOptions {
   waitMs?: number | undefined;
 }
 
-/** Opens a private copy that `write` makes, whose files are unlinked at once, so that it goes with the process. */
-function openDisposableCopy(write: (copy: string) => void): Database.Database {
+/**
+ * Opens a private copy that `write` makes, whose files are unlinked at once, so that it goes with the process. Others
+ * can open it only during `share`.
+ */
+function openDisposableCopy(write: (copy: string) => void, share?: (copy: string) => void): Database.Database {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'taskkeeper-'));
   try {
     write(archiveFile(folder));
-    return new (loadDriver())(archiveFile(folder)).exec('PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF');
+    const db = new (loadDriver())(archiveFile(folder)).exec('PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF');
+    share?.(archiveFile(folder));
+    return db;
   } finally {
     fs.rmSync(folder, { recursive: true });
   }
 }
+
+/** A disposable copy as an archive of the current format. `file` is what messages call it. */
+export function openScratchArchive(
+  { file, home }: Pick<OpenOptions, 'file' | 'home'>,
+  write: (copy: string) => void = () => {},
+  share?: (copy: string) => void,
+): Archive {
+  let db: Database.Database | undefined;
+  try {
+    db = openDisposableCopy(write, share);
+    const archive = new Archive(db, file, home, true);
+    if (versionOf(db, file) < MIGRATIONS.length || needsMending(archive)) upgrade(db, archive, false);
+    return archive;
+  } catch (error) {
+    db?.close();
+    throw error instanceof Failure ? error : new ArchiveFailure(file, error);
+  }
+}
+
+/** NFS, SMB, CIFS, SMB2 and 9P, as Linux numbers them. A WAL needs all its users on one machine. */
+const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997];
+
+const journalModeFor = (file: string) =>
+  NETWORK_FILE_SYSTEMS.includes(fs.statfsSync(file).type >>> 0) ? 'DELETE' : 'WAL';
 
 /** SQLite cannot read a database in WAL mode from a folder where it cannot make its own files. */
 function openWithoutWriting(file: string, timeout: number): Database.Database {
@@ -103,7 +126,7 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
     if (write) {
       // On macOS only `fullfsync` reaches the platter.
       db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
-        PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = WAL`);
+        PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = ${journalModeFor(file)}`);
     } else if (outdated && exists) {
       const original = db;
       db = openDisposableCopy((copy) => original.prepare('VACUUM INTO ?').run(copy));

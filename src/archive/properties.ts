@@ -5,6 +5,13 @@ import type { Archive } from './archive.ts';
 /** What an archive records of itself. */
 interface Properties {
   uid: string;
+  createdAt: number;
+  /** The name of the machine that last wrote to it. */
+  machine: string;
+  /** The backups whose content it holds, oldest first. */
+  backups: string[];
+  /** The backups that an erasure could not reach. */
+  staleBackups: string[];
   clock: ClockRecord;
   /** The Claude directory that it serves, and the home that this was in. */
   claudeDir: { path: string; home: string };

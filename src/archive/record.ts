@@ -96,7 +96,7 @@ function setOnDisk(
     `UPDATE lists SET dir_id = @dirId, read_tick = @tick, high_id = max(high_id, @highId), watermark = @watermark,
        raised_at = @raisedAt, active_at = max(active_at, @activeAt), withheld = @withheld,
        stamp = coalesce(@stamp, iif(@withheld, stamp, NULL)), arrived_at = iif(left_at IS NULL, arrived_at, @at),
-       left_at = NULL, left_by = NULL, purge_noticed_at = NULL
+       left_at = NULL, left_by = NULL, purge_noticed_at = NULL, machine = NULL
      WHERE id = @id`,
     {
       id: row.id,

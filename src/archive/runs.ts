@@ -41,5 +41,6 @@ function select(archive: Archive, where: string, ...values: unknown[]): Run[] {
 export const runsSince = (archive: Archive, since: number): Run[] =>
   select(archive, 'WHERE at >= ? ORDER BY id', since);
 
-export const lastPass = (archive: Archive): Run | undefined =>
-  select(archive, "WHERE job = 'pass' ORDER BY id DESC LIMIT 1")[0];
+/** `orUpkeep` also counts the runs that do all of a pass but its expiry. */
+export const lastPass = (archive: Archive, orUpkeep = false): Run | undefined =>
+  select(archive, "WHERE job IN ('pass', ?) ORDER BY id DESC LIMIT 1", orUpkeep ? 'upkeep' : 'pass')[0];

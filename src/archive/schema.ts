@@ -136,6 +136,7 @@ export const MIGRATIONS: readonly string[] = [
     FROM (SELECT coalesce((SELECT at FROM runs ORDER BY id DESC), (SELECT max(arrived_at) FROM lists)) AS at)
     WHERE at IS NOT NULL;
   INSERT INTO properties VALUES ('uid', json_quote(lower(hex(randomblob(16)))));
+  INSERT INTO properties SELECT 'createdAt', coalesce(min(arrived_at), unixepoch() * 1000) FROM lists;
   INSERT INTO properties SELECT 'hookAt', max(seen_at) FROM bindings HAVING count(*) > 0;
   `,
 ];

@@ -1,8 +1,13 @@
 import fs from 'node:fs';
-import { codeOf, Failure } from '../model/errors.ts';
-import { type Archive, ArchiveFailure } from './archive.ts';
-import { backupFiles, dropPartialBackups } from './backups.ts';
+import path from 'node:path';
+import { unique } from '../model/collections.ts';
+import type { Problem } from '../model/errors.ts';
+import { Failure, messageOf } from '../model/errors.ts';
+import { type Archive, isDamage } from './archive.ts';
+import { backupFiles, dropPartialBackup } from './backups.ts';
 import { loadDriver } from './driver.ts';
+import { property, setProperty } from './properties.ts';
+import { setAsideFolders } from './rescue.ts';
 
 const FLAG = 'scrub';
 
@@ -40,9 +45,14 @@ function eraseFromBackup(archive: Archive, backup: string, names: readonly strin
     db.prepare('ATTACH ? AS live').run(archive.file);
     db.exec('CREATE TEMP TABLE erased (name TEXT PRIMARY KEY)');
     db.prepare('INSERT INTO erased SELECT value FROM json_each(?)').run(JSON.stringify(names));
-    db.exec(`BEGIN; ${ERASE_FROM_BACKUP} COMMIT; DETACH live; VACUUM`);
+    // So that what is forgotten stays so in an archive that is rebuilt from this backup.
+    const tombstones =
+      db.pragma('main.user_version', { simple: true }) === 1
+        ? ''
+        : 'INSERT OR REPLACE INTO main.tombstones SELECT * FROM live.tombstones;';
+    db.exec(`BEGIN; ${ERASE_FROM_BACKUP} ${tombstones} COMMIT; DETACH live; VACUUM`);
   } catch (error) {
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))) throw new ArchiveFailure(backup, error);
+    if (!isDamage(error)) throw error;
     // Nothing can be erased from a damaged backup, and nobody can rely on it.
     fs.rmSync(backup);
   } finally {
@@ -50,21 +60,46 @@ function eraseFromBackup(archive: Archive, backup: string, names: readonly strin
   }
 }
 
+/** Returns the backups that cannot be reached now, as on a disk that is not mounted. */
+function eraseFromBackups(archive: Archive, names: readonly string[]): Problem[] {
+  const unreached = backupFiles(archive).flatMap((backup) => {
+    try {
+      fs.readdirSync(path.dirname(backup));
+      dropPartialBackup(backup);
+      if (fs.existsSync(backup)) eraseFromBackup(archive, backup, names);
+      return [];
+    } catch (error) {
+      const message = `this backup still holds what was erased (${messageOf(error)}). The first pass that can reach it removes it.`;
+      return { subject: backup, message };
+    }
+  });
+  const stale = unique(
+    property(archive, 'staleBackups') ?? [],
+    unreached.map(({ subject }) => subject),
+  );
+  if (unreached.length > 0) setProperty(archive, 'staleBackups', stale);
+  return unreached;
+}
+
 /**
  * Finishes every erasure, also of a run that was cut short: in the backups, and by rewriting the file and emptying the
  * WAL. Deleted rows would otherwise linger in free pages, in the gaps of pages that were rebalanced, and in old frames.
  */
-export function scrub(archive: Archive): void {
+export function scrub(archive: Archive): Problem[] {
   const flags = pendingFlags(archive);
-  if (flags.length === 0) return;
-  const names = flags.map((flag) => flag.slice(FLAG.length + 1));
-  dropPartialBackups(archive.file);
-  for (const backup of backupFiles(archive.file)) eraseFromBackup(archive, backup, names);
+  if (flags.length === 0) return [];
+  const problems = eraseFromBackups(
+    archive,
+    flags.map((flag) => flag.slice(FLAG.length + 1)),
+  );
+  // Nothing can be erased from a damaged archive either, and a repair has taken all that it could from these.
+  for (const folder of setAsideFolders(path.dirname(archive.file))) fs.rmSync(folder, { recursive: true });
   archive.run('VACUUM');
-  if (archive.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy) {
+  if (!archive.emptyWal()) {
     throw new Failure(
       `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
     );
   }
   archive.run('DELETE FROM flags WHERE name IN (SELECT value FROM json_each(?))', JSON.stringify(flags));
+  return problems;
 }

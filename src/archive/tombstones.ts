@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.ts';
 import { fromHome } from '../model/project.ts';
 import { sha256 } from '../system/digest.ts';
 import type { Archive } from './archive.ts';
@@ -8,6 +9,8 @@ export type Forgotten =
   | { project: string }
   | { list: string; id?: string; subject?: string }
   | { titleOf: string }
+  /** The very bytes and time of a task's file, by which any archive knows that task, or the whole list that holds it. */
+  | { print: string; takes: 'task' | 'list' }
   /** A task in any session that may have shared its list: one that `made` it, or that has only `seen` it there. */
   | { anySession: 'made' | 'seen'; id: string; subject: string };
 
@@ -19,10 +22,14 @@ export interface Span {
 
 export const FOR_EVER: Span = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
+const holdsAt = (spans: readonly Span[], madeAt: number | undefined) =>
+  spans.some(({ since, until }) => madeAt === undefined || (since <= madeAt && madeAt <= until));
+
 /** These words are part of the stored format. */
 function keyOf(archive: Archive, what: Forgotten): string[] {
   if ('uid' in what) return ['uid', what.uid];
   if ('project' in what) return ['project', fromHome(what.project, archive.home)];
+  if ('print' in what) return ['print', what.takes, what.print];
   if ('titleOf' in what) return ['title', what.titleOf];
   if (!('list' in what)) return [what.anySession === 'made' ? 'shared' : 'glimpsed', what.id, what.subject];
   if (what.subject === undefined) return ['list', what.list];
@@ -49,9 +56,7 @@ export function forgottenSpans(archive: Archive, what: Forgotten): Span[] {
 
 /** Whether something is forgotten that was made at a time, or at any. */
 export const isForgotten = (archive: Archive, what: Forgotten, madeAt?: number): boolean =>
-  forgottenSpans(archive, what).some(
-    ({ since, until }) => madeAt === undefined || (since <= madeAt && madeAt <= until),
-  );
+  holdsAt(forgottenSpans(archive, what), madeAt);
 
 /** A test of whether all that was made at a time is forgotten, with one of these lists or a project that holds them. */
 export function forgottenWholly(archive: Archive, lists: readonly string[], projects: readonly string[]) {
@@ -60,5 +65,22 @@ export function forgottenWholly(archive: Archive, lists: readonly string[], proj
   );
   const scopes = [...lists.map((list) => ({ list })), ...folders.map((project) => ({ project }))];
   const spans = scopes.flatMap((what) => forgottenSpans(archive, what));
-  return (madeAt: number): boolean => spans.some(({ since, until }) => since <= madeAt && madeAt <= until);
+  return (madeAt: number): boolean => holdsAt(spans, madeAt);
 }
+
+export type IsForgotten = (what: Forgotten, madeAt?: number) => boolean;
+
+/** What somebody has asked one archive to forget, and not also `except`. Undefined where that is nothing. */
+export function deliberatelyForgotten(archive: Archive, except?: Archive): IsForgotten | undefined {
+  const known = 'SELECT 1 FROM tombstones WHERE hash = @hash AND since = @since AND at >= @until AND deliberate';
+  const rows = archive.all<Span & { hash: string }>('SELECT hash, since, at AS until FROM tombstones WHERE deliberate');
+  const spans = groupBy(
+    rows.filter((row) => !except?.get(known, row)),
+    ({ hash }) => hash,
+  );
+  if (spans.size === 0) return undefined;
+  return (what, madeAt) => holdsAt(spans.get(hashOf(archive, what)) ?? [], madeAt);
+}
+
+export const countNotes = (archive: Archive): number =>
+  archive.column<number>('SELECT (SELECT count(*) FROM pins) + (SELECT count(*) FROM tombstones)')[0] ?? 0;

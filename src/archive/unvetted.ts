@@ -25,6 +25,8 @@ export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
   return new Map(archive.rows<[number, Unvetted]>('id, json(unvetted)', 'lists WHERE unvetted IS NOT NULL'));
 }
 
-export function markVetted(archive: Archive, generationId: number): void {
-  archive.run('UPDATE lists SET unvetted = NULL WHERE id = ?', generationId);
+/** Notes that all of a generation was copied before these rules could be tested, or, with none, that nothing was. */
+export function markWhollyUnvetted(archive: Archive, generationId: number, ruleKeys: readonly string[]): void {
+  const unvetted = ruleKeys.length > 0 ? JSON.stringify(Object.fromEntries(ruleKeys.map((key) => [key, 0]))) : null;
+  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', unvetted, generationId);
 }

@@ -8,6 +8,8 @@ export interface HookInput {
   listId: string | undefined;
   /** The id of the task that the session has just updated. */
   updatedTask?: string | undefined;
+  /** The whole todo list that the session, or this subagent of it, has just written. */
+  todos?: { items: unknown; agent: string | undefined } | undefined;
 }
 
 /** What a hook is told on stdin and in its environment. Undefined where it names no session. */
@@ -24,5 +26,9 @@ export function readHookInput(stdin: Uint8Array, env: NodeJS.ProcessEnv): HookIn
     project: folder && projectOf(folder),
     listId: env.CLAUDE_CODE_TASK_LIST_ID,
     updatedTask: asText(result.taskId),
+    todos:
+      fields.tool_name === 'TodoWrite' && isRecord(fields.tool_input)
+        ? { items: fields.tool_input.todos, agent: asText(fields.agent_id) }
+        : undefined,
   };
 }

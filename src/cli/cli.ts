@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Archive } from '../archive/archive.ts';
+import { archiveFile } from '../archive/data-dir.ts';
 import { loadConfig } from '../config/load.ts';
 import { absolute, type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
-import type { Context } from '../jobs/context.ts';
+import type { Context, Surroundings } from '../jobs/context.ts';
 import { openArchiveOf } from '../jobs/open-archive.ts';
 import { once } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
@@ -16,6 +17,7 @@ import { Terminal } from './terminal.ts';
 /** What one run of the command line gives its command: the paths, the terminal and a context for jobs. */
 export class Cli extends Terminal {
   flags: PathFlags = {};
+  hasWritten = false;
   readonly #paths = once(() => resolvePaths(sys.fs, this.flags, process.env));
   #archive: Archive | undefined;
 
@@ -38,21 +40,31 @@ export class Cli extends Terminal {
     return this.#archive;
   }
 
-  /** A context for jobs. Without `write` it creates nothing, and `forWriting` must come before a change. */
-  async context(options: { write?: boolean; config?: Config } = {}): Promise<Context> {
+  async surroundings(given?: Config): Promise<Surroundings> {
     const { paths, progress } = this;
     if (statIfPresent(sys.fs, paths.claudeDir)?.isDirectory() === false) {
       throw new Failure(`The Claude directory ${paths.claudeDir} is not a directory.`, 'usage');
     }
-    const config = options.config ?? (await loadConfig(sys.fs, paths)).config;
-    return { sys, claudeDir: paths.claudeDir, paths, config, archive: this.#open(options.write ?? false), progress };
+    const config = given ?? (await loadConfig(sys.fs, paths)).config;
+    return { sys, claudeDir: paths.claudeDir, paths, config, progress };
   }
 
-  /** Opens the archive for writing, and makes the first signal to stop wait for the batch in hand. */
+  /** A context for jobs. Without `write` it creates nothing, and `forWriting` must come before a change. */
+  async context(options: { write?: boolean; config?: Config } = {}): Promise<Context> {
+    return { ...(await this.surroundings(options.config)), archive: this.#open(options.write ?? false) };
+  }
+
   forWriting(ctx: Context): void {
+    this.beforeWriting(ctx);
+    ctx.archive = this.#open(true);
+  }
+
+  /** Makes the first signal to stop wait for the batch in hand. */
+  beforeWriting(ctx: Surroundings): void {
+    this.close();
+    this.hasWritten = true;
     // Unlinks wait on the disk, so more of them at once than Node's four is faster. The pool is made on first use.
     process.env.UV_THREADPOOL_SIZE ??= '12';
-    ctx.archive = this.#open(true);
     if (ctx.signal) return;
     const stopping = new AbortController();
     for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => stopping.abort());
@@ -60,8 +72,8 @@ export class Cli extends Terminal {
   }
 
   /** Says so, kindly, where Claude Code has never run here and there is no archive either. */
-  hasNothingYet({ claudeDir, archive }: Context): boolean {
-    if (archive.exists || statIfPresent(sys.fs, claudeDir)) return false;
+  hasNothingYet({ claudeDir, paths }: Surroundings): boolean {
+    if (statIfPresent(sys.fs, archiveFile(paths.dataDir)) || statIfPresent(sys.fs, claudeDir)) return false;
     this.say([
       `There is no Claude directory at ${displayPath(this.screen, claudeDir)} yet, so there is nothing to keep. Run Claude Code first, or name its directory with --claude-dir.`,
     ]);

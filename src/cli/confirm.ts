@@ -24,8 +24,8 @@ export interface Proposal {
   problems?(): readonly Problem[];
 }
 
-/** Shows a plan, and carries it out if the user has said yes or now does. */
-export async function propose(cli: Cli, { dryRun, yes }: ConfirmFlags, proposal: Proposal): Promise<void> {
+/** Shows a plan, and carries it out if the user has said yes or now does. Says whether it did. */
+export async function propose(cli: Cli, { dryRun, yes }: ConfirmFlags, proposal: Proposal): Promise<boolean> {
   const { nothingToDo, question } = proposal;
   const asking = !dryRun && !yes && nothingToDo === undefined;
   if (!cli.json || (asking && cli.interactive)) cli.say(proposal.plan(cli.screen));
@@ -44,4 +44,5 @@ export async function propose(cli: Cli, { dryRun, yes }: ConfirmFlags, proposal:
   }
   await cli.result(() => ({ applied, ...proposal.json() }), closing);
   cli.problems(proposal.problems?.() ?? []);
+  return applied;
 }

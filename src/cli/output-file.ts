@@ -33,7 +33,7 @@ export function formatFor<F extends string>(
 
 /** What Claude Code reads in its directory, and what taskkeeper keeps in its own. */
 const CLAUDE_PARTS = /^(tasks|todos|projects|sessions|teams|state|settings\.json)(\/|$)/i;
-const DATA_PARTS = /^(archive\.|daemon\.|remover\.|(plugin|backups)(\/|$))/i;
+const DATA_PARTS = /^(archive\.|daemon\.|remover\.|(plugin|backups|damaged|told)(\/|$))/i;
 
 const SQLITE_HEADER = 'SQLite format 3\0';
 

@@ -25,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
   forget: () => import('./commands/forget.ts'),
   migrate: () => import('./commands/migrate.ts'),
   recover: () => import('./commands/recover.ts'),
+  import: () => import('./commands/import.ts'),
   export: () => import('./commands/export.ts'),
   report: () => import('./commands/report.ts'),
   doctor: () => import('./commands/doctor.ts'),
@@ -32,8 +33,11 @@ const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
   service: () => import('./commands/service.ts'),
   plugin: () => import('./commands/plugin.ts'),
   hook: () => import('./commands/hook.ts'),
+  'session-start': () => import('./commands/session-start.ts'),
   config: () => import('./commands/config.ts'),
 };
+
+const FOR_THE_PLUGIN = ['hook', 'session-start'];
 
 const withGlobals = (command: Command) =>
   command
@@ -62,7 +66,8 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   const [name = ''] = bare ? ['status'] : operands;
   const known = Object.hasOwn(COMMANDS, name);
   for (const [each, load] of Object.entries(COMMANDS)) {
-    if (!known || each === name) (await load()).define(program.command(each, { hidden: each === 'hook' }), cli);
+    if (!known || each === name)
+      (await load()).define(program.command(each, { hidden: FOR_THE_PLUGIN.includes(each) }), cli);
   }
   if (!known) await (await import('./completion.ts')).addCompletion(program, cli, args);
   return { program, args: bare ? [...args, name] : [...args] };
@@ -86,6 +91,7 @@ export async function run(given: readonly string[]): Promise<void> {
   try {
     const { program, args } = await build(cli, given);
     await program.parseAsync(args, { from: 'user' });
+    if (cli.hasWritten) await (await import('./update-installed.ts')).updateInstalled(cli);
   } catch (error) {
     await fail(cli, error);
   } finally {

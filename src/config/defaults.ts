@@ -6,5 +6,7 @@ export const DEFAULTS = {
   maxUnattendedDeletes: 25,
   schedule: '0 * * * *',
   reportDays: 90,
+  autoRecover: true,
+  backup: { keep: 3 },
   archive: { forgetPurgedAfterDays: 30 },
 };

@@ -21,6 +21,7 @@ const days = (least: number) => {
 const text = z.string({ error: 'must be text' }).check(z.minLength(1, { error: 'must not be empty' }));
 const oneOf = <const T extends readonly string[]>(words: T) =>
   z.enum(words, { error: `must be one of ${words.join(', ')}` });
+const FULL_PATH = z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' });
 const AN_OBJECT = { error: 'must be an object' };
 
 const rule = z
@@ -34,7 +35,7 @@ const rule = z
       project: optional(
         text.check(
           z.trim(),
-          z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' }),
+          FULL_PATH,
           z.refine((path) => !isGlob(path) || isWithinLimit(path), { error: GLOB_LIMIT }),
         ),
         'A project folder, or a glob for some; its subfolders and worktrees count too.',
@@ -64,6 +65,16 @@ const archive = z.strictObject(
   AN_OBJECT,
 );
 
+const backup = z.strictObject(
+  {
+    keep: preset(wholeNumber(0), DEFAULTS.backup.keep, 'How many daily backups are kept; 0 for none.'),
+    dir: optional(text.check(z.trim(), FULL_PATH), 'Where they are kept. Default: "backups" in the data directory.'),
+  },
+  AN_OBJECT,
+);
+
+const A_COMMAND = { error: 'must be an array of words, the program first' };
+
 export const configSchema = z.strictObject(
   {
     $schema: z.optional(text),
@@ -80,6 +91,16 @@ export const configSchema = z.strictObject(
     schedule: preset(text, DEFAULTS.schedule, "A cron pattern for the daemon's passes."),
     timezone: optional(text, "An IANA time zone for the schedule. Default: the machine's."),
     reportDays: preset(wholeNumber(1), DEFAULTS.reportDays, 'How long the record of each pass is kept.'),
+    autoRecover: preset(
+      z.boolean({ error: 'must be true or false' }),
+      DEFAULTS.autoRecover,
+      'Each pass recovers the tasks that capture has missed, from transcripts.',
+    ),
+    notify: optional(
+      z.array(text, A_COMMAND).check(z.minLength(1, A_COMMAND)),
+      'A command that gets a JSON event on stdin when protection is lost or regained, or a pass holds something back.',
+    ),
+    backup: preset(backup, DEFAULTS.backup, 'Backups of the archive.'),
     archive: preset(archive, DEFAULTS.archive, 'What takes data out of the archive.'),
   },
   AN_OBJECT,
@@ -88,4 +109,4 @@ export const configSchema = z.strictObject(
 export type Config = z.output<typeof configSchema>;
 
 /** Every key that the config may hold, at any depth. */
-export const CONFIG_KEYS = [configSchema, rule, archive].flatMap((schema) => Object.keys(schema.shape));
+export const CONFIG_KEYS = [configSchema, rule, archive, backup].flatMap((schema) => Object.keys(schema.shape));

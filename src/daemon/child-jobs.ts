@@ -1,12 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { Failure } from '../model/errors.ts';
 import type { PassSummary } from '../model/run.ts';
 import { MINUTE } from '../model/time.ts';
 import { ownFrames } from '../system/crash.ts';
 
 /** Hands a pass the last config that was valid, for it to use if the file no longer is. */
 export const LAST_GOOD_CONFIG = 'TASKKEEPER_LAST_GOOD_CONFIG';
+
+/** Set in every process that the daemon starts. */
+export const DAEMON_CHILD = 'TASKKEEPER_DAEMON_CHILD';
 
 /** A look inside a project can block for ever, and no pass starts until it is over. */
 const SETTLE_LIMIT = 2 * MINUTE;
@@ -23,8 +27,10 @@ function crashIn(stderr: string): string | undefined {
 
 /** The work that the daemon has others do. `signal` asks each to stop after the batch in hand. */
 export interface ChildJobs {
+  /** The files of Node and of taskkeeper. */
+  programs: readonly string[];
   /** Runs one pass. `given` is the content of the last good config. */
-  pass(given: unknown, signal: AbortSignal): Promise<PassSummary>;
+  pass(given: unknown, upkeepOnly: boolean, signal: AbortSignal): Promise<PassSummary>;
   /** Finds out where lists come from, which takes a look inside their projects. */
   settleOrigins(signal: AbortSignal): Promise<unknown>;
 }
@@ -36,7 +42,7 @@ async function runCommand(
   timeout?: number,
 ) {
   const child = spawn(program, args, {
-    env: { ...process.env, ...PLAIN_OUTPUT, ...variables },
+    env: { ...process.env, ...PLAIN_OUTPUT, [DAEMON_CHILD]: '1', ...variables },
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout,
     killSignal: 'SIGKILL',
@@ -53,7 +59,7 @@ async function runCommand(
     if (crash) throw new Error(`its process ${crash}`);
     if (!output) throw new Error(`its process ended with ${killer ?? `exit code ${code}`}`);
     const result = JSON.parse(output);
-    if (typeof result.error === 'string') throw new Error(result.error);
+    if (typeof result.error === 'string') throw new Failure(result.error);
     return result;
   } finally {
     signal.removeEventListener('abort', stop);
@@ -65,7 +71,13 @@ async function runCommand(
  * and a crash in it takes no queued task along.
  */
 export const inOwnProcesses = (taskkeeper: readonly string[]): ChildJobs => ({
-  pass: (given, signal) =>
-    runCommand([...taskkeeper, '--json', 'daemon', '--once'], { [LAST_GOOD_CONFIG]: JSON.stringify(given) }, signal),
+  // The path that it was started by may be a link, which an upgrade points elsewhere.
+  programs: [...taskkeeper.slice(0, 2), process.argv[1] as string],
+  pass: (given, upkeepOnly, signal) =>
+    runCommand(
+      [...taskkeeper, '--json', 'daemon', '--once', ...(upkeepOnly ? ['--upkeep-only'] : [])],
+      { [LAST_GOOD_CONFIG]: JSON.stringify(given) },
+      signal,
+    ),
   settleOrigins: (signal) => runCommand([...taskkeeper, '--json', 'archive'], {}, signal, SETTLE_LIMIT),
 });

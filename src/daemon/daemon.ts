@@ -1,20 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { archiveFile } from '../archive/data-dir.ts';
 import { hasUnlocated } from '../archive/origins.ts';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Context } from '../jobs/context.ts';
+import type { Surroundings } from '../jobs/context.ts';
 import { heartbeatFile } from '../jobs/health/heartbeat.ts';
-import { policyOrKeepAll } from '../jobs/retention/policy-in-force.ts';
+import { notifyOfProtection } from '../jobs/health/notify.ts';
+import { checkProtection } from '../jobs/health/protection.ts';
+import { recordFailedPass } from '../jobs/pass.ts';
+import { whyPeriodIsInvalid } from '../jobs/retention/policy-in-force.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import type { Heartbeat } from '../model/health.ts';
+import { isProtected } from '../model/health.ts';
 import type { PassSummary } from '../model/run.ts';
-import { MINUTE, type Moment, SECOND } from '../model/time.ts';
-import { statIfPresent } from '../system/files.ts';
+import { HOUR, MINUTE, type Moment, SECOND } from '../model/time.ts';
+import { loggableMessage } from '../system/crash.ts';
 import { poll } from '../system/poll.ts';
 import { replaceFile } from '../system/replace-file.ts';
 import { moment } from '../system/system.ts';
+import { ChangeDetector } from './change-detector.ts';
 import type { ChildJobs } from './child-jobs.ts';
+import type { DaemonContext } from './resting-archive.ts';
+import { ifReadable, RestingArchive } from './resting-archive.ts';
 import { Schedule } from './schedule.ts';
 import { Settler } from './settler.ts';
 import { Watcher } from './watcher.ts';
@@ -24,10 +32,18 @@ const LAPSE = 5 * SECOND;
 /** How long a stopping daemon tries to commit what it has read. Service managers wait 20 s at the least. */
 const DRAIN = 15 * SECOND;
 const MAX_LOGGED_ERRORS = 20;
+/** Whatever the schedule, lists are refreshed and the archive is backed up at least this often. */
+const UPKEEP = 6 * HOUR;
+const CHECK = 10 * MINUTE;
+/** An install is taken to be over when its files have been still for this many ticks. */
+const UPGRADE_TICKS = 3;
 
 /** Watches, runs the schedule, follows the config, and says how it is doing. */
 export class Daemon {
-  readonly #ctx: Context;
+  readonly #ctx: DaemonContext;
+  readonly #archive: RestingArchive;
+  readonly #settings: ChangeDetector;
+  readonly #code: ChangeDetector;
   readonly #log: Logger;
   readonly #jobs: ChildJobs;
   readonly #settler: Settler;
@@ -39,14 +55,30 @@ export class Daemon {
   #passing: Promise<void> | undefined;
   #lastTick: Moment;
   #reconciledTick: number;
-  #settingsStamp = '';
-  #reloadDue = false;
+  #upkeptAt: number;
+  #checkedTick: number;
+  #ticks = 0;
+  #wasProtected = true;
   #said = '';
   #ready = false;
 
-  constructor(ctx: Context, given: unknown, log: Logger, jobs: ChildJobs) {
-    const { sys, claudeDir } = ctx;
+  constructor(surroundings: Surroundings, given: unknown, log: Logger, jobs: ChildJobs) {
+    const { sys, claudeDir, paths } = surroundings;
+    const archive = new RestingArchive(sys, paths);
+    const ctx: DaemonContext = {
+      ...surroundings,
+      staysOutOfProjects: true,
+      get archive() {
+        return archive.current;
+      },
+      recoverFrom: (error) => archive.recoverFrom(error),
+    };
     this.#ctx = ctx;
+    this.#archive = archive;
+    this.#settings = new ChangeDetector(sys.fs, () => [paths.configFile, ...periodFiles(ctx)]);
+    this.#code = new ChangeDetector(sys.fs, () => jobs.programs);
+    this.#upkeptAt = sys.now();
+    this.#checkedTick = sys.tick();
     this.#given = given;
     this.#log = log;
     this.#jobs = jobs;
@@ -60,31 +92,33 @@ export class Daemon {
     this.#heartbeat = { pid: process.pid, procStart, claudeDir, startedAt: sys.now(), stopped: false, polled: 0 };
   }
 
-  /** Runs until `stop`. Throws where its archive is taken away, for the service manager to start it afresh. */
+  /** Runs until `stop`. Throws where it has been upgraded, for the service manager to start it afresh. */
   async run(): Promise<void> {
-    const { sys, archive, claudeDir } = this.#ctx;
+    const { paths, claudeDir } = this.#ctx;
     const { signal } = this.#stopping;
-    const inode = () => statIfPresent(sys.fs, archive.file)?.ino;
-    const opened = inode();
-    this.#settingsChanged();
-    this.#noteConfigError(policyOrKeepAll(this.#ctx).invalid);
+    this.#noteConfigError(whyPeriodIsInvalid(this.#ctx));
     this.#beat();
     const starting = this.#watcher.start().then(() => {
       this.#ready = true;
       this.#beat();
-      this.#log.info({ claudeDir, archive: archive.file, schedule: this.#ctx.config.schedule }, 'watching');
+      this.#log.info(
+        { claudeDir, archive: archiveFile(paths.dataDir), schedule: this.#ctx.config.schedule },
+        'watching',
+      );
       this.#pass();
     });
     try {
       while (await sleep(SECOND, true, { signal }).catch(() => false)) {
-        if (inode() !== opened)
-          throw new Failure(`The archive ${archive.file} was removed or replaced while the daemon ran.`);
+        if (this.#archive.outdatedBy) throw this.#archive.outdatedBy;
+        if (++this.#ticks % UPGRADE_TICKS === 0 && this.#code.hasSettled())
+          throw new Failure('Node or taskkeeper has been upgraded or removed, so the daemon must start again.');
         await this.#tick();
       }
     } finally {
       this.stop();
       this.#watcher.stop();
       await Promise.all([starting, this.#passing, this.#settler.finished, this.#drain()]);
+      this.#archive.close();
       this.#heartbeat.stopped = true;
       this.#beat();
       this.#log.info('stopped');
@@ -102,12 +136,13 @@ export class Daemon {
       ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
       this.#schedule = new Schedule(ctx.config, ctx.sys.now());
       this.#log.info({ schedule: ctx.config.schedule }, 'reloaded');
-      this.#noteConfigError(policyOrKeepAll(ctx).invalid);
+      this.#noteConfigError(whyPeriodIsInvalid(ctx));
       void this.#watcher.start();
     } catch (error) {
       this.#noteConfigError(error);
     }
     this.#beat();
+    await this.#checkProtection();
   }
 
   #noteConfigError(error: unknown): void {
@@ -116,60 +151,82 @@ export class Daemon {
     if (problem) this.#log.error({ problem }, 'capture goes on, and nothing expires');
   }
 
-  #settingsChanged(): boolean {
-    const before = this.#settingsStamp;
-    try {
-      const files = [this.#ctx.paths.configFile, ...periodFiles(this.#ctx)].map((file) =>
-        statIfPresent(this.#ctx.sys.fs, file),
-      );
-      this.#settingsStamp = files.map((stats) => stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`).join();
-    } catch (error) {
-      this.#settingsStamp = messageOf(error);
-    }
-    return this.#settingsStamp !== before;
-  }
-
   async #tick(): Promise<void> {
     const now = moment(this.#ctx.sys);
     const lapse = Math.max(Math.abs(now.at - this.#lastTick.at), now.tick - this.#lastTick.tick) > LAPSE;
     const minuteUp = now.tick - this.#reconciledTick >= MINUTE;
     this.#lastTick = now;
+    if (this.#archive.tick()) {
+      this.#log.warn('the archive is another file now, so every list is read again');
+      void this.#watcher.start().then(() => this.#checkProtection());
+    }
     this.#watcher.tick();
     if (lapse || minuteUp) {
       this.#reconciledTick = now.tick;
       void this.#watcher.reconcile(lapse ? 'deep' : 'quick').then(() => this.#beat(true));
     }
-    if (this.#ready && !this.#passing && this.#schedule.isDue(now.at)) this.#pass();
-    // Only once the files have been still for a tick: an editor that is saving one may have taken it away.
-    const changing = this.#settingsChanged();
-    if (this.#reloadDue && !changing) await this.reload();
-    this.#reloadDue = changing;
+    if (this.#ready && !this.#passing) {
+      if (this.#schedule.isDue(now.at)) this.#pass();
+      else if (Math.abs(now.at - this.#upkeptAt) > UPKEEP) this.#pass(true);
+    }
+    if (this.#settings.hasSettled()) await this.reload();
+    const troubleBefore = this.#heartbeat.captureError;
     this.#beat();
+    if (troubleBefore !== this.#heartbeat.captureError || now.tick - this.#checkedTick > CHECK)
+      await this.#checkProtection();
+  }
+
+  async #checkProtection(): Promise<void> {
+    const { sys, claudeDir, paths, config } = this.#ctx;
+    const surroundings = { sys, claudeDir, paths, config, staysOutOfProjects: true };
+    this.#checkedTick = sys.tick();
+    if (this.#stopping.signal.aborted) return;
+    try {
+      const protection = checkProtection(surroundings, { withoutLists: true });
+      // On a full disk it cannot be noted that the user has been told.
+      const isRepeat = !this.#wasProtected && !isProtected(protection);
+      this.#wasProtected = isProtected(protection);
+      for (const { message } of isRepeat ? [] : await notifyOfProtection(surroundings, protection))
+        this.#log.warn({ problem: message }, 'cannot notify');
+    } catch (error) {
+      this.#log.warn({ problem: loggableMessage(error) }, 'cannot check protection');
+    }
   }
 
   /** A pass does not look inside projects either, so what it needs to know of them is found out first. */
-  async #runPass(): Promise<PassSummary> {
-    const { archive, config } = this.#ctx;
+  async #runPass(upkeepOnly: boolean): Promise<PassSummary> {
+    const ctx = this.#ctx;
     const { signal } = this.#stopping;
-    const needsProjects = config.rules.some(({ project }) => project !== undefined) || hasUnlocated(archive);
+    const needsProjects =
+      ctx.config.rules.some(({ project }) => project !== undefined) ||
+      (ifReadable(ctx, () => hasUnlocated(ctx.archive)) ?? false);
     await (needsProjects ? this.#settler.settle() : this.#settler.finished);
     signal.throwIfAborted();
-    return this.#jobs.pass(this.#given, signal);
+    return this.#jobs.pass(this.#given, upkeepOnly, signal);
   }
 
-  #pass(): void {
+  #noteFailedPass(error: unknown): void {
     if (this.#stopping.signal.aborted) return;
-    this.#passing = this.#runPass()
+    this.#log.error({ problem: messageOf(error) }, 'pass failed');
+    // One that could say why has recorded that itself.
+    if (!(error instanceof Failure)) ifReadable(this.#ctx, () => recordFailedPass(this.#ctx, messageOf(error)));
+  }
+
+  #pass(upkeepOnly = false): void {
+    if (this.#stopping.signal.aborted) return;
+    this.#upkeptAt = this.#ctx.sys.now();
+    this.#passing = this.#runPass(upkeepOnly)
       .then(({ errors, ...counts }) => {
         for (const { subject, message } of errors.slice(0, MAX_LOGGED_ERRORS))
           this.#log.warn({ subject, problem: message }, 'in a pass');
-        this.#log.info(counts, 'pass done');
+        this.#log.info(counts, upkeepOnly ? 'upkeep done' : 'pass done');
       })
-      .catch((error) => this.#stopping.signal.aborted || this.#log.error({ problem: messageOf(error) }, 'pass failed'))
+      .catch((error) => this.#noteFailedPass(error))
       .then(() => this.#watcher.reconcile())
       .then(() => {
         this.#passing = undefined;
         this.#beat(true);
+        return this.#checkProtection();
       });
   }
 

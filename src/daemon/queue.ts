@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isLocked } from '../archive/archive.ts';
 import type { Capture, Recorded } from '../archive/record.ts';
 import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture/capture.ts';
-import type { Context } from '../jobs/context.ts';
 import { batches, sum } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
 import { MIB } from '../system/files.ts';
+import type { DaemonContext } from './resting-archive.ts';
 
 const LOCKED_RETRY = 5;
 const FAILED_RETRY = SECOND;
@@ -23,14 +23,14 @@ const weightOf = (sighting: Sighting) => bytesOf(sighting) + OVERHEAD_BYTES;
 export class CommitQueue {
   /** Why the last commit failed, other than for the lock. */
   error: string | undefined;
-  readonly #ctx: Context;
+  readonly #ctx: DaemonContext;
   readonly #onRecorded: (capture: Capture, recorded: Recorded) => void;
   #waiting: Sighting[] = [];
   #holds = 0;
   #bytes = 0;
   #retry: NodeJS.Timeout | undefined;
 
-  constructor(ctx: Context, onRecorded: (capture: Capture, recorded: Recorded) => void) {
+  constructor(ctx: DaemonContext, onRecorded: (capture: Capture, recorded: Recorded) => void) {
     this.#ctx = ctx;
     this.#onRecorded = onRecorded;
   }
@@ -69,8 +69,9 @@ export class CommitQueue {
         if (recorded && 'snapshot' in sighting) this.#onRecorded(sighting, recorded);
       }
     } catch (error) {
-      if (!isLocked(error)) this.error = loggableMessage(error);
-      delay = isLocked(error) ? LOCKED_RETRY : FAILED_RETRY;
+      const isPassing = isLocked(error) || this.#ctx.recoverFrom(error);
+      if (!isPassing) this.error = loggableMessage(error);
+      delay = isPassing ? LOCKED_RETRY : FAILED_RETRY;
     }
     if (this.empty) return;
     this.#retry = setTimeout(() => {

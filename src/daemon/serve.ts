@@ -3,7 +3,6 @@ import { loadConfig } from '../config/load.ts';
 import type { Paths } from '../config/paths.ts';
 import { pathFlags } from '../config/paths.ts';
 import { readHeartbeat } from '../jobs/health/heartbeat.ts';
-import { openArchiveOf } from '../jobs/open-archive.ts';
 import { Failure } from '../model/errors.ts';
 import { SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
@@ -28,15 +27,17 @@ export async function serve({ node, script, paths }: { node: string; script: str
   });
   try {
     const { config, given } = await loadConfig(sys.fs, paths);
-    const archive = openArchiveOf(sys, paths, { write: true });
-    archive.neverWait();
-    const ctx = { sys, claudeDir: paths.claudeDir, paths, config, archive, staysOutOfProjects: true };
-    const daemon = new Daemon(ctx, given, log, inOwnProcesses([node, script, ...pathFlags(paths)]));
+    const daemon = new Daemon(
+      { sys, claudeDir: paths.claudeDir, paths, config },
+      given,
+      log,
+      inOwnProcesses([node, script, ...pathFlags(paths)]),
+    );
     process
       .on('SIGTERM', () => daemon.stop())
       .on('SIGINT', () => daemon.stop())
       .on('SIGHUP', () => daemon.reload());
-    await daemon.run().finally(() => archive.close());
+    await daemon.run();
   } catch (error) {
     logFatal(error);
     throw error instanceof Failure ? error : new Failure(`The daemon cannot go on: ${loggableMessage(error)}`);

@@ -4,13 +4,13 @@ import { lastStamps } from '../archive/disk-index.ts';
 import type { Capture, Recorded } from '../archive/record.ts';
 import { isListName, listDir, WATERMARK } from '../claude/layout.ts';
 import { dirOf, fileBeingUpdated, isTransient, listNames, type Scan, scanList } from '../claude/lists.ts';
-import { SETTLE_MS } from '../claude/snapshot.ts';
-import { readCapture } from '../jobs/capture/capture.ts';
-import type { Context } from '../jobs/context.ts';
+import { readList, SETTLE_MS } from '../claude/snapshot.ts';
+import { noticePurges } from '../jobs/erasure/claude-purge.ts';
 import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
 import { Origins } from '../jobs/inventory/origins.ts';
 import { batches } from '../model/collections.ts';
 import { STILL_MS } from '../model/list.ts';
+import { UNKNOWN_ORIGIN } from '../model/origin.ts';
 import { isUnchanged, MTIME_GRAIN } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
@@ -19,6 +19,8 @@ import { loggableMessage } from '../system/crash.ts';
 import { lstatIfPresent } from '../system/files.ts';
 import { moment } from '../system/system.ts';
 import { CommitQueue } from './queue.ts';
+import type { DaemonContext } from './resting-archive.ts';
+import { ifReadable } from './resting-archive.ts';
 import { Roots } from './roots.ts';
 import type { Settler } from './settler.ts';
 import { Watch } from './watch.ts';
@@ -75,7 +77,7 @@ export class Watcher {
   readonly polled = new Set<string>();
   /** Why `tasks/` could not be listed the last time. */
   error: string | undefined;
-  readonly #ctx: Context;
+  readonly #ctx: DaemonContext;
   readonly #log: Logger;
   readonly #roots: Roots;
   readonly #lists = new Map<string, Watched>();
@@ -86,11 +88,12 @@ export class Watcher {
   #sessionsRead = false;
   #awaited: Promise<void> | undefined;
   #events = 0;
+  #lostTick = -Infinity;
   #wanted: Cause | undefined;
   #reconciling: Promise<void> | undefined;
   #stopped = false;
 
-  constructor(ctx: Context, log: Logger, settler: Settler) {
+  constructor(ctx: DaemonContext, log: Logger, settler: Settler) {
     this.#ctx = ctx;
     this.#log = log;
     this.#settler = settler;
@@ -104,7 +107,8 @@ export class Watcher {
   /** Starts from what the archive knows, and resolves when every list has been looked at. Call it again when the rules change. */
   start(): Promise<void> {
     for (const list of this.#lists.values()) list.stamp = undefined;
-    for (const [name, stamp] of lastStamps(this.#ctx.archive)) this.#listFor(name).stamp = stamp;
+    const stamps = ifReadable(this.#ctx, () => lastStamps(this.#ctx.archive)) ?? [];
+    for (const [name, stamp] of stamps) this.#listFor(name).stamp = stamp;
     if (this.#forbidsByProject) this.#settleFirst();
     this.#roots.check();
     return this.reconcile();
@@ -199,7 +203,10 @@ export class Watcher {
   #noteAbsence(name: string, seen: Moment): void {
     this.#lists.get(name)?.watch.close();
     this.polled.delete(name);
-    if (this.#lists.has(name) && this.queue.add({ absent: name, seen })) this.#lists.delete(name);
+    if (this.#lists.has(name) && this.queue.add({ absent: name, seen })) {
+      this.#lists.delete(name);
+      this.#lostTick = seen.tick;
+    }
   }
 
   #look(name: string, cause: Cause): string | undefined {
@@ -228,8 +235,10 @@ export class Watcher {
     );
     list.idleMtime = scan.whole && isDormant(scan, list.watch) ? scan.dirMtime : undefined;
     if (scan.whole && !list.changedSince && isUnchanged(scan, list.stamp)) return scan.problem;
-    const origins = this.#originsFor(isNew && cause === 'event');
-    const { snapshot, origin } = readCapture(this.#ctx, origins, name, scan, scan.whole ? list.stamp : undefined);
+    const snapshot = readList(sys.fs, name, scan, { settle: true, knownStamp: scan.whole ? list.stamp : undefined });
+    const origin =
+      ifReadable(this.#ctx, () => this.#originsFor(isNew && cause === 'event').ofDirectory(name, dir.id)) ??
+      UNKNOWN_ORIGIN;
     const queued = this.queue.add({
       snapshot,
       origin,
@@ -297,6 +306,8 @@ export class Watcher {
     else if (this.#roots.blind || this.error) void this.reconcile('quick');
     else this.#lookAt([...this.polled], 'quick');
     this.#events = 0;
+    // `claude purge` leaves its mark a moment after it has removed a list.
+    if (this.#ctx.sys.tick() - this.#lostTick < STILL_MS) ifReadable(this.#ctx, () => noticePurges(this.#ctx));
   }
 
   /** Stops watching. What is queued goes on being committed. */

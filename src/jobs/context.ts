@@ -16,6 +16,9 @@ export interface Context extends Claude {
   progress?: ((what: string, done: number, total: number) => void) | undefined;
 }
 
+/** A context without the archive, for work that must go on when that cannot be opened. */
+export type Surroundings = Omit<Context, 'archive'>;
+
 /** Between two batches: reports progress, lets signals and finished file calls in, and says whether to go on. */
 export async function continueAfterBatch(ctx: Context, what: string, done: number, total: number): Promise<boolean> {
   ctx.progress?.(what, done, total);

@@ -1,10 +1,10 @@
-import { ArchiveFailure } from '../archive/archive.ts';
+import { ArchiveFailure, isDamage } from '../archive/archive.ts';
 import { pruneRuns, recordRun } from '../archive/runs.ts';
-import { type Failure, problemWith } from '../model/errors.ts';
+import { type Failure, messageOf, problemWith } from '../model/errors.ts';
 import { eventsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';
 import { EMPTY_PLAN } from '../model/plan.ts';
-import type { Run, RunEvent } from '../model/run.ts';
+import type { Action, Run, RunEvent } from '../model/run.ts';
 import { errorEvents } from '../model/run.ts';
 import { DAY } from '../model/time.ts';
 import type { Circumstances } from '../policy/plan-lists.ts';
@@ -13,16 +13,19 @@ import { withoutSupervision } from '../policy/safeguards.ts';
 import { loggableMessage } from '../system/crash.ts';
 import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
-import type { Context } from './context.ts';
+import type { Context, Surroundings } from './context.ts';
 import { expiredInArchive } from './erasure/archive-expiry.ts';
 import { forbiddenCopies } from './erasure/forbidden-copies.ts';
 import { takeInventory } from './inventory/inventory.ts';
+import { despiteDamage } from './open-archive.ts';
+import { recoverMissed } from './recover/recover.ts';
 import { applyPlan } from './retention/apply-plan.ts';
 import { throughGate } from './retention/gate.ts';
 import { policyOrKeepAll, rulesOf } from './retention/policy-in-force.ts';
 import { decideOnLists } from './retention/purge.ts';
 import { refreshAll } from './retention/refresh.ts';
 import { readTodoFiles } from './todos/todo-files.ts';
+import { keepBackups, unknownBackups } from './upkeep/backups.ts';
 
 /** All that the policy says is due, as far as it may be done with nobody there to see it. */
 function planPass(ctx: Context, circumstances: Circumstances): Plan {
@@ -51,11 +54,24 @@ function withEachErrorOnce(events: readonly RunEvent[]): RunEvent[] {
   );
 }
 
+export interface PassOptions {
+  /** The config in force is the last good one, so nothing is removed or forgotten. */
+  invalidConfig?: Failure | undefined;
+  /** Leaves expiry to the schedule. */
+  upkeepOnly?: boolean | undefined;
+}
+
+const eventsFor = (subjects: readonly string[], action: Action, reason: string): RunEvent[] =>
+  subjects.map((subject) => ({ subject, action, reason }));
+
 /**
- * One unattended pass: capture, apply the policy, refresh, record. A step that fails is recorded and the next goes on,
- * unless the archive is what failed. Under invalid settings, or with `invalidConfig`, nothing is removed or forgotten.
+ * One unattended pass: capture, recover, apply the policy, refresh, back up, record. A step that fails is recorded and
+ * the next goes on, unless the archive is what failed. Under invalid settings nothing is removed or forgotten.
  */
-export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: Run; invalid: Failure | undefined }> {
+export function pass(
+  ungated: Context,
+  { invalidConfig, upkeepOnly }: PassOptions = {},
+): Promise<{ run: Run; invalid: Failure | undefined }> {
   return throughGate(ungated, async (ctx) => {
     const { policy, invalid = invalidConfig } = policyOrKeepAll(ctx);
     const clock = readClock(ctx);
@@ -66,6 +82,14 @@ export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: 
         copied = captured.copied;
         return errorEvents(captured.problems);
       },
+      async recover() {
+        const recovery = ctx.config.autoRecover && !invalidConfig ? await recoverMissed(ctx) : undefined;
+        const names = recovery?.lists.map(({ name }) => name) ?? [];
+        return [
+          ...eventsFor(names, 'recovered', 'capture had missed tasks that a transcript has'),
+          ...errorEvents(recovery?.problems ?? []),
+        ];
+      },
       // Apart from the rest of the plan: these copies were never to be made, so neither a limit nor a clock holds them.
       async forbidden() {
         const erasures = invalidConfig ? [] : forbiddenCopies(ctx, rulesOf(ctx));
@@ -73,15 +97,17 @@ export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: 
       },
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
+        // An archive that has been replaced may have lost its pins.
+        if (upkeepOnly || unknownBackups(ctx).length > 0) return errorEvents(ctx.crashProblems);
         return eventsIn(await applyPlan(ctx, planPass(ctx, { policy, clock, request: {} })));
       },
       refresh() {
         const { refreshed, problems } = refreshAll(ctx, policy.period);
-        const reason = "kept from Claude Code's sweep";
-        return [
-          ...refreshed.map((subject): RunEvent => ({ subject, action: 'refreshed', reason })),
-          ...errorEvents(problems),
-        ];
+        return [...eventsFor(refreshed, 'refreshed', "kept from Claude Code's sweep"), ...errorEvents(problems)];
+      },
+      backup() {
+        keepBackups(ctx);
+        return [];
       },
     };
     const events: RunEvent[][] = [];
@@ -90,12 +116,54 @@ export function pass(ungated: Context, invalidConfig?: Failure): Promise<{ run: 
         if (!ctx.signal?.aborted) events.push(await step());
       } catch (error) {
         if (error instanceof ArchiveFailure) throw error;
-        events.push(errorEvents([{ subject: name, message: loggableMessage(error) }]));
+        events.push(eventsFor([name], 'failed', loggableMessage(error)));
       }
     }
-    const run: Run = { job: 'pass', at: clock.now, copied, events: withEachErrorOnce(events.flat()) };
+    const run: Run = {
+      job: upkeepOnly ? 'upkeep' : 'pass',
+      at: clock.now,
+      copied,
+      events: withEachErrorOnce(events.flat()),
+    };
     if (!clock.jumped) pruneRuns(ctx.archive, clock.now - ctx.config.reportDays * DAY);
     recordRun(ctx.archive, run);
     return { run, invalid };
+  });
+}
+
+/** Records a pass that did not come to its end, if the archive can take that. If not, it is unsound, which shows too. */
+export function recordFailedPass(ctx: Context, reason: string): void {
+  try {
+    recordRun(ctx.archive, {
+      job: 'pass',
+      at: ctx.sys.now(),
+      copied: 0,
+      events: eventsFor(['pass'], 'failed', reason),
+    });
+  } catch (error) {
+    if (!(error instanceof ArchiveFailure)) throw error;
+  }
+}
+
+/** A pass that still captures where the archive is damaged, and whose failure is recorded like any other run. */
+export function passDespiteDamage(surroundings: Surroundings, options: PassOptions): ReturnType<typeof pass> {
+  const attempt = (ctx: Context) =>
+    pass(ctx, options).catch((error) => {
+      if (!isDamage(error) && !ctx.signal?.aborted) recordFailedPass(ctx, loggableMessage(error));
+      throw error;
+    });
+  return despiteDamage(surroundings, attempt, {
+    async rescue(ctx, damage) {
+      await captureAndSettle(ctx);
+      // The pins may be what is damaged, so all that holds a task is kept from the sweep.
+      refreshAll(ctx, policyOrKeepAll(ctx).policy.period);
+      recordRun(ctx.archive, {
+        job: 'rescue',
+        at: ctx.sys.now(),
+        copied: 0,
+        events: eventsFor(['pass'], 'failed', messageOf(damage)),
+      });
+      throw damage;
+    },
   });
 }

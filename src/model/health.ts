@@ -18,8 +18,31 @@ export const heartbeatSchema = z.object({
 
 export type Heartbeat = z.output<typeof heartbeatSchema>;
 
-export interface CaptureHealth {
+/** One reason why tasks are not safe. It names files and lists, and holds no task text. */
+export interface Weakness {
+  check: 'capture' | 'keeping-up' | 'passes' | 'archive';
+  cause: string;
+  /** The command that fixes it, ready for a shell. */
+  fix: string;
+}
+
+export interface Capturers {
   state: 'working' | 'failing' | 'other-directory' | 'down' | 'plugin-only' | 'never';
   daemon: Heartbeat | undefined;
+}
+
+/** The one verdict. Tasks are protected where it has no problems. */
+export interface Protection extends Capturers {
+  problems: Weakness[];
   hookAt: number | undefined;
+}
+
+export const isProtected = ({ problems }: Protection): boolean => problems.length === 0;
+
+/** What the `notify` command gets on stdin. */
+export interface Notice {
+  event: 'unprotected' | 'protected' | 'held';
+  message: string;
+  claudeDir: string;
+  problems: Weakness[];
 }

@@ -24,7 +24,7 @@ export interface ListEntry {
     removal: Removal;
     rule: number | undefined;
   };
-  left?: { at: number; by: LeftBy | undefined; source: Source };
+  left?: { at: number; by: LeftBy | undefined; source: Source; machine?: string | undefined };
 }
 
 export interface Pinned {

@@ -134,6 +134,8 @@ export interface Generation extends Origin, Progress {
   leftAt: number | undefined;
   leftBy: LeftBy | undefined;
   purgeNoticedAt: number | undefined;
+  /** The other machine that it was imported from. */
+  machine: string | undefined;
   /** False where a rule forbade the copy, and there is only a record of where the list comes from. */
   copied: boolean;
 }
@@ -143,5 +145,8 @@ export function defaultGeneration(generations: readonly Generation[]): Generatio
   if (generations.length < 2) return generations[0];
   const rank = (one: Generation) =>
     4 * Number(one.total > 0) + 2 * Number(one.leftAt === undefined) + Number(one.source === 'disk');
-  return generations.toSorted((a, b) => rank(b) - rank(a) || b.generation - a.generation)[0];
+  // An import gets the next number, however old it is.
+  const newer = (a: Generation, b: Generation) =>
+    ((a.machine ?? b.machine) ? b.activeAt - a.activeAt : 0) || b.generation - a.generation;
+  return generations.toSorted((a, b) => rank(b) - rank(a) || newer(a, b))[0];
 }

@@ -1,7 +1,21 @@
 import type { Problem } from './errors.ts';
 
-/** A todo file is `cleared` where it was empty or the archive holds it, and `deleted` otherwise. */
-const ACTIONS = ['archived', 'deleted', 'held', 'migrated', 'cleared', 'refreshed', 'forgotten', 'error'] as const;
+/**
+ * A todo file is `cleared` where it was empty or the archive holds it, and `deleted` otherwise. An `error` concerns
+ * one list or file, and what has `failed` is a pass or a whole step of it.
+ */
+const ACTIONS = [
+  'recovered',
+  'archived',
+  'deleted',
+  'held',
+  'migrated',
+  'cleared',
+  'refreshed',
+  'forgotten',
+  'error',
+  'failed',
+] as const;
 export type Action = (typeof ACTIONS)[number];
 
 /** One thing that a run did, or failed to do. It names a list or a file, and holds no task text. */
@@ -25,6 +39,8 @@ export interface Run {
 export const errorEvents = (problems: readonly Problem[]): RunEvent[] =>
   problems.map(({ subject, message }) => ({ subject, action: 'error', reason: message }));
 
+export const isTrouble = ({ action }: RunEvent): boolean => action === 'error' || action === 'failed';
+
 export function tally(events: readonly RunEvent[]): Record<Action, number> {
   const counts = Object.fromEntries(ACTIONS.map((action) => [action, 0])) as Record<Action, number>;
   for (const { action } of events) counts[action]++;
@@ -37,5 +53,5 @@ export type PassSummary = Record<Action, number> & { copied: number; errors: Pro
 export const summarise = ({ copied, events }: Run): PassSummary => ({
   copied,
   ...tally(events),
-  errors: events.flatMap(({ subject, action, reason }) => (action === 'error' ? { subject, message: reason } : [])),
+  errors: events.filter(isTrouble).map(({ subject, reason }) => ({ subject, message: reason })),
 });

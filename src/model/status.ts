@@ -1,8 +1,9 @@
-import type { CaptureHealth } from './health.ts';
+import type { Protection } from './health.ts';
 import type { State } from './list.ts';
 import type { ListEntry } from './list-entry.ts';
 import type { Period } from './policy.ts';
 import type { Run } from './run.ts';
+import type { Backups } from './upkeep.ts';
 
 export interface Totals {
   file: string;
@@ -24,7 +25,10 @@ export interface Expiring extends ListEntry {
 
 export interface Status {
   claudeDir: string;
-  capture: CaptureHealth;
+  protection: Protection;
+  /** The other Claude directories that are not protected. */
+  troubledProfiles: string[];
+  backups: Backups;
   period: Period | undefined;
   settingsError: string | undefined;
   lists: Record<State, number> & { total: number; pinned: number; live: number };

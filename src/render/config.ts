@@ -23,6 +23,10 @@ const KEYS = [
   'schedule',
   'timezone',
   'reportDays',
+  'autoRecover',
+  'notify',
+  'backup.keep',
+  'backup.dir',
   'archive.keepDays',
   'archive.forgetPurgedAfterDays',
 ];
@@ -55,7 +59,7 @@ export function configLines(screen: Screen, values: Values, usage: readonly Rule
     typeof value === 'string' ? displayPath(screen, value) : value === null ? '(unset)' : JSON.stringify(value);
   const rows = Object.entries(values).flatMap(([key, { value, source }]) => {
     const parts =
-      Array.isArray(value) && value.length > 0
+      key === 'rules' && Array.isArray(value) && value.length > 0
         ? value.map((rule, index) => [`rule ${index + 1}`, rule])
         : [[key, value]];
     return parts.map(([label, part]) => [label, words(part), styled('dim', displayPath(screen, source))]);

@@ -1,10 +1,11 @@
 import { groupBy, sum } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
 import type { Report } from '../model/report.ts';
-import { tally } from '../model/run.ts';
+import { isTrouble, tally } from '../model/run.ts';
 import { iso } from './json.ts';
+import { protectionJson, protectionWords } from './protection.ts';
 import { type Column, heading, type Line, type Screen, table, textOf } from './screen.ts';
-import { captureWords, statusJson } from './status.ts';
+import { statusJson } from './status.ts';
 import { andMore, dateOf, dateTime, fateOf, projectsOf, shortName, size } from './words.ts';
 
 /** One part of a report, as every format shows it. */
@@ -23,10 +24,10 @@ export const reportTitle = ({ since, until }: Report): string =>
   `taskkeeper report, ${dateOf(since)} to ${dateOf(until)}`;
 
 export const captureSentence = (screen: Screen, { status }: Report): string =>
-  captureWords(screen, status.capture).join(' ');
+  protectionWords(screen, status.protection).join(' ').trim();
 
 export function figures(report: Report): [label: string, value: string][] {
-  const { archived, deleted, migrated, cleared, forgotten, error } = tally(eventsOf(report));
+  const { archived, deleted, migrated, cleared, forgotten, error, failed } = tally(eventsOf(report));
   const { saved, status, bytesOnDisk } = report;
   const amounts = {
     'Tasks finished': sum(report.finished, ({ tasks }) => tasks),
@@ -39,7 +40,7 @@ export function figures(report: Report): [label: string, value: string][] {
     'Todo files cleared': cleared,
     'Lists forgotten': forgotten,
     Passes: report.runs.filter(({ job }) => job === 'pass').length,
-    Errors: error,
+    Errors: error + failed,
   };
   return [
     ...Object.entries(amounts).map(([label, amount]): [string, string] => [label, number(amount)]),
@@ -56,10 +57,7 @@ export function sections(
   report: Report,
 ): Record<'errors' | 'expiring' | 'finished' | 'actions', Section> {
   const events = eventsOf(report).reverse();
-  const errors = groupBy(
-    events.filter(({ action }) => action === 'error'),
-    ({ subject, reason }) => `${subject}\0${reason}`,
-  );
+  const errors = groupBy(events.filter(isTrouble), ({ subject, reason }) => `${subject}\0${reason}`);
   const name = { title: 'List', shrinkTo: 14 };
   return {
     errors: {
@@ -101,7 +99,7 @@ export function sections(
       title: 'What taskkeeper did',
       columns: [{ title: 'When' }, name, { title: 'Action' }, { title: 'Why', shrinkTo: 16 }],
       rows: events
-        .filter(({ action }) => !['error', 'refreshed', 'cleared'].includes(action))
+        .filter(({ action }) => !['error', 'failed', 'refreshed', 'cleared'].includes(action))
         .map(({ at, subject, action, reason }) => [dateTime(at), shortName(screen, subject), action, reason]),
       none: 'No list was removed, migrated or forgotten in this period.',
     },
@@ -128,11 +126,11 @@ export function reportLines(screen: Screen, report: Report): Line[] {
 
 export function reportJson(report: Report) {
   const { since, until, status, runs, saved, finished, bytesOnDisk } = report;
-  const { capture, expiring } = statusJson(status);
+  const { expiring } = statusJson(status);
   return {
     since: iso(since),
     until: iso(until),
-    capture,
+    ...protectionJson(status.protection),
     totals: tally(eventsOf(report)),
     saved,
     expiring,

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { CaptureHealth } from '../model/health.ts';
+import type { Protection } from '../model/health.ts';
 import { count } from '../model/numbers.ts';
 import type { Status } from '../model/status.ts';
-import { command, heading, type Line, type Screen, styled } from './screen.ts';
-import { captureWords, isProtected } from './status.ts';
+import { protectionLines } from './protection.ts';
+import { command, heading, type Line, type Screen } from './screen.ts';
 import { displayPath, periodLine } from './words.ts';
 
 export const foundLines = (
@@ -20,12 +20,8 @@ export const foundLines = (
   `taskkeeper keeps a copy of every task, also after Claude Code removes it, in ${displayPath(screen, path.dirname(archive.file))}. Only you can read that folder. To erase copies, run "taskkeeper forget", or remove the folder.`,
 ];
 
-export function setupDoneLines(screen: Screen, health: CaptureHealth, plugin: boolean): Line[] {
-  const [headline] = captureWords(screen, health);
-  const verdict = isProtected(health)
-    ? styled('green', headline)
-    : plugin
-      ? 'The plugin captures tasks from the next session on.'
-      : styled('red', headline);
-  return ['', [verdict], command('See how things stand at any time with: ', 'taskkeeper')];
-}
+export const setupDoneLines = (screen: Screen, protection: Protection): Line[] => [
+  '',
+  ...protectionLines(screen, protection),
+  command('See how things stand at any time with: ', 'taskkeeper'),
+];

@@ -39,10 +39,13 @@ const LEFT_BECAUSE = {
 };
 
 /** What becomes of a list, or became of it, and why. */
-function fateAndReason(screen: Screen, { generation: { leftAt, leftBy, source }, fate }: ShownList) {
+function fateAndReason(screen: Screen, { generation: { leftAt, leftBy, source, machine }, fate }: ShownList) {
   if (!fate) {
-    const left = { at: leftAt ?? 0, by: leftBy, source };
-    return { words: `${textOf(fateOf(screen, { left }))}, ${dateOf(left.at)}`, reason: LEFT_BECAUSE[leftBy ?? source] };
+    const left = { at: leftAt ?? 0, by: leftBy, source, machine };
+    return {
+      words: `${textOf(fateOf(screen, { left }))}, ${dateOf(left.at)}`,
+      reason: machine ? "it was imported from that machine's archive" : LEFT_BECAUSE[leftBy ?? source],
+    };
   }
   const noCopy =
     fate.removal === 'delete' ? `; a "delete" rule${fate.rule ? ` (rule ${fate.rule})` : ''} forbids any copy` : '';
@@ -84,29 +87,22 @@ export function showLines(screen: Screen, list: ShownList): Line[] {
   ];
 }
 
-const generationJson = ({
-  uid,
-  name,
-  generation,
-  kind,
-  state,
-  source,
-  title,
-  projects,
-  sessions,
-  activeAt,
-}: Generation) => ({
-  uid,
-  name,
-  generation,
-  kind,
-  state,
-  source,
-  title: title || undefined,
-  projects,
-  sessions,
-  activeAt: iso(activeAt),
-});
+function generationJson({ title, activeAt, ...rest }: Generation) {
+  const { uid, name, generation, kind, state, source, projects, sessions, machine } = rest;
+  return {
+    uid,
+    name,
+    generation,
+    kind,
+    state,
+    source,
+    title: title || undefined,
+    projects,
+    sessions,
+    machine,
+    activeAt: iso(activeAt),
+  };
+}
 
 export const showJson = (screen: Screen, list: ShownList) => {
   const { generation, others, tasks, history, fate, ...rest } = list;

@@ -1,50 +1,16 @@
 import { sum } from '../model/collections.ts';
-import type { CaptureHealth } from '../model/health.ts';
+import { isProtected } from '../model/health.ts';
 import { count, number } from '../model/numbers.ts';
 import { type PassSummary, summarise } from '../model/run.ts';
 import type { Saved, Status } from '../model/status.ts';
 import { eachAs, iso } from './json.ts';
 import { entryJson, listTable } from './lists.ts';
+import { protectionJson, protectionLines } from './protection.ts';
 import { command, heading, type Line, type Screen, styled } from './screen.ts';
+import { backupWords } from './upkeep.ts';
 import { andMore, counted, dateOf, displayPath, periodLine, relative, shortName, size } from './words.ts';
 
 const MAX_ROWS = 5;
-
-/** Whether capture works, in a headline and a sentence. */
-export function captureWords(
-  screen: Screen,
-  { state, daemon, hookAt }: CaptureHealth,
-): [headline: string, detail: string] {
-  const worked = daemon?.capturedAt === undefined ? undefined : relative(screen, daemon.capturedAt);
-  const last = worked ? `Capture last worked ${worked}.` : '';
-  const hook = hookAt === undefined ? '' : ` The plugin last ran ${relative(screen, hookAt)}.`;
-  const risk = 'Claude Code wipes a finished list within 5 s.';
-  switch (state) {
-    case 'working':
-      return [
-        'Capture is working.',
-        `The daemon (pid ${daemon?.pid}) ${worked ? `checked every list ${worked}` : 'is starting'}.`,
-      ];
-    case 'plugin-only':
-      return [
-        'Capture is working, by the plugin alone.',
-        `${hook.trim()} Without the daemon, nothing expires on a schedule or is kept from the sweep.`,
-      ];
-    case 'failing':
-      return ['CAPTURE IS FAILING.', `${daemon?.captureError ?? 'The daemon has stopped reporting.'} ${last}`];
-    case 'other-directory':
-      return [
-        'NOT PROTECTED: the daemon serves another directory.',
-        `It watches ${displayPath(screen, daemon?.claudeDir ?? '')}. ${risk}`,
-      ];
-    case 'down':
-      return ['NOT PROTECTED: the daemon is down.', `${last}${hook || ` ${risk}`}`.trim()];
-    case 'never':
-      return ['NOT PROTECTED: no daemon is running.', risk];
-  }
-}
-
-export const isProtected = ({ state }: CaptureHealth): boolean => state === 'working' || state === 'plugin-only';
 
 const savedWords = ({ fromWipes, fromSweeps, recovered }: Saved): string =>
   counted([
@@ -55,6 +21,7 @@ const savedWords = ({ fromWipes, fromSweeps, recovered }: Saved): string =>
 
 export function passWords({
   copied,
+  recovered,
   archived,
   deleted,
   held,
@@ -63,9 +30,11 @@ export function passWords({
   refreshed,
   forgotten,
   error,
+  failed,
 }: PassSummary): string {
   const parts: [number, string][] = [
     [copied, 'copied'],
+    [recovered, 'recovered'],
     [migrated, 'migrated'],
     [cleared, cleared === 1 ? 'todo file cleared' : 'todo files cleared'],
     [archived, 'archived and removed'],
@@ -73,6 +42,7 @@ export function passWords({
     [held, 'held back'],
     [refreshed, 'refreshed'],
     [forgotten, 'forgotten'],
+    [failed, failed === 1 ? 'failure' : 'failures'],
     [error, error === 1 ? 'error' : 'errors'],
   ];
   return counted(parts) || 'nothing to do';
@@ -80,12 +50,9 @@ export function passWords({
 
 /** The command that is most worth running now, and why. */
 function nextStep(status: Status): [command: string, why: string] {
-  const { capture, lastPass, expiring } = status;
+  const { protection, lastPass, expiring } = status;
   const pass = lastPass && summarise(lastPass);
-  if (status.settingsError || capture.daemon?.configError || capture.state === 'failing')
-    return ['taskkeeper doctor', 'says what to fix'];
-  if (capture.state === 'never') return ['taskkeeper setup', 'protects your tasks, step by step'];
-  if (!isProtected(capture)) return ['taskkeeper service install', 'starts the daemon for this directory'];
+  if (protection.problems[0]) return [protection.problems[0].fix, 'protects your tasks'];
   if (pass?.error) return ['taskkeeper report', 'shows what went wrong in the last pass'];
   if (expiring.some(({ fate }) => fate?.action !== 'keep'))
     return ['taskkeeper purge', 'shows what has expired, and asks'];
@@ -126,8 +93,7 @@ function purgedLines(screen: Screen, { purgedByClaude }: Status): Line[] {
 }
 
 export function statusLines(screen: Screen, status: Status): Line[] {
-  const { capture, lists, archive, lastPass, period } = status;
-  const [headline, detail] = captureWords(screen, capture);
+  const { protection, lists, archive, lastPass, period, troubledProfiles } = status;
   const states = counted([
     [lists.open, 'unfinished'],
     [lists.finished, 'finished'],
@@ -135,13 +101,14 @@ export function statusLines(screen: Screen, status: Status): Line[] {
     [lists.pinned, 'pinned'],
     [lists.live, 'in use'],
   ]);
-  const next = capture.state === 'working' && capture.daemon?.nextPassAt;
+  const next = protection.state === 'working' && protection.daemon?.nextPassAt;
   const facts = {
     Lists: `${number(lists.total)} in ${displayPath(screen, `${status.claudeDir}/tasks`)}${states && `: ${states}`}`,
     Period: period && periodLine(screen, period),
     Archive: archive.exists
       ? `${count(archive.tasks, 'task')} in ${count(archive.lists, 'list')}, ${size(archive.bytes)}`
       : 'none yet',
+    Backup: archive.exists && backupWords(screen, status.backups),
     Saved: archive.exists && savedWords(status.saved),
     Pass:
       lastPass &&
@@ -149,32 +116,23 @@ export function statusLines(screen: Screen, status: Status): Line[] {
     Todos: status.todoFiles > 0 && count(status.todoFiles, 'legacy file'),
   };
   const [step, why] = nextStep(status);
-  const broken = status.settingsError ?? (capture.state === 'working' ? capture.daemon?.configError : undefined);
+  const troubled = troubledProfiles.map((dir) => displayPath(screen, dir)).join(', ');
   return [
-    [styled(isProtected(capture) ? 'green' : 'red', headline)],
-    detail,
-    ...(broken ? ['', [styled('red', 'Nothing expires.')], broken] : []),
+    ...protectionLines(screen, protection),
+    ...(troubled ? [[styled('yellow', `Another profile is in trouble: ${troubled}.`)]] : []),
     '',
     ...Object.entries(facts).flatMap(([label, value]) => (value ? `${label.padEnd(9)}${value}` : [])),
     ...expiringLines(screen, status),
     ...purgedLines(screen, status),
-    '',
-    [...command('Next: ', step), styled('dim', `  ${why}`)],
+    ...(isProtected(protection) ? ['', [...command('Next: ', step), styled('dim', `  ${why}`)]] : []),
   ];
 }
 
 export function statusJson(status: Status) {
-  const { capture, period, expiring, purgedByClaude, lastPass, ...rest } = status;
-  const { pid, claudeDir, startedAt, capturedAt, nextPassAt, polled, captureError, configError } = capture.daemon ?? {};
-  const times = { startedAt: iso(startedAt), nextPassAt: iso(nextPassAt) };
+  const { protection, period, expiring, purgedByClaude, lastPass, backups, ...rest } = status;
   return {
-    capture: {
-      working: isProtected(capture),
-      state: capture.state,
-      capturedAt: iso(capturedAt),
-      hookAt: iso(capture.hookAt),
-      daemon: capture.daemon && { pid, claudeDir, ...times, polled, captureError, configError },
-    },
+    ...protectionJson(protection),
+    backups: backups.files.map(({ file, at }) => ({ file, at: iso(at) })),
     periodDays: period?.days,
     periodSource: period?.source,
     ...rest,

@@ -73,6 +73,7 @@ const KEPT: Record<string, string> = {
 
 /** What becomes, or became, of a list, in a word or three. */
 export function fateOf(screen: Screen, { fate, left }: Pick<ListEntry, 'fate' | 'left'>): Span {
+  if (!fate && left?.machine) return styled('dim', `from ${left.machine}`);
   if (!fate) return styled('dim', left ? LEFT[left.by ?? left.source] : 'pinned');
   const { action, reason, expiresAt } = fate;
   if (action !== 'keep') return styled('yellow', action === 'delete' ? 'expired, no copy' : 'expired');

@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { version } from '../../package.json';
 import { type Paths, pathFlags } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';
-import type { Finding } from '../model/finding.ts';
-import { finding } from '../model/finding.ts';
+import { shellCommand, shellWord } from '../model/shell.ts';
 import { statIfPresent } from '../system/files.ts';
 import { isRootInOthersHome } from '../system/ownership.ts';
 import type { Files } from '../system/system.ts';
+import { locatingLines, namesVersion, SHELL } from './locate.ts';
 
 /** This copy of taskkeeper, and the directories that it is to serve. */
 export interface Installation {
@@ -24,56 +25,64 @@ export interface Launch {
 
 export const templatePath = ({ script }: Installation, name: string): string => path.join(script, '../..', name);
 
-/** Homebrew's `Cellar/<name>/<version>` goes with each upgrade, and `opt/<name>` follows it. */
+/** Homebrew and pnpm keep each version in a folder of its own, and a link that follows upgrades. */
 function stablePath(fs: Files, file: string): string {
-  const linked = file.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');
+  const linked = file
+    .replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/')
+    .replace(/\/(node_modules\/)?\.pnpm\/[^/]+\/node_modules\//, '/node_modules/');
   return statIfPresent(fs, linked) ? linked : file;
 }
 
-/**
- * The daemon waits on the disk, and a busy one would hold 25 MB more for garbage and for V8's optimiser. Both flags are
- * among Node's documented options, since one that a later Node did not know would keep the service from starting.
- */
-const NODE_FLAGS = { daemon: ['--max-semi-space-size=1', '--jitless'], hook: [] };
+/** A busy daemon would hold 20 MB more for garbage. A flag that a later Node did not know would keep it from starting. */
+const DAEMON_FLAGS = ['--max-semi-space-size=1'];
 
-export function launchOf({ fs, node, script, paths, env }: Installation, command: keyof typeof NODE_FLAGS): Launch {
-  const argv = [stablePath(fs, node), ...NODE_FLAGS[command], stablePath(fs, script), ...pathFlags(paths), command];
-  const unwritable = argv.find((word) => /\p{Cc}/u.test(word));
+function partsOf({ fs, node, script, paths, env }: Installation) {
+  const parts = { node: stablePath(fs, node), script: stablePath(fs, script), flags: pathFlags(paths) };
+  const unwritable = Object.values(parts)
+    .flat()
+    .find((word) => /\p{Cc}/u.test(word));
   if (unwritable) throw new Failure(`A service file cannot hold a path with a control character: ${unwritable}`);
   // The config may be missing only where it is the default one, so the default must be the same there.
   const configHome = !paths.configRequired && env.XDG_CONFIG_HOME;
-  return { argv, env: configHome ? { XDG_CONFIG_HOME: path.resolve(configHome) } : {} };
+  const variables: Launch['env'] = configHome ? { XDG_CONFIG_HOME: path.resolve(configHome) } : {};
+  return { ...parts, variables };
 }
+
+export function daemonLaunch(installation: Installation): Launch {
+  const { node, script, flags, variables: env } = partsOf(installation);
+  if (![node, script].some(namesVersion)) return { argv: [node, ...DAEMON_FLAGS, script, ...flags, 'daemon'], env };
+  const launcher = [...locatingLines(node, script), `exec "$node" ${DAEMON_FLAGS.join(' ')} "$script" "$@"`].join('; ');
+  return { argv: [SHELL, '-c', launcher, 'taskkeeper', ...flags, 'daemon'], env };
+}
+
+const CANNOT_START =
+  'taskkeeper: NOT PROTECTED: it cannot start, since its Node or its package is gone. Install it again, and run: taskkeeper setup';
+
+/** The plugin's `bin/taskkeeper`. Where it cannot start, only the start of a session says so: no hook may fail. */
+export function pluginLauncher(installation: Installation): string {
+  const { node, script, flags, variables } = partsOf(installation);
+  const whenGone = `case $1 in hook) exit 0 ;; session-start) echo ${shellWord(JSON.stringify({ systemMessage: CANNOT_START }))}; exit 0 ;; esac`;
+  return [
+    `#!${SHELL}`,
+    `# ${writtenBy('plugin')}`,
+    ...Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`),
+    ...locatingLines(node, script, whenGone),
+    `exec "$node" "$script" ${shellCommand(...flags)} "$@"\n`,
+  ].join('\n');
+}
+
+export const writtenBy = (what: 'service' | 'plugin'): string =>
+  `Written by "taskkeeper ${what} install", which rewrites it. Version ${version}`;
+
+/** Whether a file that an install wrote is from an earlier release. The first did not say. */
+export const isFromEarlierRelease = (text: string): boolean =>
+  (/which rewrites it\. Version ([\d.]+)/.exec(text)?.[1] ?? '0').localeCompare(version, 'en', { numeric: true }) < 0;
 
 /** Why nothing lasting may point at this copy, if that is so. */
 export const whyTemporary = ({ script }: Installation): string | undefined =>
   /\/(_npx|pnpm\/dlx|dlx-[^/]*|bunx-[^/]*)\//.test(script)
     ? `This taskkeeper runs from the npx cache, which can be emptied at any time (${script}). Install it with "npm install -g", and run this again.`
     : undefined;
-
-/** Compares what an installed service or plugin runs with what is there now. */
-export function checkLaunch(
-  installation: Installation,
-  what: 'service' | 'plugin',
-  file: string,
-  argv: string[],
-): Finding[] {
-  const programs = argv
-    .filter((word) => word !== '/usr/bin/env' && !word.startsWith('--'))
-    .slice(0, 2)
-    .filter((word) => path.isAbsolute(word));
-  const missing = programs.find((program) => !statIfPresent(installation.fs, program));
-  const flag = (name: string) => (argv.includes(name) ? argv[argv.indexOf(name) + 1] : undefined);
-  const dataDir = flag('--data-dir') ?? installation.paths.dataDir;
-  const fix = `taskkeeper ${what} install`;
-  if (missing) {
-    const consequence = `The ${what} cannot start, so it captures nothing.`;
-    return [finding('error', what, file, `it runs ${missing}, which is gone`, consequence, fix)];
-  }
-  if (dataDir === installation.paths.dataDir) return [];
-  const consequence = 'What it captures is not in the archive that this command reads.';
-  return [finding('warning', what, file, `it writes to ${dataDir}`, consequence, fix)];
-}
 
 /** Root's service manager and Claude Code are not this home's, and would leave files that its user cannot change. */
 export const whyWrongUser = ({ paths }: Installation): string | undefined =>

@@ -1,6 +1,7 @@
 import { SECOND } from '../model/time.ts';
 import { poll } from '../system/poll.ts';
 import { mustRun, runProgram } from '../system/programs.ts';
+import { writtenBy } from './launch.ts';
 import type { Manager } from './manager.ts';
 
 /** What `bootstrap` answers while the job that was just booted out is still going. */
@@ -18,7 +19,7 @@ export const launchd: Manager = {
 
   render: (template, { name, argv, logFile }) =>
     template
-      .replace(/<!--.*?-->/s, '<!-- Written by "taskkeeper service install", which rewrites it. -->')
+      .replace(/<!--.*?-->/s, `<!-- ${writtenBy('service')} -->`)
       .replace('<string>taskkeeper</string>', () => xmlString(name))
       .replace(
         /<key>EnvironmentVariables<\/key>.*?<\/dict>/s,

@@ -1,11 +1,20 @@
 import { outputFileSync, removeSync } from 'fs-extra/esm';
-import { logFile } from '../config/paths.ts';
+import { logFile, pathFlags } from '../config/paths.ts';
 import { failIfBlocked } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
+import { finding } from '../model/finding.ts';
 import { decode } from '../model/json.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
-import { checkLaunch, type Installation, launchOf, templatePath, whyTemporary, whyWrongUser } from './launch.ts';
+import {
+  daemonLaunch,
+  type Installation,
+  isFromEarlierRelease,
+  templatePath,
+  whyTemporary,
+  whyWrongUser,
+} from './launch.ts';
 import { launchd } from './launchd.ts';
+import { SHELL, whyShellCannotStart } from './locate.ts';
 import type { Manager } from './manager.ts';
 import { systemd } from './systemd.ts';
 
@@ -56,7 +65,7 @@ export class Service {
     const { fs, paths } = this.#installation;
     const template = fs.readFileSync(templatePath(this.#installation, this.#manager.template), 'utf8');
     return this.#manager.render(template, {
-      ...launchOf(this.#installation, 'daemon'),
+      ...daemonLaunch(this.#installation),
       name: this.name,
       logFile: logFile(paths.dataDir),
     });
@@ -76,8 +85,48 @@ export class Service {
     return true;
   }
 
+  #installedText(): string {
+    return decode(readSmall(this.#installation.fs, this.file) ?? Buffer.alloc(0));
+  }
+
+  #whyCannotStart(argv: readonly string[]): string | undefined {
+    if (argv[0] === SHELL) return whyShellCannotStart(argv[2] ?? '', { PATH: '/usr/local/bin:/usr/bin:/bin' });
+    const programs = argv.filter((word) => word !== '/usr/bin/env' && !word.startsWith('--')).slice(0, 2);
+    const missing = programs.find(
+      (program) => program.startsWith('/') && !statIfPresent(this.#installation.fs, program),
+    );
+    return missing && `it runs ${missing}, which is gone`;
+  }
+
+  /** Compares what the installed file runs with what is there now. */
   check(): Finding[] {
-    const text = readSmall(this.#installation.fs, this.file);
-    return text ? checkLaunch(this.#installation, 'service', this.file, this.#manager.commandIn(decode(text))) : [];
+    const argv = this.#manager.commandIn(this.#installedText());
+    const fix = 'taskkeeper service install';
+    const obstacle = this.#whyCannotStart(argv);
+    if (obstacle)
+      return [
+        finding('error', 'service', this.file, obstacle, 'The service cannot start, so it captures nothing.', fix),
+      ];
+    const dataDir = argv.includes('--data-dir') && argv[argv.indexOf('--data-dir') + 1];
+    if (!dataDir || dataDir === this.#installation.paths.dataDir) return [];
+    const consequence = 'What it captures is not in the archive that this command reads.';
+    return [finding('warning', 'service', this.file, `it writes to ${dataDir}`, consequence, fix)];
+  }
+
+  /** Rewrites a service of these very paths that is from an earlier release, or cannot start. Says whether it did. */
+  async update(): Promise<boolean> {
+    const text = this.#installedText();
+    const argv = this.#manager.commandIn(text);
+    if (
+      !argv.join('\0').includes(pathFlags(this.#installation.paths).join('\0')) ||
+      !text.includes('which rewrites it')
+    )
+      return false;
+    const isBroken = this.#whyCannotStart(argv) !== undefined;
+    if ((!isBroken && !isFromEarlierRelease(text)) || this.obstacle()) return false;
+    // One that somebody has stopped stays so.
+    if (isBroken || this.pid()) await this.install();
+    else outputFileSync(this.file, this.text(), { mode: 0o644 });
+    return true;
   }
 }

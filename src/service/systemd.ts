@@ -1,4 +1,5 @@
 import { mustRun, runProgram } from '../system/programs.ts';
+import { writtenBy } from './launch.ts';
 import type { Manager } from './manager.ts';
 
 const quoted = (word: string) => `"${word.replace(/["\\]/g, '\\$&').replaceAll('%', '%%')}"`;
@@ -16,7 +17,7 @@ export const systemd: Manager = {
 
   render: (template, { argv, env }) =>
     template
-      .replace(/^(#.*\n)+/, '# Written by "taskkeeper service install", which rewrites it.\n')
+      .replace(/^(#.*\n)+/, `# ${writtenBy('service')}\n`)
       .replace(/^Environment=.*\n/m, () =>
         Object.entries(env)
           .map((pair) => `Environment=${quoted(pair.join('='))}\n`)

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { codeOf, Failure } from '../model/errors.ts';
 import { shellCommand } from '../model/shell.ts';
 import { MINUTE } from '../model/time.ts';
@@ -24,4 +24,17 @@ export function runProgram(env: NodeJS.ProcessEnv, program: string, ...args: str
 export function mustRun(env: NodeJS.ProcessEnv, program: string, ...args: string[]): void {
   const { status, output } = runProgram(env, program, ...args);
   if (status !== 0) throw new Failure(`"${shellCommand(program, ...args)}" failed: ${output}`);
+}
+
+/** Starts a program with no shell, and leaves it to itself. Resolves to why it could not be started, if it could not. */
+export function startDetached([program = '', ...args]: readonly string[], input: string): Promise<string | undefined> {
+  return new Promise<undefined>((resolve, reject) => {
+    const child = spawn(program, args, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
+    child
+      .on('error', reject)
+      .on('spawn', () => resolve(undefined))
+      .unref();
+    // It need not read its input.
+    child.stdin.on('error', () => {}).end(input);
+  }).catch((error) => `cannot run ${program}: ${codeOf(error)}`);
 }

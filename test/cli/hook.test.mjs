@@ -13,7 +13,7 @@ test("it captures the session's list and records its project, with no daemon", (
   for (const name of ['my-list', 'other']) box.list(name, listOf('a'));
   expect(box.run(['hook'], { input, env })).toEqual(QUIET);
   expect(box.json('search').matches).toMatchObject([{ list: 'my-list', projects: ['/code/app'] }]);
-  expect(box.json('status').capture.state).toBe('plugin-only');
+  expect(box.json('status').capture.hookAt).toEqual(expect.any(String));
 });
 
 test.for([
@@ -63,4 +63,18 @@ test('it gives up on a write lock that is never released', ({ box }) => {
   const holder = new Database(box.archive).exec('BEGIN IMMEDIATE');
   expect(box.run(['hook'], { input, env, timeout: 20_000 })).toEqual(QUIET);
   holder.close();
+});
+
+test('it keeps the todos of a TodoWrite session, in their last state', ({ box }) => {
+  for (const status of ['pending', 'completed']) {
+    const call = {
+      session_id: uuid('a'),
+      tool_name: 'TodoWrite',
+      tool_input: { todos: [{ content: 'old style', status }] },
+    };
+    expect(box.run(['hook'], { input: JSON.stringify(call) })).toEqual(QUIET);
+  }
+  expect(box.json('search').matches).toMatchObject([
+    { list: uuid('a'), task: { subject: 'old style', status: 'completed' } },
+  ]);
 });

@@ -68,3 +68,25 @@ test('a name that is used again becomes a new generation', async ({ box }) => {
     ['new'],
   ]);
 });
+
+test('with no daemon and no plugin, one pass has every task of a wiped list', async ({ box }) => {
+  await workUntilWiped(box);
+  box.json('daemon', '--once');
+  expect(
+    box
+      .json('search')
+      .matches.map(({ task }) => `${task.subject} ${task.status}`)
+      .sort(),
+  ).toEqual(['a completed', 'b completed', 'c completed']);
+});
+
+test('the plugin puts no path into settings that machines share, and comes back after it was disabled', async ({
+  box,
+}) => {
+  await withPlugin(box, 'plugin', 'install');
+  expect(fs.readFileSync(`${box.claude}/settings.json`, 'utf8')).not.toContain(box.home);
+  await withClient(box, [], (env) => box.shell('claude plugin disable taskkeeper@taskkeeper', { env }));
+  expect(box.json('status').problems).toMatchObject([{ fix: 'taskkeeper plugin install' }]);
+  await withPlugin(box, 'plugin', 'install');
+  expect(box.json('status').protected).toBe(true);
+});

@@ -6,7 +6,6 @@ import { expect, onTestFinished } from 'vitest';
 import { openArchive } from '../../src/archive/open.ts';
 import { DEFAULTS } from '../../src/config/defaults.ts';
 import { Daemon } from '../../src/daemon/daemon.ts';
-import { captureHealth } from '../../src/jobs/health/capture-health.ts';
 import { realSystem } from '../../src/system/system.ts';
 import { archivedTasks } from '../support/archived.mjs';
 import { test } from '../support/fixtures.mjs';

@@ -7,6 +7,8 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { archivedTasks } from '../support/archived.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir, Transcript } from '../support/generate.mjs';
+import { killAtEveryStep } from '../support/kills.mjs';
+import { standInClient, standInManager } from '../support/package.mjs';
 import { BIN, holdsText, ROOT, readTree, scratchDir } from '../support/sandbox.mjs';
 import { Simulator } from '../support/simulator.mjs';
 
@@ -112,22 +114,23 @@ test('a kill at any write of the migration loses nothing', async ({ box }) => {
   makeClaudeDir(box.claude, { lists: 12, expired: 1, shells: 0 });
   const before = box.files();
   await withRelease(box, () => box.json('purge', '--yes'));
-  const original = `${box.home}/format-1`;
-  fs.cpSync(box.data, original, { recursive: true });
+  killAtEveryStep(box, 'archive', (at) => {
+    box.json('archive');
+    fs.rmSync(`${box.home}/out`, { recursive: true, force: true });
+    box.json('export', '--format', 'files', '--to', 'out');
+    expect(readTree(`${box.home}/out`), at).toEqual(before);
+    expect(fs.readdirSync(`${box.data}/backups`), at).toEqual(['format-1.db']);
+  });
+});
 
-  let kills = 0;
-  for (const call of ['pwrite64', 'fsync', 'fdatasync', 'rename', 'unlink', 'ftruncate']) {
-    for (let nth = 1, killed = true; killed; nth += call === 'pwrite64' ? 5 : 1) {
-      for (const folder of [box.data, `${box.home}/out`]) fs.rmSync(folder, { recursive: true, force: true });
-      fs.cpSync(original, box.data, { recursive: true });
-      const strace = `strace -o /dev/null -e trace=${call} -e inject=${call}:signal=KILL:when=${nth}`;
-      killed = box.shell(`${strace} "$TEST_NODE" "$TEST_BIN" archive`).code !== 0;
-      kills += Number(killed);
-      box.json('archive');
-      box.json('export', '--format', 'files', '--to', 'out');
-      expect(readTree(`${box.home}/out`), `${call} ${nth}`).toEqual(before);
-      expect(fs.readdirSync(`${box.data}/backups`), `${call} ${nth}`).toEqual(['format-1.db']);
-    }
-  }
-  expect(kills).toBeGreaterThan(20);
+test('a service and a plugin that it installed are brought up to date', async ({ box }) => {
+  standInClient(box);
+  standInManager(box);
+  box.list('work', listOf('a'));
+  await withRelease(box, () => ['service', 'plugin'].map((part) => box.json(part, 'install')));
+  expect(box.run(['archive']).err).toContain('Brought the installed plugin and service up to date.');
+  expect(fs.readFileSync(`${box.data}/plugin/hooks/hooks.json`, 'utf8')).toBe(
+    fs.readFileSync(`${ROOT}plugin/hooks/hooks.json`, 'utf8'),
+  );
+  await expect.poll(() => box.json('status').backups).toHaveLength(1);
 });

@@ -50,3 +50,35 @@ export function preload(box, source) {
   fs.writeFileSync(file, `const fs = require('node:fs');\n${source}`);
   box.defaults.env = { ...box.defaults.env, NODE_OPTIONS: `--require "${file}"` };
 }
+
+/** Puts a stand-in for `claude plugin` on a sandbox's PATH, which keeps the same files as the client. */
+export function standInClient(box) {
+  const script = `
+    const [, , step, , dir] = process.argv, root = process.env.HOME + "/.claude";
+    const change = (file, edit) => {
+      const value = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file)) : {};
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, JSON.stringify({ ...value, ...edit }));
+    };
+    if (step === "marketplace") change(root + "/plugins/known_marketplaces.json", { taskkeeper: { installLocation: dir } });
+    if (step === "install") change(root + "/settings.json", { enabledPlugins: { "taskkeeper@taskkeeper": true } });`;
+  standIn(box, 'claude', `exec '${box.node}' -e '${script}' -- "$@"`);
+}
+
+/** Puts a stand-in for systemd's user manager on a sandbox's PATH. It runs the unit's command, and restarts nothing. */
+export function standInManager(box) {
+  standIn(
+    box,
+    'systemctl',
+    `pid=$(cat "$HOME/pid" 2>/dev/null); kill -0 "$pid" 2>/dev/null || pid=
+    case "$*" in
+      *MainPID*) echo "\${pid:-0}" ;;
+      *restart*|*stop*) [ -z "$pid" ] || kill -KILL "$pid" ;;
+    esac
+    case "$*" in *restart*)
+      eval "set -- $(sed -n 's/^ExecStart=//p' "$HOME"/.config/systemd/user/*.service | sed 's/\\$\\$/\\\\$/g; s/%%/%/g')"
+      "$@" </dev/null >/dev/null 2>&1 & echo $! >"$HOME/pid"
+    esac`,
+  );
+  box.cleanups.push(() => box.shell('pid=$(cat pid) && kill -KILL $pid $(pgrep -P $pid)'));
+}

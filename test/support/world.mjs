@@ -4,8 +4,9 @@ import Database from 'better-sqlite3';
 import { memfs } from 'memfs';
 import { vi } from 'vitest';
 import { Archive } from '../../src/archive/archive.ts';
+import { archiveFile } from '../../src/archive/data-dir.ts';
 import { allGenerations } from '../../src/archive/generations.ts';
-import { archiveFile, openArchive } from '../../src/archive/open.ts';
+import { openArchive } from '../../src/archive/open.ts';
 import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { historyOf } from '../../src/archive/tasks.ts';
 import { parseConfig } from '../../src/config/parse.ts';
@@ -31,6 +32,9 @@ import { Simulator } from './simulator.mjs';
 
 const { config: DEFAULT_CONFIG } = parseConfig('');
 
+/** An archive in memory has no file to copy. */
+const NO_BACKUPS = { keep: 0 };
+
 /** A machine in memory: a Claude directory on memfs, an archive, a set of running pids and a clock that tests move. */
 export class World {
   home = '/home/user';
@@ -48,9 +52,10 @@ export class World {
     const dataDir = `${process.env.HOME}/data`;
     const db = new Database(':memory:');
     db.exec(MIGRATIONS.join(''));
+    db.exec(`UPDATE properties SET value = ${Date.now()} WHERE name = 'createdAt'`);
     this.ctx = {
       claudeDir: this.claude,
-      config: DEFAULT_CONFIG,
+      config: { ...DEFAULT_CONFIG, backup: NO_BACKUPS },
       paths: { home: this.home, claudeDir: this.claude, dataDir, dataRoot: dataDir, configFile: '/config.json' },
       archive: new Archive(db, `${dataDir}/archive.db`, this.home, true),
       sys: {
@@ -73,7 +78,7 @@ export class World {
   }
 
   config(value) {
-    this.ctx.config = parseConfig(JSON.stringify(value)).config;
+    this.ctx.config = parseConfig(JSON.stringify({ backup: NO_BACKUPS, ...value })).config;
   }
 
   write(files, ageDays) {
@@ -133,7 +138,7 @@ export class World {
   hook = (session, project, listId) => hook(this.ctx, { session, project, listId });
   entries = (selection = {}) => new Catalog(this.ctx, selection, policyOf(this.ctx)).entries();
   assign = (project, selection) => assign(this.ctx, planAssignment(this.ctx, project, selection));
-  pass = (invalid) => pass(this.ctx, invalid);
+  pass = (invalidConfig) => pass(this.ctx, { invalidConfig });
   show = (name, history) => show(this.ctx, name, history);
   restore = (name, options) => restore(this.ctx, name, options);
   recover = async (options) => recover(this.ctx, await replayTranscripts(this.ctx, options));

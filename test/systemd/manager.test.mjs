@@ -64,7 +64,7 @@ test.for([
   );
   expect(lines).toEqual([
     'enabled',
-    'Capture is working.',
+    'Protected.',
     expect.stringMatching(/"removed":true,"archive":".*archive.db","exposed":\["one","two"\]/),
     'LoadState=not-found',
     'ActiveState=inactive',
@@ -93,4 +93,31 @@ test('the template works when it is installed by hand, and a bad config is not r
     systemctl --user show --property=ExecMainStatus,NRestarts taskkeeper | sort`,
   );
   expect([lines, archivedTasks(box)]).toEqual([['ExecMainStatus=78', 'NRestarts=0'], ['one first pending']]);
+});
+
+test('the service lives through an upgrade of the package, and of Node by nvm', ({ box }) => {
+  const prefix = 'nvm/v1.0.0';
+  runFrom(box, `${prefix}/lib/node_modules/taskkeeper`);
+  nodeFrom(box, `${prefix}/bin`);
+  const lines = underManager(
+    box,
+    box.claude,
+    `restarted() { until [ "$(pid)" != 0 ] && [ "$(pid)" != "$1" ]; do sleep 0.1; done; }
+    tk service install >&2
+    task one first
+
+    before=$(pid)
+    cp "$bin" new && mv new "$bin"
+    restarted "$before"
+    task two second
+
+    before=$(pid)
+    cp -a nvm/v1.0.0 nvm/v2.0.0 && rm -r nvm/v1.0.0
+    node=\${node/v1.0.0/v2.0.0} bin=\${bin/v1.0.0/v2.0.0}
+    restarted "$before"
+    task three third
+    until tk status --check >&2; do sleep 0.2; done
+    readlink "/proc/$(pid)/exe"`,
+  );
+  expect(lines).toEqual([`${box.home}/nvm/v2.0.0/bin/node`]);
 });

@@ -1,21 +1,39 @@
-import { catchUp } from '../../jobs/capture/catch-up.ts';
+import { captureAndSettle, catchUp } from '../../jobs/capture/catch-up.ts';
 import { chooseLists } from '../../jobs/inventory/catalog.ts';
+import { despiteDamage } from '../../jobs/open-archive.ts';
+import { problemWith } from '../../model/errors.ts';
 import { capturedLines } from '../../render/capture.ts';
 import type { Define } from '../cli.ts';
-import { examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
+import type { SelectorFlags } from '../options.ts';
+import { examples, selectionOf, withSelectors } from '../options.ts';
 
 export const define: Define = (command, cli) => {
   examples(withSelectors(command.description('copy lists into the archive now, and remove none')), 'archive');
   command.action(async (patterns: string[], flags: SelectorFlags) => {
-    const ctx = await cli.context();
-    if (cli.hasNothingYet(ctx)) return;
+    const surroundings = await cli.surroundings();
+    if (cli.hasNothingYet(surroundings)) return;
     const all = patterns.length + Object.keys(flags).length === 0;
-    const names = all ? undefined : chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
-    cli.forWriting(ctx);
-    const captured = await catchUp(ctx, { names });
+    const chosen = all ? undefined : chooseLists(await cli.context(), selectionOf(cli, patterns, flags)).lists;
+    const names = chosen?.map(({ name }) => name);
+    cli.beforeWriting(surroundings);
+    const captured = await despiteDamage(
+      surroundings,
+      async (ctx) => ({ ...(await catchUp(ctx, { names })), archive: ctx.archive.file }),
+      {
+        async rescue(ctx, damage) {
+          const rescued = await captureAndSettle(ctx, { names });
+          return {
+            ...rescued,
+            erased: 0,
+            archive: ctx.archive.file,
+            problems: [problemWith('archive', damage), ...rescued.problems],
+          };
+        },
+      },
+    );
     await cli.result(
-      () => ({ ...captured, archive: ctx.archive.file }),
-      (screen) => capturedLines(screen, captured, ctx.archive.file),
+      () => captured,
+      (screen) => capturedLines(screen, captured, captured.archive),
     );
     cli.problems(captured.problems);
   });

@@ -1,15 +1,19 @@
+import { Option } from 'commander';
 import { loadConfig } from '../../config/load.ts';
 import { LAST_GOOD_CONFIG } from '../../daemon/child-jobs.ts';
-import { pass } from '../../jobs/pass.ts';
+import { notifyOfHeld, notifyOfProtection } from '../../jobs/health/notify.ts';
+import { checkProtection } from '../../jobs/health/protection.ts';
+import { passDespiteDamage } from '../../jobs/pass.ts';
 import type { Failure } from '../../model/errors.ts';
 import { summarise } from '../../model/run.ts';
 import { passWords } from '../../render/status.ts';
+import { problemLines } from '../../render/words.ts';
 import { realSystem } from '../../system/system.ts';
 import type { Cli, Define } from '../cli.ts';
 import { examples } from '../options.ts';
 import { EXIT } from '../terminal.ts';
 
-async function onePass(cli: Cli): Promise<void> {
+async function onePass(cli: Cli, upkeepOnly: boolean): Promise<void> {
   let invalidConfig: Failure | undefined;
   const { config } = await loadConfig(realSystem.fs, cli.paths).catch(async (error) => {
     const lastGood = process.env[LAST_GOOD_CONFIG];
@@ -17,25 +21,33 @@ async function onePass(cli: Cli): Promise<void> {
     invalidConfig = error;
     return (await import('../../config/parse.ts')).parseConfig(lastGood);
   });
-  const ctx = await cli.context({ config });
-  ctx.staysOutOfProjects = process.env[LAST_GOOD_CONFIG] !== undefined;
-  cli.forWriting(ctx);
-  const { run, invalid } = await pass(ctx, invalidConfig);
-  const summary = summarise(run);
-  await cli.result(
-    () => summary,
-    () => [`Pass done: ${passWords(summary)}.`],
-  );
-  cli.problems(summary.errors);
-  if (invalid) process.exitCode = EXIT.config;
+  const surroundings = await cli.surroundings(config);
+  const isDaemons = process.env[LAST_GOOD_CONFIG] !== undefined;
+  surroundings.staysOutOfProjects = isDaemons;
+  cli.beforeWriting(surroundings);
+  try {
+    const { run, invalid } = await passDespiteDamage(surroundings, { invalidConfig, upkeepOnly });
+    const summary = summarise(run);
+    if (!upkeepOnly) summary.errors.push(...(await notifyOfHeld(surroundings, run)));
+    await cli.result(
+      () => summary,
+      () => [`Pass done: ${passWords(summary)}.`],
+    );
+    cli.problems(summary.errors);
+    if (invalid) process.exitCode = EXIT.config;
+  } finally {
+    // The daemon checks by itself, and also after a pass that has crashed.
+    if (!isDaemons) cli.warn(problemLines(await notifyOfProtection(surroundings, checkProtection(surroundings))));
+  }
 }
 
 export const define: Define = (command, cli) => {
   command
     .description('capture every change as it happens, and run a pass on the schedule')
-    .option('--once', 'run one pass (capture, migrate, expire, refresh, report) and exit');
-  examples(command, 'daemon', 'daemon --once').action(async (flags: { once?: boolean }) => {
-    if (flags.once) return onePass(cli);
+    .option('--once', 'run one pass (capture, recover, migrate, expire, refresh, back up) and exit')
+    .addOption(new Option('--upkeep-only').hideHelp());
+  examples(command, 'daemon', 'daemon --once').action(async ({ once = false, upkeepOnly = false }) => {
+    if (once) return onePass(cli, upkeepOnly);
     await (await import('../../daemon/serve.ts')).serve(cli.installation);
   });
 };

@@ -1,57 +1,78 @@
-import { ArchiveFailure } from '../../archive/archive.ts';
-import { archiveFile } from '../../archive/open.ts';
-import { archiveFinding, runChecks } from '../../jobs/health/doctor.ts';
+import type { Surroundings } from '../../jobs/context.ts';
+import type { Repair } from '../../jobs/health/check-lists.ts';
+import { runChecks } from '../../jobs/health/doctor.ts';
 import { mendLists } from '../../jobs/health/mend-lists.ts';
+import { repair } from '../../jobs/upkeep/repair.ts';
 import type { Problem } from '../../model/errors.ts';
 import { count } from '../../model/numbers.ts';
+import type { Repaired } from '../../model/upkeep.ts';
 import { findingLines } from '../../render/findings.ts';
-import { Plugin } from '../../service/plugin.ts';
+import { repairedLines } from '../../render/upkeep.ts';
 import { Service } from '../../service/service.ts';
-import type { Define } from '../cli.ts';
-import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
+import type { Cli, Define } from '../cli.ts';
+import type { ConfirmFlags, Proposal } from '../confirm.ts';
+import { propose, withConfirmation } from '../confirm.ts';
 import { examples } from '../options.ts';
 import { EXIT } from '../terminal.ts';
 
+type Mending = Omit<Proposal, 'plan' | 'json'> & { result(): object };
+
+function archiveMending(surroundings: Surroundings): Mending {
+  let repaired: Repaired | undefined;
+  return {
+    nothingToDo: undefined,
+    question: 'Rebuild the archive from all that can be read in it, its backups and what was captured since?',
+    async apply() {
+      const done = await repair(surroundings);
+      repaired = done;
+      return (screen) => repairedLines(screen, done);
+    },
+    result: () => ({ repaired }),
+    problems: () => repaired?.problems ?? [],
+  };
+}
+
+function listMending(cli: Cli, repairs: readonly Repair[]): Mending {
+  let problems: Problem[] = [];
+  return {
+    nothingToDo: repairs.length > 0 ? undefined : 'Nothing that --fix can mend.',
+    question: `Archive and mend ${count(repairs.length, 'list')}?`,
+    async apply() {
+      const ctx = await cli.context();
+      cli.forWriting(ctx);
+      problems = await mendLists(ctx, repairs);
+      const mended = repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name));
+      return () => [
+        `Mended ${count(mended.length, 'list')}. "taskkeeper show LIST --history" has the files as they were.`,
+      ];
+    },
+    result: () => ({ problems }),
+    problems: () => problems,
+  };
+}
+
 export const define: Define = (command, cli) => {
   withConfirmation(command.description('check the archive, the service, the plugin, the settings and the lists'))
-    .option('--fix', 'mend what is safe to mend, after archiving it')
+    .option('--fix', 'repair a damaged archive, and mend the lists that are safe to mend')
     .option('-v, --verbose', 'show every finding');
   examples(command, 'doctor', 'doctor --fix').action(
     async (flags: ConfirmFlags & { fix?: boolean; verbose?: boolean }) => {
-      const ctx = await cli
-        .context()
-        .catch((error) => (error instanceof ArchiveFailure ? error : Promise.reject(error)));
-      const damaged = ctx instanceof ArchiveFailure;
-      const checked = damaged
-        ? { findings: [archiveFinding(archiveFile(cli.paths.dataDir), ctx)], repairs: [] }
-        : runChecks(ctx, process.cwd(), process.env);
-      const findings = [
-        ...new Service(cli.installation).check(),
-        ...new Plugin(cli.installation).check(),
-        ...checked.findings,
-      ];
-      const { repairs } = checked;
+      const surroundings = await cli.surroundings();
+      const diagnosis = runChecks(surroundings, process.cwd(), process.env);
+      const findings = [...new Service(cli.installation).check(), ...diagnosis.findings];
       const lines = () => findingLines(cli.screen, findings, flags.verbose ?? false);
-      let problems: Problem[] = [];
-      if (!flags.fix || damaged) await cli.result(() => ({ findings }), lines);
-      else {
-        await propose(cli, flags, {
+      let applied = false;
+      if (flags.fix) {
+        const mending = diagnosis.archiveNeedsRepair
+          ? archiveMending(surroundings)
+          : listMending(cli, diagnosis.repairs);
+        applied = await propose(cli, flags, {
+          ...mending,
           plan: lines,
-          nothingToDo: repairs.length > 0 ? undefined : 'Nothing that --fix can mend.',
-          question: `Archive and mend ${count(repairs.length, 'list')}?`,
-          async apply() {
-            cli.forWriting(ctx);
-            problems = await mendLists(ctx, repairs);
-            const mended = repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name));
-            return () => [
-              `Mended ${count(mended.length, 'list')}. "taskkeeper show LIST --history" has the files as they were.`,
-            ];
-          },
-          json: () => ({ findings, problems }),
-          problems: () => problems,
+          json: () => ({ findings, ...mending.result() }),
         });
-      }
-      const errors = findings.filter(({ severity }) => severity === 'error');
+      } else await cli.result(() => ({ findings }), lines);
+      const errors = findings.filter(({ severity, fixable }) => severity === 'error' && !(applied && fixable));
       if (errors.length > 0)
         process.exitCode = errors.every((one) => one.check === 'settings') ? EXIT.config : EXIT.failed;
     },

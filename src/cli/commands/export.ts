@@ -1,14 +1,25 @@
+import { isRescuing } from '../../archive/rescue.ts';
+import type { Context } from '../../jobs/context.ts';
 import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/queries/export.ts';
+import { damageOf, rebuildPrivately } from '../../jobs/upkeep/repair.ts';
+import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import { count } from '../../model/numbers.ts';
 import { jsonPieces } from '../../render/json.ts';
 import { listsMarkdown } from '../../render/markdown.ts';
 import { exportJson } from '../../render/show.ts';
-import type { Define } from '../cli.ts';
+import type { Cli, Define } from '../cli.ts';
 import { choice, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 import { formatFor, outputPath } from '../output-file.ts';
 
 const FORMATS = ['files', 'json', 'markdown', 'sqlite'] as const;
+
+/** The archive, or all that can be read of a damaged one. */
+async function readableArchive(cli: Cli): Promise<{ ctx: Context; problems: Problem[] }> {
+  const surroundings = await cli.surroundings();
+  const isDamaged = isRescuing(cli.paths.dataDir) || damageOf(surroundings, false);
+  return isDamaged ? rebuildPrivately(surroundings) : { ctx: await cli.context(), problems: [] };
+}
 
 export const define: Define = (command, cli) => {
   withSelectors(command.description('write lists out as files, JSON, Markdown or an archive of their own'))
@@ -17,7 +28,8 @@ export const define: Define = (command, cli) => {
   examples(command, 'export --format markdown --project .', 'export --format sqlite --to backup.db');
   command.action(
     async (patterns: string[], flags: SelectorFlags & { format?: (typeof FORMATS)[number]; to?: string }) => {
-      const ctx = await cli.context();
+      const { ctx, problems } = await readableArchive(cli);
+      cli.problems(problems);
       const selection = selectionOf(cli, patterns, flags);
       const format = formatFor(cli, flags, FORMATS, flags.to === undefined ? 'markdown' : 'files');
       const to = flags.to === undefined ? undefined : outputPath(cli, flags.to);

@@ -1,8 +1,8 @@
 import { DEFAULTS } from '../../config/defaults.ts';
-import { captureHealth } from '../../jobs/health/capture-health.ts';
+import { checkProtection } from '../../jobs/health/protection.ts';
 import { keptFromSweep } from '../../jobs/retention/refresh.ts';
+import { protectionLines } from '../../render/protection.ts';
 import { installedLines, uninstalledLines } from '../../render/service.ts';
-import { captureWords } from '../../render/status.ts';
 import { PLATFORMS, type Platform, Service } from '../../service/service.ts';
 import type { Define } from '../cli.ts';
 import { installService } from '../install-service.ts';
@@ -41,13 +41,13 @@ export const define: Define = (parent, cli) => {
   subcommand('status', 'say whether it is installed and running; exit 1 if not', async (service) => {
     const { name, file, installed } = service;
     const pid = service.pid();
-    const health = captureHealth(await cli.context({ config: DEFAULTS }));
+    const protection = checkProtection(await cli.surroundings().catch(() => cli.surroundings(DEFAULTS)));
     const state = installed
       ? `installed as ${file}, and ${pid ? `running (pid ${pid})` : 'not running'}`
       : 'not installed';
     await cli.result(
-      () => ({ name, file, installed, running: pid !== undefined, pid, capture: health.state }),
-      (screen) => [`${name} is ${state}.`, captureWords(screen, health).join(' ')],
+      () => ({ name, file, installed, running: pid !== undefined, pid, capture: protection.state }),
+      (screen) => [`${name} is ${state}.`, ...protectionLines(screen, protection)],
     );
     if (!pid) process.exitCode = EXIT.failed;
   });

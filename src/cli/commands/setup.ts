@@ -3,10 +3,12 @@ import { transcriptPaths } from '../../claude/transcripts.ts';
 import { setValue } from '../../config/write.ts';
 import { catchUp } from '../../jobs/capture/catch-up.ts';
 import type { Context } from '../../jobs/context.ts';
-import { captureHealth } from '../../jobs/health/capture-health.ts';
+import { checkCapturers, checkPlugin } from '../../jobs/health/capturers.ts';
+import { checkProtection } from '../../jobs/health/protection.ts';
 import { readStatus } from '../../jobs/queries/status.ts';
 import { policyOf } from '../../jobs/retention/policy-in-force.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
+import { isProtected } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
 import { capturedLines } from '../../render/capture.ts';
 import { heading } from '../../render/screen.ts';
@@ -42,7 +44,7 @@ function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[n
     migrate: () => migrationProposal(cli, ctx),
     service() {
       const service = new Service(cli.installation);
-      const working = service.installed && captureHealth(ctx).state === 'working';
+      const working = service.installed && checkCapturers(ctx).state === 'working';
       const { days } = policyOf(ctx).period;
       return {
         plan: () => [
@@ -62,7 +64,7 @@ function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[n
         plan: () => [
           'Adds a hook to Claude Code that tells taskkeeper which list a session uses, and captures it even with the daemon down.',
         ],
-        nothingToDo: plugin.installed && plugin.check().length === 0 ? 'It is installed.' : plugin.obstacle(),
+        nothingToDo: plugin.installed && !checkPlugin(ctx)?.problem ? 'It is installed.' : plugin.obstacle(),
         question: 'Install the plugin?',
         async apply() {
           cli.forWriting(ctx);
@@ -127,10 +129,10 @@ export const define: Define = (command, cli) => {
           cli.problems([problemWith(name, error)]);
         }
       }
-      const health = captureHealth(ctx);
+      const protection = checkProtection(ctx);
       await cli.result(
-        () => ({ steps, capture: health.state, archive: ctx.archive.file }),
-        (screen) => setupDoneLines(screen, health, new Plugin(cli.installation).installed),
+        () => ({ steps, protected: isProtected(protection), capture: protection.state, archive: ctx.archive.file }),
+        (screen) => setupDoneLines(screen, protection),
       );
     },
   );

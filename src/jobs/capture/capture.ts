@@ -35,7 +35,7 @@ export const bytesOf = (sighting: Sighting): number =>
 /** Reads what has changed in a scanned list. Whether it may be copied is decided when it is committed. */
 export function readCapture(ctx: Context, origins: Origins, name: string, scan: Scan, knownStamp?: string): Capture {
   const snapshot = readList(ctx.sys.fs, name, scan, { settle: true, knownStamp });
-  return { snapshot, origin: origins.withTranscript(origins.of(name, scan.dirId)) };
+  return { snapshot, origin: origins.ofDirectory(name, scan.dirId) };
 }
 
 /** Commits sightings durably, all or none, as far as the rules allow. Says what came of each capture. */

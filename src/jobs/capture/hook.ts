@@ -2,17 +2,21 @@ import { bind, bindingOf } from '../../archive/bindings.ts';
 import { lastStamps } from '../../archive/disk-index.ts';
 import { setProperty } from '../../archive/properties.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
-import { listDir, listsOfSession } from '../../claude/layout.ts';
+import { isListName, listDir, listsOfSession } from '../../claude/layout.ts';
 import { scanAt } from '../../claude/lists.ts';
+import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { mergeOrigins, startedIn } from '../../model/origin.ts';
 import { taskFileName } from '../../model/task.ts';
+import { mayCopy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins } from '../inventory/origins.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
+import { storeTodos } from '../todos/todo-lists.ts';
 import { commit, readCapture } from './capture.ts';
 
 /** Records which list and project a session uses, and captures that list. The bytes are read before any lock is taken. */
-export function hook(ctx: Context, { session, project: folder, listId, updatedTask }: HookInput): void {
+export function hook(ctx: Context, { session, project: folder, listId, updatedTask, todos }: HookInput): void {
   const { archive, sys } = ctx;
   const names = listsOfSession(ctx, session, listId);
   const [list] = names;
@@ -45,5 +49,10 @@ export function hook(ctx: Context, { session, project: folder, listId, updatedTa
     bind(archive, binding);
     setProperty(archive, 'hookAt', binding.seenAt);
     commit(ctx, captures);
+    if (!todos) return;
+    const name = todoListName(session, todos.agent);
+    const origin = origins.withTranscript(mergeOrigins(origins.of(session), here));
+    if (isListName(name) && mayCopy(name, origin, rulesOf(ctx)))
+      storeTodos(ctx, { name, origin, at: binding.seenAt, tasks: todosToTasks(todos.items) }, 'todos');
   });
 }

@@ -1,3 +1,4 @@
+import type { Archive } from '../../archive/archive.ts';
 import type { TaskAddress } from '../../archive/carried.ts';
 import { generationsWithCopiesOf, taskFamily } from '../../archive/carried.ts';
 import { allRecords, generationsById, generationsOf } from '../../archive/generations.ts';
@@ -63,6 +64,12 @@ function sameTodos({ archive }: Context, generation: Generation, subject: string
     );
 }
 
+export function taskErasure(archive: Archive, generation: Generation, id: string, obstacle?: Reason): ErasureDecision {
+  const task = tasksOf(archive, generation.id).find((one) => one.id === id) ?? { subject: '', description: '' };
+  const erased = { id, subject: task.subject, erasesTitle: titleBetrays(generation.title, task) };
+  return { ...erasure(generation, { code: 'requested' }, obstacle), task: erased };
+}
+
 /** Works out the erasure of one task, and of the copies that were carried from it or it from. The task comes first. */
 export function planForgetTask(ctx: Context, text: string, id: string, allowPrefixes: boolean): Plan {
   const { archive } = ctx;
@@ -71,10 +78,9 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
   if (!lastVersions(archive, named.id).some((file) => file.name === taskFileName(id))) {
     throw new Failure(`The archive holds no task #${id} of ${name}.`);
   }
-  const taskAt = (address: TaskAddress) =>
-    tasksOf(archive, address.generationId).find((task) => task.id === address.id);
+  const subject = tasksOf(archive, named.id).find((task) => task.id === id)?.subject;
   const own = { generationId: named.id, id };
-  const related = [own, ...taskFamily(archive, own), ...sameTodos(ctx, named, taskAt(own)?.subject)];
+  const related = [own, ...taskFamily(archive, own), ...sameTodos(ctx, named, subject)];
   const addresses = [...new Map(related.map((address) => [`${address.generationId}#${address.id}`, address])).values()];
   const generations = new Map(
     generationsById(
@@ -85,12 +91,10 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
   const obstacles = obstaclesIn(ctx, takeInventory(ctx, unique([...generations.values()].map((one) => one.name))));
   const erasures = addresses.map((address) => {
     const generation = generations.get(address.generationId) as Generation;
-    const task = taskAt(address) ?? { subject: '', description: '' };
     const obstacle = whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, address.id, obstacles));
     if (obstacle && address.generationId === named.id && address.id === id)
       throw refusal(name, obstacle, `Task #${id} of ${name}`);
-    const erased = { id: address.id, subject: task.subject, erasesTitle: titleBetrays(generation.title, task) };
-    return { ...erasure(generation, { code: 'requested' }, obstacle), task: erased };
+    return taskErasure(archive, generation, address.id, obstacle);
   });
   return { ...EMPTY_PLAN, erasures };
 }

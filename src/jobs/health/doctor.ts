@@ -1,60 +1,60 @@
-import { checkIntegrity } from '../../archive/integrity.ts';
+import { type Archive, ArchiveFailure } from '../../archive/archive.ts';
 import { stagingDir } from '../../claude/staging.ts';
-import { messageOf } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding, type Words } from '../../model/finding.ts';
+import type { Protection, Weakness } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
-import { shellCommand } from '../../model/shell.ts';
-import type { Context } from '../context.ts';
+import { pluginDir } from '../../service/plugin.ts';
+import type { Context, Surroundings } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
+import { openArchiveOf } from '../open-archive.ts';
 import { hasInterruptedWork } from '../retention/crash-recovery.ts';
-import { captureHealth } from './capture-health.ts';
+import { checkPlugin } from './capturers.ts';
 import { checkLists, type Repair } from './check-lists.ts';
 import { checkRules } from './check-rules.ts';
 import { checkSessions } from './check-sessions.ts';
 import { checkSettings, knownProjects } from './check-settings.ts';
+import { checkProtection, REPAIR } from './protection.ts';
 
-export const archiveFinding = (file: string, error: unknown): Finding =>
-  finding(
-    'error',
-    'archive',
-    file,
-    messageOf(error),
-    'Nothing can be archived, so taskkeeper removes nothing.',
-    shellCommand('mv', file, `${file}.damaged`),
-  );
+const CONSEQUENCES: Record<Weakness['check'], string> = {
+  capture: 'Claude Code wipes a finished list within 5 s, and no copy is made.',
+  'keeping-up': 'A wipe or a sweep now would lose them.',
+  passes: 'Lists may not be expired, or kept from the sweep.',
+  archive: 'After a purge the archive is the only copy.',
+};
 
-function checkArchive({ archive }: Context): Finding[] {
-  try {
-    checkIntegrity(archive, true);
-    return [];
-  } catch (error) {
-    return [archiveFinding(archive.file, error)];
-  }
+/** Having no daemon is a choice, until one is there and fails. Invalid settings have a finding of their own. */
+function protectionFindings({ state, problems }: Protection, settings: readonly Finding[]): Finding[] {
+  return problems
+    .filter(({ fix }) => !settings.some((one) => one.severity === 'error' && one.fix === fix))
+    .map(({ check, cause, fix }) => ({
+      ...finding(
+        check === 'capture' && state !== 'failing' ? 'warning' : 'error',
+        check,
+        'not protected',
+        cause,
+        CONSEQUENCES[check],
+        fix,
+      ),
+      fixable: fix === REPAIR,
+    }));
 }
 
-function checkCapture(ctx: Context): Finding[] {
-  const { state, daemon } = captureHealth(ctx);
+function checkMachinery(ctx: Context, { state, daemon }: Protection): Finding[] {
   const findings: Finding[] = [];
-  const lost = 'Claude Code wipes a finished list within 5 s, and no copy is made.';
-  const install = 'taskkeeper service install';
-  if (state === 'failing') {
-    const problem = daemon?.captureError ?? 'the daemon has not reported for minutes';
-    findings.push(finding('error', 'capture', 'daemon', problem, lost, install));
-  } else if (state !== 'working' && state !== 'plugin-only') {
-    findings.push(finding('warning', 'capture', 'daemon', `no daemon is watching ${ctx.claudeDir}`, lost, install));
-  } else if (daemon?.polled) {
-    const problem = `the system has no watches left for ${count(daemon.polled, 'list')}`;
+  const idle = state === 'working' && checkPlugin(ctx)?.problem;
+  if (idle)
     findings.push(
-      finding(
-        'warning',
-        'watches',
-        'daemon',
-        problem,
-        'They are polled each second, at a cost in CPU.',
-        'sudo sysctl fs.inotify.max_user_watches=524288',
-      ),
+      finding('warning', 'plugin', pluginDir(ctx.paths), idle.cause, 'The daemon captures alone.', idle.fix),
     );
+  if (state === 'working' && daemon?.polled) {
+    const problem = `the system has no watches left for ${count(daemon.polled, 'list')}`;
+    const words: Words = [
+      problem,
+      'They are polled each second, at a cost in CPU.',
+      'sudo sysctl fs.inotify.max_user_watches=524288',
+    ];
+    findings.push(finding('warning', 'watches', 'daemon', ...words));
   }
   if (hasInterruptedWork(ctx)) {
     const words: Words = [
@@ -67,19 +67,35 @@ function checkCapture(ctx: Context): Finding[] {
   return findings;
 }
 
-/** Checks the archive, the daemon, the settings, the sessions and the lists. It changes nothing. */
-export function runChecks(
-  ctx: Context,
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-): { findings: Finding[]; repairs: Repair[] } {
-  const damage = checkArchive(ctx);
-  if (damage.length > 0) return { findings: damage, repairs: [] };
-  const inventory = takeInventory(ctx);
-  const { findings, repairs } = checkLists(ctx, inventory);
-  const settings = checkSettings(ctx, knownProjects(ctx, inventory, cwd), env);
-  return {
-    findings: [...checkCapture(ctx), ...settings, ...checkRules(ctx), ...checkSessions(ctx, inventory), ...findings],
-    repairs,
-  };
+export interface Diagnosis {
+  findings: Finding[];
+  repairs: Repair[];
+  archiveNeedsRepair: boolean;
+}
+
+/** Checks protection, the settings, the sessions and the lists. It changes nothing. */
+export function runChecks(surroundings: Surroundings, cwd: string, env: NodeJS.ProcessEnv): Diagnosis {
+  const protection = checkProtection(surroundings, { thorough: true });
+  const archiveNeedsRepair = protection.problems.some(({ fix }) => fix === REPAIR);
+  const ofArchiveAlone = { findings: protectionFindings(protection, []), repairs: [], archiveNeedsRepair };
+  if (archiveNeedsRepair) return ofArchiveAlone;
+  let archive: Archive | undefined;
+  try {
+    archive = openArchiveOf(surroundings.sys, surroundings.paths, { write: false });
+    const ctx = { ...surroundings, archive };
+    const inventory = takeInventory(ctx);
+    const { findings, repairs } = checkLists(ctx, inventory);
+    const settings = checkSettings(ctx, knownProjects(ctx, inventory, cwd), env);
+    const general = [...protectionFindings(protection, settings), ...checkMachinery(ctx, protection), ...settings];
+    return {
+      findings: [...general, ...checkRules(ctx), ...checkSessions(ctx, inventory), ...findings],
+      repairs,
+      archiveNeedsRepair,
+    };
+  } catch (error) {
+    if (error instanceof ArchiveFailure) return ofArchiveAlone;
+    throw error;
+  } finally {
+    archive?.close();
+  }
 }

@@ -10,6 +10,7 @@ import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
 import type { ListStat } from '../../model/list.ts';
 import { isTeamList, kindOf } from '../../model/list.ts';
+import { isRefreshTime } from '../../model/time.ts';
 import { lstatIfPresent, statIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
 import type { ListsInUse } from './lists-in-use.ts';
@@ -31,9 +32,11 @@ export interface Inventory {
   problems: Problem[];
 }
 
-/** A directory's mtime, or what it was before we refreshed it. */
-export const withoutRefresh = (mtime: number, refresh: Refresh | undefined): number =>
-  refresh && (mtime === refresh.setTo || mtime === refresh.found) ? refresh.touchedAt : mtime;
+/** A directory's mtime, or what it was before it was refreshed. After another taskkeeper's refresh, only its files can tell. */
+export function withoutRefresh(mtime: number, refresh: Refresh | undefined): number {
+  if (refresh && (mtime === refresh.setTo || mtime === refresh.found)) return refresh.touchedAt;
+  return isRefreshTime(mtime) ? (refresh?.touchedAt ?? 0) : mtime;
+}
 
 /** The first phase: finds the lists, or those among `names`, with one `lstat` each. `inspect` is the second. */
 export function takeInventory(ctx: Context, names?: readonly string[]): Inventory {

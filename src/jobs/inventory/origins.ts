@@ -113,4 +113,9 @@ export class Origins {
     });
     return this.located(mergeOrigins(origin, { ...startedIn(moved), title }));
   }
+
+  /** All that can be told at once of where a list on disk comes from. */
+  ofDirectory(name: string, dirId: string): Origin {
+    return this.withTranscript(this.of(name, dirId));
+  }
 }

@@ -1,7 +1,6 @@
 import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
-import { checkIntegrity } from '../../archive/integrity.ts';
 import { openArchive } from '../../archive/open.ts';
-import { dropProperty } from '../../archive/properties.ts';
+import { dropProperty, setProperty } from '../../archive/properties.ts';
 import { lastVersions, tasksOf } from '../../archive/tasks.ts';
 import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
@@ -50,7 +49,6 @@ export function exportFiles(ctx: Context, selection: Selection, to: string): num
 export async function exportArchive(ctx: Context, selection: Selection, to: string): Promise<number> {
   const { fs } = ctx.sys;
   if (lstatIfPresent(fs, to)) throw inTheWay(to);
-  checkIntegrity(ctx.archive);
   const draft = `${to}.${process.pid}.partial`;
   writeNew(draft, []);
   try {
@@ -62,6 +60,7 @@ export async function exportArchive(ctx: Context, selection: Selection, to: stri
       const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
       if (narrows(selection)) keepOnly(archive, chosen);
       dropProperty(archive, 'claudeDir');
+      setProperty(archive, 'machine', ctx.sys.processes.space().host);
       seal(archive);
       lists = chosen.size;
     } finally {

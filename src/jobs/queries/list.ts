@@ -20,7 +20,7 @@ import { decideOnLists } from '../retention/purge.ts';
 export class Catalog {
   readonly lists: readonly KnownList[];
   readonly problems: readonly Problem[];
-  readonly #inventory: Inventory;
+  readonly inventory: Inventory;
   readonly #circumstances: Circumstances;
   readonly #decisions: ReadonlyMap<string, ListDecision>;
 
@@ -30,7 +30,7 @@ export class Catalog {
     // One that was not chosen may point to one that was.
     const concerned = inventory.lists.flatMap((list) => inspected.get(list.name) ?? (list.pointsTo ? list : []));
     this.lists = lists;
-    this.#inventory = inventory;
+    this.inventory = inventory;
     this.#circumstances = { policy, clock: readClock(ctx), request: {} };
     const decisions = decideOnLists(ctx, { ...inventory, lists: concerned }, this.#circumstances);
     this.#decisions = new Map(decisions.map((decision) => [decision.list.name, decision]));
@@ -47,7 +47,7 @@ export class Catalog {
   entryOf({ name, kind, state, projects, disk, copy, generations }: KnownList): ListEntry {
     const decision = this.#decisions.get(name);
     const { total = 0, completed = 0 } = disk?.progress.total ? disk.progress : (copy ?? {});
-    const title = disk && (disk.origin.title ?? this.#inventory.origins.titleOf(disk.origin));
+    const title = disk && (disk.origin.title ?? this.inventory.origins.titleOf(disk.origin));
     const entry: ListEntry = {
       name,
       kind,
@@ -63,7 +63,8 @@ export class Catalog {
     if (disk && decision) {
       const { action: removal, rule } = retentionOf(disk, this.#circumstances.policy);
       entry.fate = { action: decision.action, reason: decision.reason, expiresAt: this.#expiryOf(disk), removal, rule };
-    } else if (copy) entry.left = { at: copy.leftAt ?? copy.activeAt, by: copy.leftBy, source: copy.source };
+    } else if (copy)
+      entry.left = { at: copy.leftAt ?? copy.activeAt, by: copy.leftBy, source: copy.source, machine: copy.machine };
     return entry;
   }
 

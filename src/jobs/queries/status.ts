@@ -7,9 +7,11 @@ import { forgetTime } from '../../policy/plan-erasures.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { newlyPurged } from '../erasure/claude-purge.ts';
-import { captureHealth } from '../health/capture-health.ts';
+import { troubledProfiles } from '../health/other-profiles.ts';
+import { checkProtection } from '../health/protection.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 import { todoFileNames } from '../todos/todo-files.ts';
+import { listBackups } from '../upkeep/backups.ts';
 import { Catalog } from './list.ts';
 
 /** The state of things, and the catalog that it was made from. It changes nothing. */
@@ -28,7 +30,9 @@ export function readStatusAndCatalog(ctx: Context): { status: Status; catalog: C
   const purged = [...purgedByClaude(archive), ...generationsById(archive, newlyPurged(ctx))];
   const status: Status = {
     claudeDir: ctx.claudeDir,
-    capture: captureHealth(ctx),
+    protection: checkProtection(ctx, { inventory: catalog.inventory }),
+    troubledProfiles: troubledProfiles(ctx),
+    backups: listBackups(ctx),
     period: invalid ? undefined : policy.period,
     settingsError: invalid?.message,
     lists,

@@ -1,35 +1,24 @@
 import { setBookmark } from '../../archive/bookmarks.ts';
 import { dropRecovered } from '../../archive/converted-lists.ts';
 import { namedRecords } from '../../archive/generations.ts';
+import { property } from '../../archive/properties.ts';
 import { rehearse } from '../../archive/rehearse.ts';
-import { tasksOf } from '../../archive/tasks.ts';
-import { forgottenWholly } from '../../archive/tombstones.ts';
 import { missingTasks } from '../../archive/totals.ts';
 import { greatest, sum } from '../../model/collections.ts';
 import type { Generation } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Recovery } from '../../model/recovery.ts';
+import { HOUR } from '../../model/time.ts';
 import { LOG_DELAY } from '../../policy/link-sessions.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
-import type { TodoList } from '../todos/todo-lists.ts';
-import { storeTodoList, todoGenerations, unforgotten } from '../todos/todo-lists.ts';
+import { storeTodos } from '../todos/todo-lists.ts';
 import type { ReplayedList, ReplayedTranscripts } from './replay-transcripts.ts';
+import { replayTranscripts } from './replay-transcripts.ts';
 import { firstSightings, storeTasks } from './store-tasks.ts';
-
-function storeTodos({ archive, sys }: Context, list: TodoList): number {
-  if (forgottenWholly(archive, [list.name], list.origin.projects)(list.at)) return 0;
-  const tasks = unforgotten(archive, list.name, list.tasks);
-  const held = todoGenerations(archive, list.name).flatMap(({ id }) => tasksOf(archive, id));
-  const subjects = new Set(held.map(({ subject }) => subject));
-  const fresh = tasks.filter(({ subject }) => !subjects.has(subject));
-  const adding = held.every(({ recovered }) => recovered) ? tasks : fresh;
-  if (adding.length > 0) storeTodoList(archive, { ...list, tasks: adding }, 'transcript', sys.now());
-  return fresh.length;
-}
 
 /**
  * Whether a session with no list of its own may have used a named one that a rule forbids copying. Once that list is
@@ -65,11 +54,11 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
       add(list, counts.added);
       revised += counts.revised;
     }
-    for (const todoList of todos) add(todoList, storeTodos(ctx, todoList));
+    for (const todoList of todos) add(todoList, storeTodos(ctx, todoList, 'transcript'));
     withheld += left;
     // What a rule holds back is due again, for the day when the rule has gone.
     for (const [path, bookmark] of list.bookmarks)
-      setBookmark(archive, path, { ...bookmark, list: left > 0 ? '' : list.name });
+      setBookmark(archive, path, { ...bookmark, list: left > 0 || list.partial ? '' : list.name });
   }
   const { transcripts, bytesRead, skippedRows, problems } = replayed;
   return {
@@ -96,4 +85,17 @@ export async function recover(ctx: Context, replayed: ReplayedTranscripts): Prom
   const recovery = ctx.archive.write(() => store(ctx, replayed));
   await eraseForbiddenCopies(ctx);
   return recovery;
+}
+
+/** So that the first pass of all still finds the session that has just ended. */
+const BEFORE_FIRST_PASS = HOUR;
+
+/** For a pass, after its capture: recovers from what transcripts have gained since the archive was made. */
+export async function recoverMissed(given: Context): Promise<Recovery | undefined> {
+  // Whether a session's folder is a worktree decides whether it may be copied, and nothing else will find that out.
+  const mustLook = given.config.rules.some(({ action, project }) => action === 'delete' && project !== undefined);
+  const ctx = { ...given, staysOutOfProjects: given.staysOutOfProjects && !mustLook };
+  const since = (property(ctx.archive, 'createdAt') ?? ctx.sys.now()) - BEFORE_FIRST_PASS;
+  const replayed = await replayTranscripts(ctx, { since });
+  return replayed.lists.length > 0 ? ctx.archive.write(() => store(ctx, replayed)) : undefined;
 }

@@ -6,7 +6,7 @@ import { listNames } from '../../claude/lists.ts';
 import type { Life } from '../../claude/replay.ts';
 import { lastTodos, replay } from '../../claude/replay.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
-import { groupBy, memoised, sum, unique } from '../../model/collections.ts';
+import { groupBy, memoised, once, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { kindOf, sessionOf, teamListOf } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -28,6 +28,8 @@ export interface ReplayOptions {
   sessions?: readonly string[] | undefined;
   /** The named list that those sessions shared. */
   as?: string | undefined;
+  /** For a pass: only the transcripts that have changed since this time are due. */
+  since?: number;
 }
 
 /** The transcripts of one list, replayed. */
@@ -43,6 +45,8 @@ export interface ReplayedList {
   /** Ids were issued or updated that its transcripts did not create. */
   shared: boolean;
   bookmarks: Map<string, Omit<Bookmark, 'list'>>;
+  /** Older tasks were left out, and wait for `recover`. */
+  partial?: boolean;
 }
 
 /** All that the transcripts which have changed say, before it is compared with the archive. */
@@ -126,29 +130,34 @@ function replayList(
   };
 }
 
+function withoutHistory(list: ReplayedList, since: number): ReplayedList {
+  const lives = list.lives.map((life) => new Map([...life].filter(([, { at }]) => at >= since)));
+  const todos = list.todos.filter(({ at }) => at >= since);
+  const partial =
+    todos.length < list.todos.length || lives.some((life, index) => life.size !== list.lives[index]?.size);
+  return { ...list, lives, todos, partial };
+}
+
 /** Replays the transcripts of each list that has a new or grown one. It changes nothing. */
 export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
   const inventory = takeInventory(ctx, []);
   const { reader } = inventory.linker;
-  const sessions = reader.bySession(reader.all());
-  const chosen = options.sessions?.length
-    ? chooseNames(options.sessions, new Set(sessions.keys()))
-    : new Set(sessions.keys());
-  const known = knownNames(ctx);
-  const named = namedListsBySession(
-    ctx,
-    inventory,
-    !reader.all().every((transcript) => reader.isUnchanged(transcript)),
-  );
+  const { since } = options;
+  const grown = reader.all().filter((one) => one.file.mtime >= (since ?? -Infinity) && !reader.isUnchanged(one));
+  const sessions = reader.bySession(since !== undefined && grown.length === 0 ? [] : reader.all());
+  const eligible = new Set((since === undefined ? sessions : reader.bySession(grown)).keys());
+  const chosen = options.sessions?.length ? chooseNames(options.sessions, eligible) : eligible;
+  const known = once(() => knownNames(ctx));
+  const named = once(() => namedListsBySession(ctx, inventory, since === undefined && grown.length > 0));
 
   /** The list that a session's tasks go under. Once that is not its own id it stays, so that no task is recovered twice. */
   const listFor = (session: string, transcripts: readonly Transcript[]): string => {
     const before = transcripts.map((one) => reader.bookmarkOf(one)?.list).find(Boolean);
     const told = () => transcripts.map((one) => reader.headOf(one)?.teamName).find((name) => name && isListName(name));
     const team = teamListOf(session);
-    const guess = () => before ?? told() ?? (!known.has(session) && known.has(team) ? team : session);
+    const guess = () => before ?? told() ?? (!known().has(session) && known().has(team) ? team : session);
     const settled = (chosen.has(session) && options.as) || (before !== session && before);
-    return settled || bindingOf(ctx.archive, session)?.list || named.get(session)?.name || guess();
+    return settled || bindingOf(ctx.archive, session)?.list || named().get(session)?.name || guess();
   };
   const due = [...groupBy(sessions, ([session, transcripts]) => listFor(session, transcripts))].filter(
     ([name, members]) =>
@@ -169,8 +178,10 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
     if (!(await continueAfterBatch(ctx, 'Reading transcripts (MB)', megabytes(reader.bytesRead), megabytes(total))))
       break;
     const origin =
-      members.map(([session]) => named.get(session)).find((list) => list?.name === name)?.origin ?? UNKNOWN_ORIGIN;
-    lists.push(replayList(inventory, { name, origin }, new Map(members)));
+      members.map(([session]) => named().get(session)).find((list) => list?.name === name)?.origin ?? UNKNOWN_ORIGIN;
+    const list = replayList(inventory, { name, origin }, new Map(members));
+    const wasRecovered = members.some(([, transcripts]) => transcripts.some((one) => reader.bookmarkOf(one)?.list));
+    lists.push(since === undefined || wasRecovered ? list : withoutHistory(list, since));
   }
   const { bytesRead, skippedRows, problems } = reader;
   return { lists, transcripts: sum([...sessions.values()], ({ length }) => length), bytesRead, skippedRows, problems };

@@ -18,12 +18,12 @@ export async function applyPlan(ctx: GatedContext, plan: Plan): Promise<Outcome>
   const afterLists = keepDependents({ ...plan, lists: removed.lists });
   const erasures = applyErasures(ctx, afterLists);
   const todoFiles = await removeTodoFiles(ctx, converted);
-  scrub(ctx.archive);
+  const unscrubbed = scrub(ctx.archive);
   return {
     ...afterLists,
     erasures,
     todoFiles,
-    problems: [...plan.problems, ...ctx.crashProblems, ...removed.problems],
+    problems: [...plan.problems, ...ctx.crashProblems, ...removed.problems, ...unscrubbed],
   };
 }
 

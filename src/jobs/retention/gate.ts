@@ -1,13 +1,15 @@
+import { isDamage } from '../../archive/archive.ts';
 import { checkIntegrity } from '../../archive/integrity.ts';
 import type { Lock } from '../../archive/lock.ts';
 import { takeLock } from '../../archive/lock.ts';
+import { refuseIfRescuing, startRescue } from '../../archive/rescue.ts';
 import { removeStagingIfEmpty } from '../../claude/staging.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import { MINUTE } from '../../model/time.ts';
 import { poll } from '../../system/poll.ts';
 import { noteClock } from '../clock.ts';
-import type { Context } from '../context.ts';
+import type { Context, Surroundings } from '../context.ts';
 import { hasInterruptedWork, recoverFromCrash } from './crash-recovery.ts';
 
 const LOCK_WAIT = 2 * MINUTE;
@@ -19,7 +21,7 @@ export interface GatedContext extends Context {
   crashProblems: readonly Problem[];
 }
 
-async function takeRemoverLock({ paths, progress, signal }: Context): Promise<Lock> {
+export async function takeRemoverLock({ paths, progress, signal }: Surroundings): Promise<Lock> {
   const attempt = () => {
     const lock = takeLock(paths.dataDir, 'remover', 0);
     if (!lock) progress?.('Waiting for another taskkeeper', 0, 0);
@@ -38,11 +40,15 @@ export async function throughGate<T>(ctx: Context, work: (gated: GatedContext) =
   const lock = await takeRemoverLock(ctx);
   try {
     // First, since what a crash left in the trash may be the only good copy of what a damaged archive holds.
+    refuseIfRescuing(ctx.paths.dataDir);
     checkIntegrity(ctx.archive);
     noteClock(ctx);
     const result = await work({ ...ctx, crashProblems: recoverFromCrash(ctx) });
     removeStagingIfEmpty(ctx);
     return result;
+  } catch (error) {
+    if (isDamage(error)) startRescue(ctx.paths.dataDir);
+    throw error;
   } finally {
     lock.release();
   }

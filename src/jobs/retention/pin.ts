@@ -2,7 +2,7 @@ import { pinnedNames, setPinned } from '../../archive/pins.ts';
 import type { Pinned } from '../../model/list-entry.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
-import { captureHealth } from '../health/capture-health.ts';
+import { checkCapturers } from '../health/capturers.ts';
 import { chooseLists } from '../inventory/catalog.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -18,7 +18,7 @@ export async function pin(ctx: Context, names: readonly string[]): Promise<Pinne
   const { ceilingDays } = period;
   problems.push(...refresh(ctx, inventory, period).problems);
   const onDisk = new Set(inventory.lists.map(({ name }) => name));
-  const watched = captureHealth(ctx).state === 'working';
+  const watched = checkCapturers(ctx).state === 'working';
   return { pinned: names, offDisk: names.filter((name) => !onDisk.has(name)), ceilingDays, watched, problems };
 }
 

@@ -4,7 +4,7 @@ import { DEFAULT_PERIOD_DAYS } from '../../config/defaults.ts';
 import { projectAsWritten, projectOfRule } from '../../config/projects.ts';
 import { InvalidSettings } from '../../model/errors.ts';
 import type { ArchiveRetention, Period, Policy, ProjectFilter, Rule } from '../../model/policy.ts';
-import type { Context } from '../context.ts';
+import type { Context, Surroundings } from '../context.ts';
 
 /** What each rule's `project` means. A process that may not look takes that from the last one that did. */
 export function ruleProjects({
@@ -31,7 +31,7 @@ export function rulesOf(ctx: Context): Rule[] {
 }
 
 /** Throws where Claude Code's settings are invalid, even if the config sets the period. */
-export function periodOf(ctx: Omit<Context, 'archive'>): Period {
+export function periodOf(ctx: Surroundings): Period {
   const managed = managedPeriod(ctx);
   const user = userPeriod(ctx);
   const days = ctx.config.cleanupPeriodDays;
@@ -66,5 +66,15 @@ export function policyOrKeepAll(ctx: Context): { policy: Policy; invalid?: Inval
     if (!(error instanceof InvalidSettings)) throw error;
     const period = { days: Infinity, source: 'invalid settings', ceilingDays };
     return { policy: { period, rules: [], maxUnattendedDeletes: 0, archive: archiveRetentionOf(ctx) }, invalid: error };
+  }
+}
+
+export function whyPeriodIsInvalid(ctx: Surroundings): InvalidSettings | undefined {
+  try {
+    periodOf(ctx);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InvalidSettings) return error;
+    throw error;
   }
 }

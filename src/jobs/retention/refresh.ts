@@ -4,7 +4,7 @@ import { listNames } from '../../claude/lists.ts';
 import { ignoringErrors, type Problem, problemWith } from '../../model/errors.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { Period } from '../../model/policy.ts';
-import { HOUR, SECOND } from '../../model/time.ts';
+import { HOUR, refreshTimeBefore, SECOND } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
 import { inspect, inspectAll } from '../inventory/inspect.ts';
@@ -34,10 +34,9 @@ export function refresh(
 ): { refreshed: string[]; problems: Problem[] } {
   if (ceilingDays !== undefined) return { refreshed: [], problems: [] };
   const { archive, sys } = ctx;
-  // A whole, even second, which every file system stores exactly.
-  const setTo = Math.floor(sys.now() / (2 * SECOND)) * 2 * SECOND;
+  const setTo = refreshTimeBefore(sys.now());
   const due = inventory.lists.filter(
-    (list) => setTo - list.dirMtime >= REFRESH_AGE && worthKeeping(inspect(ctx, inventory, list)),
+    (list) => sys.now() - list.dirMtime >= REFRESH_AGE && worthKeeping(inspect(ctx, inventory, list)),
   );
   if (due.length > 0) {
     archive.write(() => {

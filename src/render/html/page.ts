@@ -1,9 +1,9 @@
+import { isProtected } from '../../model/health.ts';
 import { count, number } from '../../model/numbers.ts';
 import type { Report } from '../../model/report.ts';
 import type { ShownTask } from '../../model/task.ts';
 import { captureSentence, figures, reportTitle, type Section, sections } from '../report.ts';
 import { type Screen, textOf } from '../screen.ts';
-import { isProtected } from '../status.ts';
 import { descriptionOf, notesOn } from '../tasks.ts';
 import { dateOf, displayPath, fateOf, projectsOf, shortName } from '../words.ts';
 import { charts } from './charts.ts';
@@ -72,7 +72,7 @@ export function* reportPage(given: Screen, report: Report): Generator<string> {
 <title>${reportTitle(report)}</title><style>${new Markup(style)}</style></head>
 <body><header><div><h1>taskkeeper report</h1><p>${dateOf(report.since)} to ${dateOf(report.until)} · ${displayPath(screen, report.status.claudeDir)}</p></div>
 <button type="button" id="theme" aria-label="Switch between light and dark">Theme</button></header>
-<main><p class="capture ${isProtected(report.status.capture) ? 'good' : 'bad'}">${captureSentence(screen, report)}</p>
+<main><p class="capture ${isProtected(report.status.protection) ? 'good' : 'bad'}">${captureSentence(screen, report)}</p>
 <dl>${figures(report).map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>
 ${charts(screen, report)}${errors.rows.length > 0 ? section(errors) : ''}${section(expiring)}`.text;
   yield* listsSection(screen, report.lists ?? []);

@@ -1,0 +1,40 @@
+import type { Archive } from './archive.ts';
+
+// Which generations of the attached archive are this archive's own, as another copy of it or another machine saw them.
+
+/** Some tools copy only the whole seconds of a time. */
+export const SAME_VERSION = `our_version.content = their_version.content AND abs(our_version.mtime - their_version.mtime) < 1000`;
+
+const SAME_FILES = `other.files AS their_file JOIN files AS our_file ON our_file.list_id = ours.id AND our_file.name = their_file.name`;
+
+const versionsOfBoth = (match: string) => `SELECT 1 FROM other.versions AS their_version
+  JOIN versions AS our_version ON our_version.file_id = our_file.id AND ${match} WHERE their_version.file_id = their_file.id`;
+
+const TASKS_OF_BOTH = `${SAME_FILES} JOIN other.tasks AS their_task ON their_task.file_id = their_file.id
+  JOIN tasks AS our_task ON our_task.file_id = our_file.id WHERE their_file.list_id = theirs.id`;
+
+/** A session's list is that session's wherever it is. A name that somebody chose says nothing. */
+const LIKENESS = `iif(ours.uid = theirs.uid, 1e9, iif(ours.dir_id = theirs.dir_id, 1e8,
+  (SELECT count(*) FROM ${SAME_FILES} WHERE their_file.list_id = theirs.id AND EXISTS (${versionsOfBoth(SAME_VERSION)}))
+  + iif(ours.kind = 'named', 0, (SELECT count(*) FROM ${TASKS_OF_BOTH} AND our_task.subject = their_task.subject))))`;
+
+/** Two tasks under one id. Joining such generations would hide one of them. */
+const CLASH = `EXISTS (SELECT 1 FROM ${TASKS_OF_BOTH} AND our_task.subject != their_task.subject AND our_task.uid != their_task.uid
+  AND NOT EXISTS (${versionsOfBoth('our_version.content = their_version.content')}))`;
+
+/** Our generation for each of theirs that we have, both by id. */
+export function findTwins(archive: Archive): Map<number, number> {
+  const candidates = archive.all<{ theirId: number; ourId: number }>(
+    `SELECT theirs.id AS theirId, ours.id AS ourId, ${LIKENESS} AS likeness
+     FROM other.lists AS theirs JOIN lists AS ours ON ours.name = theirs.name AND (ours.source = 'todos') = (theirs.source = 'todos')
+     WHERE likeness > 0 AND NOT ${CLASH} ORDER BY likeness DESC, theirId, ourId`,
+  );
+  const twins = new Map<number, number>();
+  const taken = new Set<number>();
+  for (const { theirId, ourId } of candidates) {
+    if (twins.has(theirId) || taken.has(ourId)) continue;
+    twins.set(theirId, ourId);
+    taken.add(ourId);
+  }
+  return twins;
+}

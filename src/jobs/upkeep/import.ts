@@ -1,0 +1,155 @@
+import type { Archive } from '../../archive/archive.ts';
+import { archiveFile } from '../../archive/data-dir.ts';
+import { eraseGeneration, eraseTask } from '../../archive/erase.ts';
+import { allGenerations } from '../../archive/generations.ts';
+import { merge } from '../../archive/merge.ts';
+import { recordedOrigins } from '../../archive/origins.ts';
+import { refuseUnlessArchive, withOtherArchive } from '../../archive/other-archive.ts';
+import { property } from '../../archive/properties.ts';
+import { rehearse } from '../../archive/rehearse.ts';
+import { recordRun } from '../../archive/runs.ts';
+import type { Casualty } from '../../archive/salvage.ts';
+import { hasMadeUpFor } from '../../archive/salvage.ts';
+import { scrub } from '../../archive/scrub.ts';
+import { countNotes, deliberatelyForgotten } from '../../archive/tombstones.ts';
+import { markWhollyUnvetted } from '../../archive/unvetted.ts';
+import { dropGeneration } from '../../archive/versions.ts';
+import { realPath } from '../../config/paths.ts';
+import { groupBy, unique } from '../../model/collections.ts';
+import type { Problem } from '../../model/errors.ts';
+import { Failure } from '../../model/errors.ts';
+import { eventsIn } from '../../model/outcome.ts';
+import { EMPTY_PLAN } from '../../model/plan.ts';
+import { fromHome } from '../../model/project.ts';
+import { hashes, taskIdOf } from '../../model/task.ts';
+import type { Imported } from '../../model/upkeep.ts';
+import { vettingBy } from '../../policy/rules.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { asIfCaptured, capture } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import { applyErasures } from '../erasure/apply-erasures.ts';
+import type { GatedContext } from '../retention/gate.ts';
+import { throughGate } from '../retention/gate.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
+import { acknowledgeBackup } from './backups.ts';
+import { forgottenElsewhere } from './forgotten-elsewhere.ts';
+
+/** Takes out of the other archive's copy what has been forgotten here. Returns how many lists and tasks. */
+export function dropForgotten({ archive, sys }: Context, copy: Archive): number {
+  const erasures = forgottenElsewhere(copy, deliberatelyForgotten(archive, copy));
+  copy.write(() => {
+    for (const { generation, task } of erasures) {
+      if (task) eraseTask(copy, generation, task, sys.now());
+      else eraseGeneration(copy, generation, { upTo: generation.activeAt, deliberate: true });
+    }
+  });
+  return erasures.length;
+}
+
+/** The same for what a rule forbids copying, going by all that either side knows of a list's project. */
+function dropForbidden(ctx: Context, copy: Archive): number {
+  const rules = rulesOf(ctx);
+  if (!rules.some(({ action }) => action === 'delete')) return 0;
+  const vet = vettingBy(rules);
+  return copy.write(() =>
+    allGenerations(copy).filter((generation) => {
+      const { id, name, projects } = generation;
+      const { allowed, untested } = vet(
+        name,
+        projects.length > 0 ? generation : recordedOrigins(ctx.archive, name, undefined).newest,
+      );
+      if (allowed) markWhollyUnvetted(copy, id, untested);
+      else dropGeneration(copy, id);
+      return !allowed;
+    }),
+  ).length;
+}
+
+/** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
+function provenanceOf({ archive, sys, claudeDir }: Context, copy: Archive): string | undefined {
+  if (property(copy, 'uid') === property(archive, 'uid')) return undefined;
+  const machine = property(copy, 'machine');
+  if (machine !== undefined && machine !== sys.processes.space().host) return machine;
+  const served = property(copy, 'claudeDir');
+  return served && served.path !== claudeDir ? fromHome(served.path, served.home) : undefined;
+}
+
+export const casualtyProblems = (archive: Archive, casualties: readonly Casualty[]): Problem[] => {
+  const lost = casualties.filter((one) => !hasMadeUpFor(archive, one));
+  return [...groupBy(lost, ({ list }) => list)].map(([subject, tasks]) => ({
+    subject,
+    message: `the last state of ${hashes(unique(tasks.map(({ file }) => taskIdOf(file) ?? file)))} cannot be read`,
+  }));
+};
+
+/** `commit` runs the merge, for good or not. */
+function importWith(ctx: GatedContext, file: string, commit: (merging: () => Imported) => Imported): Imported {
+  const { archive, sys } = ctx;
+  ctx.progress?.('Reading the archive', 0, 0);
+  const imported = withOtherArchive(archive, file, ({ copy, casualties }) => {
+    const erasures = forgottenElsewhere(archive, deliberatelyForgotten(copy, archive));
+    const [forgotten, forbidden] = [dropForgotten(ctx, copy), dropForbidden(ctx, copy)];
+    const machine = provenanceOf(ctx, copy);
+    ctx.progress?.('Merging', 0, 0);
+    return commit(() => {
+      const notesBefore = countNotes(archive);
+      // First, and in the one transaction, since the merge brings the tombstones that tell what is to be erased.
+      const erased = applyErasures(ctx, { ...EMPTY_PLAN, erasures });
+      const merged = merge(archive, copy, {
+        from: machine,
+        here: sys.processes.space().host,
+        repairing: false,
+        now: sys.now(),
+      });
+      const damage = { subject: file, message: 'it is damaged, and what could be read of it was taken' };
+      const problems = casualties ? [damage, ...casualtyProblems(archive, casualties)] : [];
+      return {
+        ...merged,
+        file,
+        machine,
+        notes: countNotes(archive) - notesBefore,
+        forgotten,
+        forbidden,
+        erasures: erased,
+        problems,
+      };
+    });
+  });
+  if (!imported) throw new Failure(`Nothing can be read in ${file}. Nothing was changed.`);
+  return imported;
+}
+
+/** The archive file that a path means: itself, or the one in a data directory. */
+export function archiveAt({ sys: { fs }, archive }: Context, path: string): string {
+  const file = statIfPresent(fs, path)?.isDirectory() ? archiveFile(path) : path;
+  const stats = statIfPresent(fs, file);
+  if (!stats?.isFile())
+    throw new Failure(`${file} ${stats ? 'is not a regular file' : 'does not exist'}. Nothing was changed.`);
+  if (realPath(fs, file) === realPath(fs, archive.file)) throw new Failure(`${file} is the archive itself.`, 'usage');
+  refuseUnlessArchive(file);
+  return file;
+}
+
+/** What `import` would do. It changes nothing. */
+export const planImport = (ctx: Context, file: string): Imported =>
+  importWith({ ...ctx, crashProblems: [] }, file, (merging) =>
+    rehearse(ctx.archive, () => asIfCaptured(ctx, {}, merging)),
+  );
+
+/** Merges another archive into this one. What is on disk is captured first, so that it is never doubled. */
+export function importArchive(ungated: Context, file: string): Promise<Imported> {
+  return throughGate(ungated, async (ctx) => {
+    await capture(ctx);
+    const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
+    acknowledgeBackup(ctx, file);
+    imported.problems.push(...scrub(ctx.archive));
+    await capture(ctx);
+    recordRun(ctx.archive, {
+      job: 'import',
+      at: ctx.sys.now(),
+      copied: imported.lists,
+      events: eventsIn({ ...EMPTY_PLAN, erasures: imported.erasures }),
+    });
+    return imported;
+  });
+}

@@ -1,0 +1,164 @@
+import { type Archive, type ArchiveFailure, isDamage } from '../../archive/archive.ts';
+import { defaultBackupDir, filesIn } from '../../archive/backups.ts';
+import { archiveFile } from '../../archive/data-dir.ts';
+import { checkIntegrity } from '../../archive/integrity.ts';
+import { merge } from '../../archive/merge.ts';
+import { openArchive, openScratchArchive } from '../../archive/open.ts';
+import type { OtherArchive } from '../../archive/other-archive.ts';
+import { withOtherArchive, withSalvaged } from '../../archive/other-archive.ts';
+import { property } from '../../archive/properties.ts';
+import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders } from '../../archive/rescue.ts';
+import { recordRun } from '../../archive/runs.ts';
+import type { Casualty } from '../../archive/salvage.ts';
+import { dropFoundStrays } from '../../archive/salvage.ts';
+import { archiveTotals } from '../../archive/totals.ts';
+import type { Problem } from '../../model/errors.ts';
+import { errorEvents } from '../../model/run.ts';
+import type { Repaired } from '../../model/upkeep.ts';
+import { statIfPresent } from '../../system/files.ts';
+import { capture } from '../capture/capture.ts';
+import type { Context, Surroundings } from '../context.ts';
+import { takeRemoverLock } from '../retention/gate.ts';
+import { acknowledgeBackup, listBackups } from './backups.ts';
+import { casualtyProblems, dropForgotten } from './import.ts';
+
+/** Gathers into one archive all that the remains of a damaged one hold. */
+class Rebuilder {
+  readonly sources: string[] = [];
+  readonly #ctx: Context;
+  #casualties: Casualty[] = [];
+
+  constructor(ctx: Context) {
+    this.#ctx = ctx;
+  }
+
+  /** Says whether the file was whole. */
+  #take(file: string, { copy, casualties }: OtherArchive): boolean {
+    const { archive, sys, progress } = this.#ctx;
+    progress?.(`Reading ${file}`, 0, 0);
+    dropForgotten(this.#ctx, copy);
+    archive.write(() =>
+      merge(archive, copy, { from: undefined, here: sys.processes.space().host, repairing: true, now: sys.now() }),
+    );
+    this.#casualties = this.#casualties.concat(casualties ?? []);
+    if (!this.sources.includes(file)) this.sources.push(file);
+    return !casualties;
+  }
+
+  /** Its WAL may be another file's, so it is read both with that and without. */
+  addDamaged(file: string): void {
+    const hasWal = Boolean(statIfPresent(this.#ctx.sys.fs, `${file}-wal`)?.size);
+    for (const withWal of hasWal ? [true, false] : [false])
+      withSalvaged(this.#ctx.archive, file, withWal, (other) => this.#take(file, other));
+  }
+
+  add(file: string): boolean {
+    const isThere = statIfPresent(this.#ctx.sys.fs, file) !== undefined;
+    return isThere && withOtherArchive(this.#ctx.archive, file, (other) => this.#take(file, other)) === true;
+  }
+
+  /** The newest good one, and what can be read of those after it. */
+  addBackups(): void {
+    const { archive, paths } = this.#ctx;
+    const stale = property(archive, 'staleBackups') ?? [];
+    const daily = listBackups(this.#ctx).files.map(({ file }) => file);
+    const fromMigrations = filesIn(defaultBackupDir(archiveFile(paths.dataDir)), /^format-\d+\.db$/);
+    [...daily, ...fromMigrations].some((file) => !stale.includes(file) && this.add(file));
+    if (daily[0]) acknowledgeBackup(this.#ctx, daily[0]);
+  }
+
+  /** Returns what is beyond repair. */
+  async finish(): Promise<Problem[]> {
+    const { archive } = this.#ctx;
+    await capture(this.#ctx);
+    archive.write(() => dropFoundStrays(archive));
+    return casualtyProblems(archive, this.#casualties);
+  }
+}
+
+/** What is wrong with the archive's own file, if it is damaged. */
+export function damageOf(
+  { paths: { dataDir, home } }: Pick<Surroundings, 'paths'>,
+  thorough: boolean,
+): ArchiveFailure | undefined {
+  let archive: Archive | undefined;
+  try {
+    archive = openArchive({ file: archiveFile(dataDir), home, write: false });
+    checkIntegrity(archive, thorough);
+    return undefined;
+  } catch (error) {
+    if (isDamage(error)) return error as ArchiveFailure;
+    throw error;
+  } finally {
+    archive?.close();
+  }
+}
+
+/** Takes in what was captured meanwhile. The fresh file is locked until it is gone, so that nothing is written behind us. */
+function takeOverRescue({ paths: { dataDir, home } }: Surroundings, rebuilder: Rebuilder): void {
+  const finish = () => {
+    rebuilder.add(rescueFile(dataDir));
+    endRescue(dataDir);
+  };
+  let rescue: Archive | undefined;
+  try {
+    rescue = openArchive({ file: rescueFile(dataDir), home, write: true });
+    rescue.write(finish);
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    finish();
+  } finally {
+    rescue?.close();
+  }
+}
+
+/**
+ * Sets a damaged archive aside, and builds a new one from it, the backups and what was captured meanwhile. Each step can
+ * be repeated, and until the last one capture goes into the fresh file and nothing is removed.
+ */
+export async function repair(surroundings: Surroundings): Promise<Repaired> {
+  const { dataDir, home } = surroundings.paths;
+  const lock = await takeRemoverLock(surroundings);
+  let archive: Archive | undefined;
+  try {
+    startRescue(dataDir);
+    const moveWasCutShort = unreadFolders(dataDir).some(
+      (folder) => !statIfPresent(surroundings.sys.fs, archiveFile(folder)),
+    );
+    if (moveWasCutShort || damageOf(surroundings, true)) setAside(dataDir, surroundings.sys.now());
+    archive = openArchive({ file: archiveFile(dataDir), home, write: true });
+    const rebuilder = new Rebuilder({ ...surroundings, archive });
+    for (const folder of unreadFolders(dataDir)) rebuilder.addDamaged(archiveFile(folder));
+    const damaged = rebuilder.sources.length;
+    rebuilder.addBackups();
+    const setAsideIn = unreadFolders(dataDir).map(markRead);
+    takeOverRescue(surroundings, rebuilder);
+    const problems = await rebuilder.finish();
+    recordRun(archive, { job: 'repair', at: surroundings.sys.now(), copied: 0, events: errorEvents(problems) });
+    return {
+      sources: rebuilder.sources.slice(damaged),
+      setAside: setAsideIn,
+      tasks: archiveTotals(archive).tasks,
+      problems,
+    };
+  } finally {
+    archive?.close();
+    lock.release();
+  }
+}
+
+/** What a repair would give, as a private archive that goes with the process. The archive itself must not be open. */
+export async function rebuildPrivately(surroundings: Surroundings): Promise<{ ctx: Context; problems: Problem[] }> {
+  const { dataDir, home } = surroundings.paths;
+  const file = archiveFile(dataDir);
+  const ctx = { ...surroundings, archive: openScratchArchive({ file, home }) };
+  const rebuilder = new Rebuilder(ctx);
+  for (const folder of [...unreadFolders(dataDir), dataDir]) rebuilder.addDamaged(archiveFile(folder));
+  rebuilder.addBackups();
+  rebuilder.add(rescueFile(dataDir));
+  const damage = {
+    subject: file,
+    message: 'it is damaged, so this is what can be read of it and its backups. Run: taskkeeper doctor --fix',
+  };
+  return { ctx, problems: [damage, ...(await rebuilder.finish())] };
+}

@@ -1,0 +1,43 @@
+import type { Problem } from './errors.ts';
+import type { ErasureDecision } from './plan.ts';
+
+/** What a merge has added. */
+export interface Merged {
+  lists: number;
+  /** The lists that both sides held. */
+  known: number;
+  tasks: number;
+  versions: number;
+}
+
+export interface Imported extends Merged {
+  file: string;
+  /** The machine that it is from, if that is another. */
+  machine: string | undefined;
+  /** Its pins and tombstones that this archive lacked. */
+  notes: number;
+  /** Its lists and tasks that were left out, since they were forgotten here. */
+  forgotten: number;
+  /** Its lists that were left out, since a `delete` rule forbids copying them. */
+  forbidden: number;
+  /** What it has forgotten, and this archive holds. */
+  erasures: readonly ErasureDecision[];
+  problems: Problem[];
+}
+
+export interface Repaired {
+  /** The files that the archive was rebuilt from. */
+  sources: string[];
+  /** Where the damaged files are now. */
+  setAside: string[];
+  tasks: number;
+  /** The tasks whose last state is beyond repair. */
+  problems: Problem[];
+}
+
+export interface Backups {
+  dir: string;
+  keep: number;
+  /** The newest first. */
+  files: { file: string; at: number }[];
+}

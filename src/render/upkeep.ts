@@ -1,0 +1,75 @@
+import { count, number } from '../model/numbers.ts';
+import type { ErasureDecision } from '../model/plan.ts';
+import { goes } from '../model/plan.ts';
+import { explain } from '../model/reasons.ts';
+import type { Backups, Imported, Repaired } from '../model/upkeep.ts';
+import { FINAL_WARNING } from './erasure.ts';
+import type { Line, Screen } from './screen.ts';
+import { command, heading, styled } from './screen.ts';
+import { andMore, displayPath, FEW, relative, shortName } from './words.ts';
+
+export const repairedLines = (screen: Screen, { sources, setAside, tasks, problems }: Repaired): Line[] => [
+  [styled('green', `The archive is repaired, and holds ${count(tasks, 'task')}.`)],
+  ...sources.map((file) => `  Took in ${displayPath(screen, file)}`),
+  ...setAside.map(
+    (folder) => `  The damaged files are in ${displayPath(screen, folder)}, until something is next erased.`,
+  ),
+  ...(setAside.length > 0
+    ? [
+        `${problems.length > 0 ? 'The tasks below, and any' : 'Any task'} that only a lost page knew of, cannot be repaired.`,
+        command('Transcripts may still have them: ', 'taskkeeper recover'),
+      ]
+    : []),
+];
+
+export const addsOrErases = ({ lists, tasks, versions, notes, erasures }: Imported): boolean =>
+  lists + tasks + versions + notes > 0 || erasures.some(goes);
+
+export function importLines(screen: Screen, imported: Imported, done: boolean): Line[] {
+  const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures } = imported;
+  const where = (one: ErasureDecision) =>
+    `${one.task ? `#${one.task.id} of ` : ''}${shortName(screen, one.generation.name)}`;
+  const group = (title: string, entries: string[]) =>
+    entries.length > 0
+      ? [
+          '',
+          heading(title),
+          ...entries.slice(0, FEW).map((entry) => `  ${entry}`),
+          ...andMore(entries.length - FEW, '--json has them all'),
+        ]
+      : [];
+  const erased = erasures
+    .filter(goes)
+    .map((one) => `${where(one)}  ${one.task?.subject ?? (one.generation.title || one.generation.firstSubject) ?? ''}`);
+  const staying = erasures.filter((one) => !goes(one)).map((one) => `${where(one)}: ${explain(one.reason)}`);
+  const facts = [
+    `${count(tasks, 'new task')} and ${count(lists, 'new list')}; ${count(versions, 'version')} of files in all`,
+    known > 0 && `${count(known, 'list')} that both archives hold`,
+    notes > 0 && count(notes, 'pin or tombstone', 'pins and tombstones'),
+    forgotten > 0 && `left out, since forgotten here: ${count(forgotten, 'list or task', 'lists and tasks')}`,
+    forbidden > 0 && `left out, because of a "delete" rule: ${count(forbidden, 'list')}`,
+  ];
+  return [
+    heading(`${done ? 'Imported' : 'Import'} ${displayPath(screen, file)}${machine ? `, from ${machine}` : ''}`),
+    ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
+    ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
+    ...group('Forgotten there, and kept here', staying),
+    ...(erased.length > 0 && !done ? ['', FINAL_WARNING] : []),
+  ];
+}
+
+export const importJson = ({ erasures, ...counts }: Imported) => ({
+  ...counts,
+  erasures: erasures.map(({ generation, task, action, reason }) => ({
+    name: generation.name,
+    task: task?.id,
+    action,
+    code: reason.code,
+  })),
+});
+
+export function backupWords(screen: Screen, { dir, keep, files }: Backups): string {
+  const [newest] = files;
+  if (!newest) return keep > 0 ? 'none yet; the next pass makes one' : 'off';
+  return `${relative(screen, newest.at)}; ${number(files.length)} in ${displayPath(screen, dir)}`;
+}
