@@ -49,7 +49,9 @@ async function measure(box, lists) {
   const at = `${n(lists)} lists`;
   for (let index = 0; index < HOT_LISTS; index++) box.list(`hot-${index}`, listOf('a', 'b', 'c', 'd', 'e'));
   box.config({ cleanupPeriodDays: 1000, schedule: '0 0 29 2 *' });
+  box.nodeFlags = ['--max-semi-space-size=1'];
   const { pid } = await box.daemon();
+  box.nodeFlags = [];
   await sleep(5000);
 
   const before = cpuSeconds(pid);
@@ -59,6 +61,10 @@ async function measure(box, lists) {
 
   const db = new Database(box.archive);
   figure(`daemon: write to commit, p99, ${at}`, await latency(box, db, (count) => count < 1000), ' ms', 20);
+  const fromRest = [];
+  for (let count = 0; count < 30; count++)
+    fromRest.push(await sleep(3500).then(() => latency(box, db, (done) => done < 1)));
+  figure('the same, from rest: the slowest of 30', Math.max(...fromRest), ' ms', 20);
   const hogs = os.cpus().map(() => spawn('sh', ['-c', 'while :; do :; done']));
   const busy = await latency(box, db, (count) => count < 300).finally(() => hogs.map((hog) => hog.kill()));
   figure('the same, with every core busy', busy, ' ms', 1000);

@@ -7,20 +7,10 @@ import { listOf, Transcript } from '../support/generate.mjs';
 import { dropRoot } from '../support/package.mjs';
 import { ROOT } from '../support/sandbox.mjs';
 
-const LOOKS = [
-  'status',
-  'list',
-  'show work',
-  'search',
-  'export',
-  'report',
-  'doctor',
-  'purge -n',
-  'recover -n',
-  'migrate -n',
-];
+const LOOKS = ['status', 'list', 'show work', 'search', 'export', 'report', 'purge -n', 'recover -n', 'migrate -n'];
 
 function expectEveryLookToWork(box) {
+  expect(box.run(['doctor'], { timeout: 20_000 })).toMatchObject({ out: expect.stringContaining('Fix: '), err: '' });
   for (const line of LOOKS)
     expect(box.run(line.split(' '), { timeout: 20_000 }), line).toMatchObject({ code: 0, err: '' });
   expect(box.json('show', 'work').tasks.map(({ subject }) => subject)).toEqual(['a', 'uncaptured']);

@@ -84,7 +84,7 @@ const BREAKS = {
     cause: "nothing keeps work from Claude Code's sweep",
     cut(box) {
       box.json('pin', 'work');
-      box.list('work', {}, 2);
+      box.list('work', { '.lock': '' }, 2);
     },
   },
   'invalid settings': {

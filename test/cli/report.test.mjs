@@ -5,8 +5,9 @@ import { makeSample } from '../support/sample.mjs';
 test('status leads with capture, and shows unfinished work that is about to expire first', ({ box }) => {
   makeSample(box);
   expect(box.run([], { env: { COLUMNS: '80' } }).out).toMatchInlineSnapshot(`
-    "NOT PROTECTED: no daemon is running.
+    "NOT PROTECTED: no daemon is running, and no plugin is installed.
     Claude Code wipes a finished list within 5 s.
+      Fix: taskkeeper setup
 
     Lists    6 in ~/.claude/tasks: 4 unfinished, 2 finished
     Period   30 days, the default
@@ -19,8 +20,6 @@ test('status leads with capture, and shows unfinished work that is about to expi
       7abc13e9  ~/code/app   Return Retry-After on 429   1/3   41d  expired
       0c7cf35b  ~/code/shop  Round once, at the end      1/2   26d  expires in 4d
       284e08cb               (wiped)                           63d  expired
-
-    Next: taskkeeper setup  protects your tasks, step by step
     "
   `);
 });

@@ -45,6 +45,7 @@ test('an update that rewords a task whole is the same task', async ({ box }) => 
   const client = new Simulator(box.tasks);
   client.create('work', 'first');
   await box.daemon();
+  await expect.poll(() => fs.existsSync(`${box.archive}-wal`)).toBe(false);
   client.update('work', 1, { subject: 'second', description: 'Quite other words' });
   await holds(box, 'work second pending');
 });

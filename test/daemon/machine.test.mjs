@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
-import { openArchive } from '../../src/archive/open.ts';
 import { DEFAULTS } from '../../src/config/defaults.ts';
 import { Daemon } from '../../src/daemon/daemon.ts';
+import { checkCapturers } from '../../src/jobs/health/capturers.ts';
 import { realSystem } from '../../src/system/system.ts';
 import { archivedTasks } from '../support/archived.mjs';
 import { test } from '../support/fixtures.mjs';
@@ -13,22 +13,26 @@ import { DAY } from '../support/sandbox.mjs';
 import { Simulator } from '../support/simulator.mjs';
 
 async function start(box, machine, { config, runPass = async () => {} } = {}) {
-  const archive = openArchive({ file: box.archive, home: box.home, write: true });
-  const paths = { home: box.home, claudeDir: box.claude, dataDir: box.data, configFile: box.configFile };
+  const paths = {
+    home: box.home,
+    claudeDir: box.claude,
+    dataDir: box.data,
+    dataRoot: box.data,
+    configFile: box.configFile,
+  };
   const ctx = {
     sys: { ...realSystem, ...machine },
     claudeDir: box.claude,
     paths,
     config: { ...DEFAULTS, ...config },
-    archive,
   };
   const state = { ctx, passes: 0 };
   const pass = async () => ({ errors: [], ...(await runPass(++state.passes)) });
-  const daemon = new Daemon(ctx, {}, pino({ enabled: false }), { pass, settleOrigins: async () => {} });
+  const daemon = new Daemon(ctx, {}, pino({ enabled: false }), { programs: [], pass, settleOrigins: async () => {} });
   const running = daemon.run();
   onTestFinished(() => {
     daemon.stop();
-    return running.finally(() => archive.close());
+    return running;
   });
   await expect.poll(() => state.passes).toBeGreaterThan(0);
   return state;
@@ -47,7 +51,7 @@ test.for([0, 4])('with %i watches to be had, the other lists are polled', async 
   await expect.poll(() => archivedTasks(box)).toHaveLength(3);
   for (const name of ['a', 'b', 'c']) client.finish(name);
   await expect.poll(() => archivedTasks(box)).toEqual(['a x completed', 'b x completed', 'c x completed']);
-  expect(captureHealth(ctx).daemon.polled).toBeGreaterThan(1);
+  expect(checkCapturers(ctx).daemon.polled).toBeGreaterThan(1);
 });
 
 test('capture and the schedule go on when the clock jumps either way', async ({ box }) => {
@@ -60,7 +64,7 @@ test('capture and the schedule go on when the clock jumps either way', async ({ 
   offset = -800 * DAY;
   client.finish('work');
   await expect.poll(() => archivedTasks(box)).toEqual(['work a completed']);
-  await expect.poll(() => captureHealth(state.ctx).daemon.nextPassAt).toBeLessThan(Date.now());
+  await expect.poll(() => checkCapturers(state.ctx).daemon.nextPassAt).toBeLessThan(Date.now());
   offset = -400 * DAY;
   await expect.poll(() => state.passes).toBe(3);
 });

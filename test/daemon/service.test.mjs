@@ -1,8 +1,10 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import Database from 'better-sqlite3';
 import { expect } from 'vitest';
 import { createLog } from '../../src/daemon/log.ts';
 import { archivedTasks } from '../support/archived.mjs';
-import { test } from '../support/fixtures.mjs';
+import { test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir } from '../support/generate.mjs';
 import { Simulator } from '../support/simulator.mjs';
 
@@ -16,9 +18,9 @@ test('it catches up at the start, is the only one, says how it is, and stops cle
     code: 1,
     err: expect.stringContaining(`already running for ${box.claude}`),
   });
-  expect(headline(box)).toBe('Capture is working.');
+  expect(headline(box)).toBe('Protected.');
   fs.mkdirSync(`${box.home}/work`);
-  expect(headline(box, '--claude-dir', 'work')).toBe('NOT PROTECTED: the daemon serves another directory.');
+  expect(headline(box, '--claude-dir', 'work')).toBe('NOT PROTECTED: the daemon serves another directory, ~/.claude.');
   daemon.kill('SIGTERM');
   const { code, out } = await daemon.done;
   expect([
@@ -73,10 +75,37 @@ test('SIGTERM in the middle of a pass leaves every list on disk or in the archiv
   expect(box.json('list').lists.filter(({ archived }) => archived)).toHaveLength(names.length);
 });
 
-test('it ends, for its manager to start it afresh, when the archive is taken away', async ({ box }) => {
+test('an archive that is moved away in the middle of work is whole, and capture goes on into a new one', async ({
+  box,
+}) => {
+  await box.daemon();
+  box.list('before', listOf('a'));
+  await expect.poll(() => archivedTasks(box)).toHaveLength(1);
+  fs.renameSync(box.archive, `${box.home}/moved.db`);
+  box.list('after', listOf('b'));
+  await expect.poll(() => archivedTasks(box)).toEqual(['after b pending', 'before a pending']);
+  expect(archivedTasks({ archive: `${box.home}/moved.db` })).toEqual(['before a pending']);
+});
+
+test('it ends, for its manager to start it afresh, when the archive has a newer format', async ({ box }) => {
   const daemon = await box.daemon();
-  fs.renameSync(box.archive, `${box.archive}.moved`);
-  expect(await daemon.done).toMatchObject({ code: 1, err: expect.stringContaining('removed or replaced') });
+  await expect.poll(() => fs.existsSync(`${box.archive}-wal`)).toBe(false);
+  new Database(box.archive).exec('PRAGMA user_version = 99').close();
+  box.list('work', listOf('a'));
+  expect(await daemon.done).toMatchObject({ code: 1, err: expect.stringContaining('from a newer taskkeeper') });
+});
+
+test('a list that "claude purge" removes is soon shown so, and not as swept', async ({ box }) => {
+  box.list(uuid('a'), listOf('a'));
+  await box.daemon();
+  fs.rmSync(`${box.tasks}/${uuid('a')}`, { recursive: true });
+  box.write({
+    [`state/deleted-transcripts/${createHash('sha256')
+      .update(`${uuid('a')}.jsonl`)
+      .digest('hex')}`]: '',
+  });
+  await expect.poll(() => box.json('list').lists[0].left.by).toBe('claude-purge');
+  expect(box.json('status').saved.fromSweeps).toBe(0);
 });
 
 test('the log is text on a terminal, and stays near 2 MiB', ({ box }) => {

@@ -67,7 +67,7 @@ test.for([
     if (call === 'readdirSync' && fails(path)) throw new Error('EIO');
   });
   const { run } = await world.pass();
-  expect(run.events).toContainEqual(expect.objectContaining({ subject: step, action: 'error' }));
+  expect(run.events).toContainEqual(expect.objectContaining({ subject: step, action: 'failed' }));
   expect(world.names()).toEqual(left);
 });
 

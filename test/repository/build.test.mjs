@@ -15,7 +15,7 @@ function filesLoadedBy(box, args) {
 
 test('the build is source text alone, and sets no flag of the engine', () => {
   const files = fs.readdirSync(`${ROOT}dist`).sort();
-  expect(files).toEqual(['LICENSES.txt', 'program.cjs', 'run-hook.cjs', 'taskkeeper.cjs']);
+  expect(files).toEqual(['LICENSES.txt', 'program.cjs', 'run-hook.cjs', 'run-session-start.cjs', 'taskkeeper.cjs']);
   const tuned = files.filter((file) => /node:(v8|vm)\b/.test(fs.readFileSync(`${ROOT}dist/${file}`, 'utf8')));
   expect(tuned).toEqual([]);
 });

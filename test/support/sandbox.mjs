@@ -81,6 +81,7 @@ export class Sandbox {
     this.cleanups = [];
     this.bin = BIN;
     this.node = process.execPath;
+    this.nodeFlags = [];
     this.defaults = {};
   }
 
@@ -117,7 +118,7 @@ export class Sandbox {
   }
 
   start(args, options) {
-    const child = spawn(this.node, [this.bin, ...args], this.options(options));
+    const child = spawn(this.node, [...this.nodeFlags, this.bin, ...args], this.options(options));
     const exit = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
     child.done = Promise.all([exit, text(child.stdout), text(child.stderr)]).then(([code, out, err]) => ({
       code,

@@ -7,6 +7,7 @@ import { Archive } from '../../src/archive/archive.ts';
 import { archiveFile } from '../../src/archive/data-dir.ts';
 import { allGenerations } from '../../src/archive/generations.ts';
 import { openArchive } from '../../src/archive/open.ts';
+import { rescueFile } from '../../src/archive/rescue.ts';
 import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { historyOf } from '../../src/archive/tasks.ts';
 import { parseConfig } from '../../src/config/parse.ts';
@@ -48,8 +49,9 @@ export class World {
     this.disk = memfs().fs;
     this.disk.mkdirSync(this.tasks, { recursive: true });
     this.client = new Simulator(this.tasks, this.disk, () => this.advance(5));
-    // Only the remover's lock is a real file, in the test's scratch home.
+    // Only the remover's lock and the mark of damage are real files, in the test's scratch home.
     const dataDir = `${process.env.HOME}/data`;
+    fs.rmSync(rescueFile(dataDir), { force: true });
     const db = new Database(':memory:');
     db.exec(MIGRATIONS.join(''));
     db.exec(`UPDATE properties SET value = ${Date.now()} WHERE name = 'createdAt'`);

@@ -123,7 +123,7 @@ test.for([
 );
 
 test('a list that expires from the archive can be recovered from when it left', async ({ world }) => {
-  world.config({ archive: { keepDays: 2 } });
+  world.config({ autoRecover: false, archive: { keepDays: 2 } });
   await archived(world, A, 'old');
   world.save(new Transcript(A, APP[0], Date.now()).create(2, 'later'));
   await world.passDays(3);

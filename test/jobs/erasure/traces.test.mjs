@@ -107,7 +107,7 @@ test('forget buries all up to now, and not only up to when the list left', async
 });
 
 test('what follows a "claude purge" can still be recovered once the purged list is forgotten', async ({ world }) => {
-  world.config({ archive: { forgetPurgedAfterDays: 2 } });
+  world.config({ autoRecover: false, archive: { forgetPurgedAfterDays: 2 } });
   await world.pass(world.list(A, listOf('old')));
   world.client.sweep(A);
   world.write({ [`state/deleted-transcripts/${createHash('sha256').update(`${A}.jsonl`).digest('hex')}`]: '' });
