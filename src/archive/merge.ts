@@ -188,8 +188,8 @@ function copyNotes(archive: Archive, shifts: Shifts, { repairing }: MergeOptions
 
 /** Runs inside a transaction. `copy` is the attached archive. */
 export function merge(archive: Archive, copy: Archive, options: MergeOptions): Merged {
-  const shifts = shiftsIn(archive);
   const twins = findTwins(archive);
+  const shifts = shiftsIn(archive);
   for (const table of ['twin_lists', 'twin_files'])
     archive.run(`CREATE TEMP TABLE ${table} (their_id INTEGER PRIMARY KEY, our_id INTEGER UNIQUE)`);
   archive.run('INSERT INTO twin_lists SELECT value ->> 0, value ->> 1 FROM json_each(?)', JSON.stringify([...twins]));

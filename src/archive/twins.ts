@@ -1,4 +1,7 @@
 import type { Archive } from './archive.ts';
+import { rejoin } from './continuity.ts';
+import type { ListRow } from './list-rows.ts';
+import { rowById } from './list-rows.ts';
 
 // Which generations of the attached archive are this archive's own, as another copy of it or another machine saw them.
 
@@ -22,6 +25,20 @@ const LIKENESS = `iif(ours.uid = theirs.uid, 1e9, iif(ours.dir_id = theirs.dir_i
 const CLASH = `EXISTS (SELECT 1 FROM ${TASKS_OF_BOTH} AND our_task.subject != their_task.subject AND our_task.uid != their_task.uid
   AND NOT EXISTS (${versionsOfBoth('our_version.content = their_version.content')}))`;
 
+/** Joins two generations of ours that turn out to be parts of one of theirs. Returns the one that is left. */
+function joinParts(archive: Archive, ids: [number, number]): number {
+  const clash =
+    'SELECT 1 FROM tasks AS a JOIN tasks AS b USING (number) WHERE a.list_id = ? AND b.list_id = ? AND a.subject != b.subject';
+  if (archive.get(clash, ...ids)) return ids[0];
+  const order = 'SELECT id FROM lists WHERE id IN (?, ?) ORDER BY left_at IS NULL, active_at';
+  const [earlier, later] = archive.column<number>(order, ...ids).map((id) => rowById(archive, id)) as [
+    ListRow,
+    ListRow,
+  ];
+  rejoin(archive, later, earlier);
+  return earlier.id;
+}
+
 /** Our generation for each of theirs that we have, both by id. */
 export function findTwins(archive: Archive): Map<number, number> {
   const candidates = archive.all<{ theirId: number; ourId: number }>(
@@ -35,6 +52,12 @@ export function findTwins(archive: Archive): Map<number, number> {
     if (twins.has(theirId) || taken.has(ourId)) continue;
     twins.set(theirId, ourId);
     taken.add(ourId);
+  }
+  for (const { theirId, ourId } of candidates) {
+    const twin = twins.get(theirId);
+    if (twin === undefined || taken.has(ourId)) continue;
+    taken.add(ourId);
+    twins.set(theirId, joinParts(archive, [twin, ourId]));
   }
   return twins;
 }

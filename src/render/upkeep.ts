@@ -16,7 +16,7 @@ export const repairedLines = (screen: Screen, { sources, setAside, tasks, proble
   ),
   ...(setAside.length > 0
     ? [
-        `${problems.length > 0 ? 'The tasks below, and any' : 'Any task'} that only a lost page knew of, cannot be repaired.`,
+        `${problems.length > 0 ? 'The tasks below are beyond repair. Others' : 'No task is known to be lost. Some'} that are newer than the backup may have gone without a trace.`,
         command('Transcripts may still have them: ', 'taskkeeper recover'),
       ]
     : []),

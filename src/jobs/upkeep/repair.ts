@@ -35,7 +35,7 @@ class Rebuilder {
   /** Says whether the file was whole. */
   #take(file: string, { copy, casualties }: OtherArchive): boolean {
     const { archive, sys, progress } = this.#ctx;
-    progress?.(`Reading ${file}`, 0, 0);
+    progress?.('Repairing', 0, 0);
     dropForgotten(this.#ctx, copy);
     archive.write(() =>
       merge(archive, copy, { from: undefined, here: sys.processes.space().host, repairing: true, now: sys.now() }),
