@@ -25,7 +25,7 @@ const LIKENESS = `iif(ours.uid = theirs.uid, 1e9, iif(ours.dir_id = theirs.dir_i
 const CLASH = `EXISTS (SELECT 1 FROM ${TASKS_OF_BOTH} AND our_task.subject != their_task.subject AND our_task.uid != their_task.uid
   AND NOT EXISTS (${versionsOfBoth('our_version.content = their_version.content')}))`;
 
-/** Joins two generations of ours that turn out to be parts of one of theirs. Returns the one that is left. */
+/** Joins two generations of one archive that the other shows to be parts of one list. Returns the one that is left. */
 function joinParts(archive: Archive, ids: [number, number]): number {
   const clash =
     'SELECT 1 FROM tasks AS a JOIN tasks AS b USING (number) WHERE a.list_id = ? AND b.list_id = ? AND a.subject != b.subject';
@@ -39,25 +39,37 @@ function joinParts(archive: Archive, ids: [number, number]): number {
   return earlier.id;
 }
 
-/** Our generation for each of theirs that we have, both by id. */
-export function findTwins(archive: Archive): Map<number, number> {
-  const candidates = archive.all<{ theirId: number; ourId: number }>(
+type Side = 'ourId' | 'theirId';
+
+/** For each generation of one side, the other side's, both by id. Where that is several, `join` makes them one. */
+function pairUp(
+  archive: Archive,
+  [one, other]: [Side, Side],
+  join: (ids: [number, number]) => number,
+): Map<number, number> {
+  const candidates = archive.all<Record<Side, number>>(
     `SELECT theirs.id AS theirId, ours.id AS ourId, ${LIKENESS} AS likeness
      FROM other.lists AS theirs JOIN lists AS ours ON ours.name = theirs.name AND (ours.source = 'todos') = (theirs.source = 'todos')
      WHERE likeness > 0 AND NOT ${CLASH} ORDER BY likeness DESC, theirId, ourId`,
   );
   const twins = new Map<number, number>();
   const taken = new Set<number>();
-  for (const { theirId, ourId } of candidates) {
-    if (twins.has(theirId) || taken.has(ourId)) continue;
-    twins.set(theirId, ourId);
-    taken.add(ourId);
-  }
-  for (const { theirId, ourId } of candidates) {
-    const twin = twins.get(theirId);
-    if (twin === undefined || taken.has(ourId)) continue;
-    taken.add(ourId);
-    twins.set(theirId, joinParts(archive, [twin, ourId]));
+  for (const mayJoin of [false, true]) {
+    for (const { [one]: own, [other]: id } of candidates) {
+      const twin = twins.get(own);
+      if (taken.has(id) || (twin !== undefined && !mayJoin)) continue;
+      taken.add(id);
+      twins.set(own, twin === undefined ? id : join([twin, id]));
+    }
   }
   return twins;
 }
+
+/** Comes before the merge's transaction, which locks the copy. */
+export function joinTheirParts(archive: Archive, copy: Archive): void {
+  pairUp(archive, ['ourId', 'theirId'], (ids) => copy.write(() => joinParts(copy, ids)));
+}
+
+/** Our generation for each of theirs that we have. */
+export const findTwins = (archive: Archive): Map<number, number> =>
+  pairUp(archive, ['theirId', 'ourId'], (ids) => joinParts(archive, ids));

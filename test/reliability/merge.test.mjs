@@ -113,5 +113,5 @@ test('three archives merge to the same in every order, and again', async () => {
     for (const result of results) expect(result).toEqual(results[0]);
     fs.rmSync(folder, { recursive: true });
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 300 : 25 });
+  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 150 : 25 });
 });

@@ -12,6 +12,7 @@ import type { Casualty } from '../../archive/salvage.ts';
 import { hasMadeUpFor } from '../../archive/salvage.ts';
 import { scrub } from '../../archive/scrub.ts';
 import { countNotes, deliberatelyForgotten } from '../../archive/tombstones.ts';
+import { joinTheirParts } from '../../archive/twins.ts';
 import { markWhollyUnvetted } from '../../archive/unvetted.ts';
 import { dropGeneration } from '../../archive/versions.ts';
 import { realPath } from '../../config/paths.ts';
@@ -89,6 +90,7 @@ function importWith(ctx: GatedContext, file: string, commit: (merging: () => Imp
   const imported = withOtherArchive(archive, file, ({ copy, casualties }) => {
     const erasures = forgottenElsewhere(archive, deliberatelyForgotten(copy, archive));
     const [forgotten, forbidden] = [dropForgotten(ctx, copy), dropForbidden(ctx, copy)];
+    joinTheirParts(archive, copy);
     const machine = provenanceOf(ctx, copy);
     ctx.progress?.('Merging', 0, 0);
     return commit(() => {
