@@ -1,9 +1,13 @@
 import type { Archive } from './archive.ts';
+import { setClosed } from './open-tasks.ts';
 
 /** Records that the task in one file is a copy of that in another, where it goes on. */
 export function markCarried(archive: Archive, fromFileId: number, toFileId: number, at: number): void {
   archive.run(
-    'UPDATE tasks SET carried_from = (SELECT uid FROM tasks WHERE file_id = ?) WHERE file_id = ?',
+    // A finished task keeps the time at which it was finished.
+    `UPDATE tasks SET (carried_from, changed_at) = (
+       SELECT uid, iif(status = 'completed' AND tasks.status = status, changed_at, tasks.changed_at) FROM tasks AS original WHERE file_id = ?)
+     WHERE file_id = ?`,
     fromFileId,
     toFileId,
   );
@@ -23,6 +27,13 @@ export function markTasksCarried(
     const [original, copy] = [fileOf(generations.from, from), fileOf(generations.to, id)];
     if (original && copy) markCarried(archive, original, copy, at);
   }
+  setClosed(
+    archive,
+    generations.from,
+    tasks.map(({ from }) => from),
+    'moved',
+    at,
+  );
 }
 
 /** The task that this file's was carried from no longer goes on in it. */

@@ -1,7 +1,9 @@
 import { groupBy } from '../model/collections.ts';
 import type { Origin } from '../model/origin.ts';
+import type { Closed } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
+import { CLOSED, UNFINISHED } from './open-tasks.ts';
 
 const onDiskAmong = (names: readonly string[] | undefined): [where: string, ...values: string[]] =>
   names
@@ -36,6 +38,8 @@ export interface IndexedList {
   /** The subjects of the tasks that are known to have been wiped unfinished. */
   wipedUnfinished: string[];
   endsUnseen: number;
+  /** The ids of the tasks that are moved or dismissed. */
+  closed: Record<string, Closed>;
 }
 
 type TaskCells = [
@@ -45,6 +49,7 @@ type TaskCells = [
   status: string,
   wiped: number,
   endSeen: number | null,
+  closed: Closed | null,
 ];
 
 /** The inventory's index, by name. Subjects are cut to `maxSubject` characters. */
@@ -53,15 +58,15 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
   const [lists, tasks] = archive.readConsistently(
     () =>
       [
-        archive.rows<[number, string, string, string | null, OriginCells]>(
-          `id, name, dir_id, iif(withheld, NULL, stamp), ${ORIGIN_COLUMNS}`,
+        archive.rows<[number, string, string, string | null, Record<string, Closed> | null, OriginCells]>(
+          `id, name, dir_id, iif(withheld, NULL, stamp), json(closed_ids), ${ORIGIN_COLUMNS}`,
           `lists WHERE ${where}`,
           ...values,
         ),
         archive.rows<TaskCells>(
-          'lists.id, number, substr(subject, 1, ?), status, gone IS NOT NULL, end_seen',
+          `lists.id, number, substr(subject, 1, ?), status, gone IS NOT NULL, end_seen, ${CLOSED}`,
           `lists CROSS JOIN tasks ON tasks.list_id = lists.id CROSS JOIN files ON files.id = file_id WHERE ${where}
-         AND iif(gone IS NULL, tasks.version_id = files.version_id, gone = 'wiped' AND status != 'completed')`,
+         AND iif(gone IS NULL, tasks.version_id = files.version_id, gone = 'wiped' AND ${UNFINISHED})`,
           maxSubject,
           ...values,
         ),
@@ -69,7 +74,7 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
   );
   const index = new Map<string, IndexedList>();
   const tasksByList = groupBy(tasks, ([listId]) => listId);
-  for (const [generationId, name, dirId, stamp, origin] of lists) {
+  for (const [generationId, name, dirId, stamp, closedIds, origin] of lists) {
     const list: IndexedList = {
       generationId,
       dirId,
@@ -78,10 +83,12 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
       tasks: [],
       wipedUnfinished: [],
       endsUnseen: 0,
+      closed: closedIds ?? {},
     };
-    for (const [, number, subject, status, wiped, endSeen] of tasksByList
+    for (const [, number, subject, status, wiped, endSeen, closed] of tasksByList
       .get(generationId)
       ?.sort((a, b) => a[1] - b[1]) ?? []) {
+      if (closed) list.closed[number] = closed;
       if (!wiped) list.tasks.push({ id: String(number), subject, status });
       else if (endSeen) list.wipedUnfinished.push(subject);
       else list.endsUnseen++;

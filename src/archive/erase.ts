@@ -5,6 +5,7 @@ import { SECOND } from '../model/time.ts';
 import type { Archive } from './archive.ts';
 import { allBindings } from './bindings.ts';
 import { printsOf } from './prints.ts';
+import { dropRecentSession } from './recent-sessions.ts';
 import { noteErasure } from './scrub.ts';
 import { historyOf, tasksOf } from './tasks.ts';
 import { addTombstone, FOR_EVER, type Span } from './tombstones.ts';
@@ -52,6 +53,7 @@ export function buryList(archive: Archive, list: Named, span: Span, deliberate =
     name: list.name,
     until: span.until,
   });
+  dropRecentSession(archive, list.name);
   noteErasure(archive, list.name);
 }
 

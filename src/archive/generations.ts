@@ -2,20 +2,21 @@ import { type Generation, type Kind, type LeftBy, stateOf } from '../model/list.
 import type { Source } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
+import { STILL_WANTED, UNFINISHED } from './open-tasks.ts';
 
 /** Of a row of `lists`: it is a copy, and not only the record of a list that a rule forbids copying. */
 export const IS_COPY = '(NOT withheld OR EXISTS (SELECT 1 FROM files WHERE list_id = lists.id))';
 
 const unfinishedWhere = (condition: string) =>
   `(SELECT count(*) FROM tasks CROSS JOIN files ON files.id = file_id
-    WHERE tasks.list_id = lists.id AND status != 'completed' AND (${condition}))`;
+    WHERE tasks.list_id = lists.id AND ${UNFINISHED} AND ${condition})`;
 
 type Counts = [total: number, completed: number, unfinished: number, endsUnseen: number, firstSubject: string | null];
 
 const COUNTS = `iif(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), json_array(
   (SELECT count(*) FROM tasks WHERE list_id = lists.id),
   (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed'),
-  ${unfinishedWhere("gone IS NULL OR gone = 'list' OR (gone = 'wiped' AND end_seen)")},
+  ${unfinishedWhere(STILL_WANTED)},
   ${unfinishedWhere("gone = 'wiped' AND end_seen IS NOT 1")},
   (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)), NULL)`;
 
@@ -91,6 +92,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     copied: copied === 1,
     total,
     completed,
+    open: unfinished,
     endsUnseen,
     state: stateOf(unfinished > 0, total > 0 || highId > 0),
     firstSubject: firstSubject ?? undefined,
@@ -114,6 +116,8 @@ export const generationsNamed = (archive: Archive, names: readonly string[]) =>
 
 /** Every generation, with a copy or not. The queries that follow give both too. */
 export const allRecords = (archive: Archive) => select(archive, 'true');
+export const recordsNamed = (archive: Archive, names: readonly string[]) =>
+  select(archive, `name ${AMONG}`, [JSON.stringify(names)]);
 export const recordsOf = (archive: Archive, name: string) => select(archive, 'name = ?', [name]);
 export const namedRecords = (archive: Archive) => select(archive, "kind = 'named' AND arrived_at IS NOT NULL");
 export const generationsById = (archive: Archive, ids: Iterable<number>) =>

@@ -2,6 +2,13 @@ import type { ClockRecord } from '../model/clock.ts';
 import type { ProjectFilter } from '../model/policy.ts';
 import type { Archive } from './archive.ts';
 
+export interface RecentSession {
+  session: string;
+  process: string;
+  at: number;
+  previous?: string | undefined;
+}
+
 /** What an archive records of itself. */
 interface Properties {
   uid: string;
@@ -17,6 +24,9 @@ interface Properties {
   claudeDir: { path: string; home: string };
   /** When the plugin's hook last worked. */
   hookAt: number;
+  recentSessions: RecentSession[];
+  /** When open tasks were last offered at a start-up, by a hash of the project. */
+  offers: Record<string, number>;
   /** What each rule's `project` turned out to be, for the process that may not look. */
   ruleProjects: Record<string, ProjectFilter>;
 }

@@ -32,9 +32,9 @@ export function pruneRuns(archive: Archive, before: number): void {
 
 function select(archive: Archive, where: string, ...values: unknown[]): Run[] {
   const runs = archive.all<Run & { id: number }>(`SELECT id, job, at, copied FROM runs ${where}`, ...values);
-  return runs.map(({ id, ...run }) => ({
+  return runs.map((run) => ({
     ...run,
-    events: archive.all<RunEvent>('SELECT subject, action, reason FROM events WHERE run_id = ?', id),
+    events: archive.all<RunEvent>('SELECT subject, action, reason FROM events WHERE run_id = ?', run.id),
   }));
 }
 

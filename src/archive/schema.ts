@@ -98,6 +98,8 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE lists ADD COLUMN unvetted TEXT;
   ALTER TABLE lists ADD COLUMN watermark INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE lists ADD COLUMN raised_at REAL;
+  ALTER TABLE lists ADD COLUMN closed_ids TEXT;
+  CREATE INDEX lists_on_disk ON lists (name) WHERE left_at IS NULL;
   CREATE INDEX lists_without_uid ON lists (name) WHERE uid IS NULL;
 
   ALTER TABLE files ADD COLUMN seen_mtime REAL;
@@ -114,6 +116,7 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE tasks ADD COLUMN moved_at REAL;
   ALTER TABLE tasks ADD COLUMN dismissed_at REAL;
   CREATE INDEX tasks_carried ON tasks (carried_from) WHERE carried_from IS NOT NULL;
+  CREATE INDEX tasks_unfinished ON tasks (list_id) WHERE status != 'completed' AND moved_at IS NULL AND dismissed_at IS NULL;
   CREATE INDEX tasks_without_uid ON tasks (list_id) WHERE uid IS NULL;
 
   ALTER TABLE events ADD COLUMN list_uid TEXT;

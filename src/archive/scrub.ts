@@ -49,7 +49,7 @@ function eraseFromBackup(archive: Archive, backup: string, names: readonly strin
     const tombstones =
       db.pragma('main.user_version', { simple: true }) === 1
         ? ''
-        : 'INSERT OR REPLACE INTO main.tombstones SELECT * FROM live.tombstones;';
+        : "INSERT OR REPLACE INTO main.tombstones SELECT * FROM live.tombstones; DELETE FROM main.properties WHERE name = 'recentSessions';";
     db.exec(`BEGIN; ${ERASE_FROM_BACKUP} ${tombstones} COMMIT; DETACH live; VACUUM`);
   } catch (error) {
     if (!isDamage(error)) throw error;

@@ -1,16 +1,8 @@
 import type { FileCopy } from '../model/list.ts';
-import type { FoundTask } from '../model/search.ts';
-import {
-  byId,
-  fold,
-  type Gone,
-  isFinished,
-  parseTask,
-  type ShownTask,
-  type Source,
-  type TaskStatus,
-} from '../model/task.ts';
+import type { Closed } from '../model/task.ts';
+import { byId, type Gone, isFinished, parseTask, type ShownTask, type Source } from '../model/task.ts';
 import type { Archive } from './archive.ts';
+import { CLOSED } from './open-tasks.ts';
 import type { Departure } from './versions.ts';
 import { GONE } from './versions.ts';
 
@@ -27,10 +19,11 @@ interface TaskRow {
   uid: string | null;
   carried_from: string | null;
   list_on_disk: number;
+  closed: Closed | null;
 }
 
 const TASKS = `SELECT files.name, content, versions.source, ${GONE} AS gone, end_seen, changed_at, tasks.uid, carried_from,
-    left_at IS NULL AS list_on_disk
+    left_at IS NULL AS list_on_disk, ${CLOSED} AS closed
   FROM tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id
   CROSS JOIN lists ON lists.id = tasks.list_id`;
 
@@ -43,37 +36,13 @@ function toShown(row: TaskRow): ShownTask {
   task.recovered = row.source === 'transcript' || undefined;
   task.uid = row.uid ?? '';
   task.carriedFrom = row.carried_from ?? undefined;
+  task.closed = row.closed ?? undefined;
   return task;
 }
 
 /** A generation's tasks, each at its newest version that parses. */
 export const tasksOf = (archive: Archive, generationId: number): ShownTask[] =>
   archive.all<TaskRow>(`${TASKS} WHERE tasks.list_id = ?`, generationId).map(toShown).sort(byId);
-
-export interface TaskQuery {
-  text?: string | undefined;
-  status?: TaskStatus | undefined;
-  since?: number | undefined;
-}
-
-/** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
-export function findTasks(archive: Archive, { text, status, since }: TaskQuery): FoundTask[] {
-  const rows = archive.rows<[number, number, number, string, number, string]>(
-    'file_id, list_id, number, status, CAST(changed_at AS INTEGER), subject',
-    'tasks WHERE (@status IS NULL OR status = @status) AND changed_at >= @since AND instr(folded, @text)',
-    { text: fold(text ?? ''), status: status ?? null, since: since ?? -Infinity },
-  );
-  return rows
-    .map(([handle, listId, number, status, changedAt, subject]) => ({
-      handle,
-      listId,
-      number,
-      status,
-      changedAt,
-      subject,
-    }))
-    .sort((a, b) => b.changedAt - a.changedAt || a.listId - b.listId || a.number - b.number);
-}
 
 export function taskAt(archive: Archive, handle: number): ShownTask | undefined {
   const row = archive.get<TaskRow>(`${TASKS} WHERE tasks.file_id = ?`, handle);

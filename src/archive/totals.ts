@@ -37,7 +37,7 @@ export const finishedByWeek = (archive: Archive, since: number): { list: number;
   archive.all(
     `SELECT list_id AS list, date(changed_at / 1000, 'unixepoch', 'localtime', '-6 days', 'weekday 1') AS week,
        count(*) AS tasks
-     FROM tasks WHERE status = 'completed' AND changed_at >= ? GROUP BY list, week`,
+     FROM tasks WHERE status = 'completed' AND moved_at IS NULL AND changed_at >= ? GROUP BY list, week`,
     since,
   );
 

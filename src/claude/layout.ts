@@ -1,7 +1,5 @@
-import { unique } from '../model/collections.ts';
 import { ignoringErrors } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
-import { teamListOf } from '../model/list.ts';
 import { sha256 } from '../system/digest.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
 import type { System } from '../system/system.ts';
@@ -50,13 +48,4 @@ export function pointerIn(claude: Claude, name: string): string | undefined {
   );
   const target = bytes && decode(bytes).trim();
   return target && isListName(target) ? target : undefined;
-}
-
-/** The lists that a session may be using, the likeliest first. `listId` is its CLAUDE_CODE_TASK_LIST_ID. */
-export function listsOfSession(claude: Claude, sessionId: string, listId?: string): string[] {
-  const named = listNameFor(listId);
-  if (named) return [named];
-  const team = teamListOf(sessionId);
-  const present = [sessionId, team].filter((name) => statIfPresent(claude.sys.fs, listDir(claude, name)));
-  return unique([pointerIn(claude, team) ?? present[0] ?? sessionId], present).filter(isListName);
 }

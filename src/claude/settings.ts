@@ -4,6 +4,7 @@ import { decode } from '../model/json.ts';
 import { namesIn, readSmall } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import type { Claude } from './layout.ts';
+import { isSwitchedOn } from './session-list.ts';
 
 const KEY = 'cleanupPeriodDays';
 
@@ -69,7 +70,7 @@ export const TASK_TOOLS_SWITCH = 'CLAUDE_CODE_ENABLE_TODO_TOOLS';
 /** Whether the user's settings switch the task tools on for the models that lack them by default. */
 export function enablesTaskTools(claude: Claude): boolean {
   const { env } = readSettings(claude.sys.fs, userSettingsFile(claude));
-  return isRecord(env) && /^(1|true|yes|on)$/i.test(String(env[TASK_TOOLS_SWITCH]));
+  return isRecord(env) && isSwitchedOn(env[TASK_TOOLS_SWITCH]);
 }
 
 export const managedPeriod = (claude: Claude) => periodIn(claude.sys.fs, managedFiles(claude));

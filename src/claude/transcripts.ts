@@ -148,3 +148,13 @@ export function ownerByPath(
   const folder = path.slice(`${claudeDir}/projects/`.length).split('/').slice(1, -1)[0];
   return folder ? { session: folder, agent: agent ?? name } : { session: agent ? undefined : name, agent };
 }
+
+/** The session that a fork's last copied row is from. */
+export function readForkParent(fs: Files, path: string, session: string): string | undefined {
+  let parent: string | undefined;
+  for (const { bytes } of wholeFile(fs, path)) {
+    for (const [, id] of bytes.toString('latin1').matchAll(/[{,]"requestSessionId": ?"([\w-]+)"/g))
+      if (id !== session) parent = id;
+  }
+  return parent;
+}

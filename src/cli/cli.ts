@@ -5,6 +5,7 @@ import { loadConfig } from '../config/load.ts';
 import { absolute, type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';
 import type { Context, Surroundings } from '../jobs/context.ts';
+import type { Shell } from '../jobs/inventory/current-list.ts';
 import { openArchiveOf } from '../jobs/open-archive.ts';
 import { once } from '../model/collections.ts';
 import { Failure } from '../model/errors.ts';
@@ -28,6 +29,10 @@ export class Cli extends Terminal {
   get installation(): Installation {
     const script = sys.fs.realpathSync(process.argv[1] as string);
     return { fs: sys.fs, node: process.execPath, script, paths: this.paths, env: process.env };
+  }
+
+  get shell(): Shell {
+    return { env: process.env, cwd: process.cwd() };
   }
 
   path(given: string): string {

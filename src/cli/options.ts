@@ -6,7 +6,7 @@ import type { Selection } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { KINDS, type Kind, STATES, type State } from '../model/list.ts';
 import { spellStatus } from '../model/task.ts';
-import { parseDuration, parseMoment } from '../policy/parse-time.ts';
+import { parseDuration, parseEnd, parseMoment } from '../policy/parse-time.ts';
 import { realSystem } from '../system/system.ts';
 import type { Cli } from './cli.ts';
 
@@ -15,6 +15,12 @@ export function choice(flags: string, description: string, words: readonly strin
   const option = new Option(flags, description).choices(words);
   const check = option.parseArg;
   return option.argParser((word, previous) => check?.(spellStatus(word), previous));
+}
+
+/** Makes an option collect its values. */
+export function repeatable(option: Option): Option {
+  const parse = option.parseArg;
+  return option.argParser((word, previous: unknown[] = []) => [...previous, parse?.(word, undefined)]);
 }
 
 const parsedBy = (parse: (text: string) => number) => (text: string) => {
@@ -27,6 +33,8 @@ const parsedBy = (parse: (text: string) => number) => (text: string) => {
 
 export const duration = parsedBy(parseDuration);
 export const pastMoment = parsedBy((text) => parseMoment(text, Date.now()));
+
+export const endMoment = parsedBy((text) => parseEnd(text, Date.now()));
 
 export function wholeNumber(text: string): number {
   if (!/^#?[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');

@@ -9,35 +9,50 @@ import { Cli } from './cli.ts';
 import { examples } from './options.ts';
 import { EXIT } from './terminal.ts';
 
-/** Each command is loaded only when it is named, since start-up is most of the time on a real directory. */
-const COMMANDS: Record<string, () => Promise<{ define: Define }>> = {
-  setup: () => import('./commands/setup.ts'),
-  status: () => import('./commands/status.ts'),
-  list: () => import('./commands/list.ts'),
-  show: () => import('./commands/show.ts'),
-  search: () => import('./commands/search.ts'),
-  restore: () => import('./commands/restore.ts'),
-  purge: () => import('./commands/purge.ts'),
-  archive: () => import('./commands/archive.ts'),
-  pin: () => import('./commands/pin.ts'),
-  unpin: () => import('./commands/unpin.ts'),
-  assign: () => import('./commands/assign.ts'),
-  forget: () => import('./commands/forget.ts'),
-  migrate: () => import('./commands/migrate.ts'),
-  recover: () => import('./commands/recover.ts'),
-  import: () => import('./commands/import.ts'),
-  export: () => import('./commands/export.ts'),
-  report: () => import('./commands/report.ts'),
-  doctor: () => import('./commands/doctor.ts'),
-  daemon: () => import('./commands/daemon.ts'),
-  service: () => import('./commands/service.ts'),
-  plugin: () => import('./commands/plugin.ts'),
-  hook: () => import('./commands/hook.ts'),
-  'session-start': () => import('./commands/session-start.ts'),
-  config: () => import('./commands/config.ts'),
-};
+type Loaders = Record<string, () => Promise<{ define: Define }>>;
 
-const FOR_THE_PLUGIN = ['hook', 'session-start'];
+const HIDDEN = 'For the plugin';
+
+/** By heading in the help. Each is loaded only when it is named, since start-up is most of the time on a real directory. */
+const GROUPS: Record<string, Loaders> = {
+  Everyday: {
+    status: () => import('./commands/status.ts'),
+    list: () => import('./commands/list.ts'),
+    show: () => import('./commands/show.ts'),
+    search: () => import('./commands/search.ts'),
+    resume: () => import('./commands/resume.ts'),
+    dismiss: () => import('./commands/dismiss.ts'),
+    restore: () => import('./commands/restore.ts'),
+    report: () => import('./commands/report.ts'),
+  },
+  Retention: {
+    purge: () => import('./commands/purge.ts'),
+    undo: () => import('./commands/undo.ts'),
+    pin: () => import('./commands/pin.ts'),
+    unpin: () => import('./commands/unpin.ts'),
+    assign: () => import('./commands/assign.ts'),
+    migrate: () => import('./commands/migrate.ts'),
+  },
+  'The archive': {
+    archive: () => import('./commands/archive.ts'),
+    recover: () => import('./commands/recover.ts'),
+    forget: () => import('./commands/forget.ts'),
+    import: () => import('./commands/import.ts'),
+    export: () => import('./commands/export.ts'),
+  },
+  'Setting up': {
+    setup: () => import('./commands/setup.ts'),
+    doctor: () => import('./commands/doctor.ts'),
+    service: () => import('./commands/service.ts'),
+    plugin: () => import('./commands/plugin.ts'),
+    daemon: () => import('./commands/daemon.ts'),
+    config: () => import('./commands/config.ts'),
+  },
+  [HIDDEN]: {
+    hook: () => import('./commands/hook.ts'),
+    'session-start': () => import('./commands/session-start.ts'),
+  },
+};
 
 const withGlobals = (command: Command) =>
   command
@@ -51,7 +66,7 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
     .description("Keeps Claude Code's task lists: archives them before they are wiped, and expires them on your terms.")
     .version(version)
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({
       outputError: (text, write) => write(render({ ...cli.screen, width: Infinity }, text.trimEnd().split('\n'))),
     });
@@ -64,11 +79,14 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   Object.assign(cli, { json, flags, program: shellCommand('taskkeeper', ...named) });
   const bare = operands.length + unknown.length === 0;
   const [name = ''] = bare ? ['status'] : operands;
-  const known = Object.hasOwn(COMMANDS, name);
-  for (const [each, load] of Object.entries(COMMANDS)) {
-    if (!known || each === name)
-      (await load()).define(program.command(each, { hidden: FOR_THE_PLUGIN.includes(each) }), cli);
+  const known = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, name));
+  for (const [group, commands] of Object.entries(GROUPS)) {
+    for (const [each, load] of Object.entries(commands)) {
+      if (!known || each === name)
+        (await load()).define(program.command(each, { hidden: group === HIDDEN }).helpGroup(`${group}:`), cli);
+    }
   }
+  program.commandsGroup('Setting up:').helpCommand(true);
   if (!known) await (await import('./completion.ts')).addCompletion(program, cli, args);
   return { program, args: bare ? [...args, name] : [...args] };
 }

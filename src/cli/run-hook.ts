@@ -15,7 +15,7 @@ const LOCK_WAIT_MS = 800;
 /** Reads a hook's input, and lends `work` the archive, or the fresh file beside a damaged one. */
 export async function withHookContext<T>(
   flags: PathFlags,
-  work: (ctx: Context, input: HookInput) => T,
+  work: (ctx: Context, input: HookInput) => T | Promise<T>,
 ): Promise<T | undefined> {
   const input = readHookInput(fs.readFileSync(0), process.env);
   if (!input) return undefined;

@@ -20,6 +20,7 @@ function screenOf(stream: NodeJS.WriteStream, program: string): Screen {
     home: os.homedir(),
     now: Date.now(),
     program,
+    forModel: Boolean(process.env.CLAUDE_CODE_SESSION_ID) && !stream.isTTY,
   };
 }
 

@@ -7,6 +7,7 @@ export const DEFAULTS = {
   schedule: '0 * * * *',
   reportDays: 90,
   autoRecover: true,
+  resume: 'offer' as const,
   backup: { keep: 3 },
   archive: { forgetPurgedAfterDays: 30 },
 };

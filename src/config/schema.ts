@@ -96,6 +96,11 @@ export const configSchema = z.strictObject(
       DEFAULTS.autoRecover,
       'Each pass recovers the tasks that capture has missed, from transcripts.',
     ),
+    resume: preset(
+      oneOf(['offer', 'auto', 'off']),
+      DEFAULTS.resume,
+      'What the start of a session does about open tasks that were left: offer them, carry them after a clear or a fork, or nothing.',
+    ),
     notify: optional(
       z.array(text, A_COMMAND).check(z.minLength(1, A_COMMAND)),
       'A command that gets a JSON event on stdin when protection is lost or regained, or a pass holds something back.',

@@ -69,7 +69,7 @@ export interface InspectedList extends ListStat, Matchable {
   readonly bytes: number;
   readonly progress: Progress;
   readonly firstSubject: string | undefined;
-  /** The subjects of its unfinished tasks, and of those that are known to have been wiped unfinished. */
+  /** The subjects of its open tasks, those that are known to have been wiped unfinished too. */
   readonly unfinished: readonly string[];
   /** How many tasks were unfinished when last seen, and were wiped while nothing watched. */
   readonly endsUnseen: number;
@@ -124,6 +124,8 @@ export interface Generation extends Origin, Progress {
   source: Source;
   kind: Kind;
   state: State;
+  /** How many of its tasks are open. */
+  open: number;
   /** As in `InspectedList`. */
   endsUnseen: number;
   firstSubject: string | undefined;

@@ -6,6 +6,7 @@ import type { Problem } from './errors.ts';
  */
 const ACTIONS = [
   'recovered',
+  'restored',
   'archived',
   'deleted',
   'held',
@@ -29,6 +30,8 @@ export interface RunEvent {
 
 /** The record of a pass, or of a command that removed something. */
 export interface Run {
+  /** What `undo` takes. Unset until it is recorded. */
+  id?: number;
   job: string;
   at: number;
   /** How many lists had something new copied into the archive. */

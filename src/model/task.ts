@@ -34,7 +34,15 @@ export interface ShownTask extends Task {
   /** The `uid` of the task that it is a copy of. */
   carriedFrom?: string;
   recovered?: true;
+  closed?: Closed;
 }
+
+/** Why a task that is unfinished here is not open: it goes on in another list, or the user has let it go. */
+export type Closed = 'moved' | 'dismissed';
+
+/** Whether it is unfinished work. Of one that was wiped while nothing watched, that is not known. */
+export const isOpen = (task: ShownTask): boolean =>
+  !isFinished(task) && !task.closed && task.gone !== 'deleted' && !task.endUnseen;
 
 export const asStatus = (value: unknown): TaskStatus | undefined => STATUSES.find((status) => status === value);
 

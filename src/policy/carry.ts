@@ -13,18 +13,25 @@ export function withEdges(task: Task, rename: (id: string) => string | undefined
 /**
  * Renumbers tasks to follow the highest id of a target list. Each is marked with where it came from, so that carrying
  * the same tasks again, as after a crash, adds only those that are missing. `uids` and `carriedFrom` are by task id.
+ * With `mayKeepIds`, they keep theirs in a list that has had no other task.
  */
 export function carry(
   tasks: readonly Task[],
-  source: { label: string; uids: ReadonlyMap<string, string> },
+  source: { label: string; uids: ReadonlyMap<string, string>; highId: number; mayKeepIds: boolean },
   target: { tasks: readonly Task[]; highId: number; carriedFrom: ReadonlyMap<string, string | undefined> },
 ) {
   const copies = new Map(target.tasks.map((task) => [carriedFromOf(task) ?? target.carriedFrom.get(task.id), task.id]));
   copies.delete(undefined);
-  const copyOf = (task: Task) => copies.get(source.uids.get(task.id));
+  const copyOf = (task: Pick<Task, 'id'>) => copies.get(source.uids.get(task.id));
+  const isUnused =
+    target.highId === 0 ||
+    (target.tasks.length > 0 &&
+      target.highId <= source.highId &&
+      target.tasks.every((task) => copyOf(task) === task.id));
+  const keepsIds = source.mayKeepIds && isUnused;
   let next = target.highId;
-  const ids = new Map(tasks.map((task) => [task.id, copyOf(task) ?? String(++next)]));
-  return tasks
+  const ids = new Map(tasks.map((task) => [task.id, copyOf(task) ?? (keepsIds ? task.id : String(++next))]));
+  const added = tasks
     .filter((task) => copyOf(task) === undefined)
     .map((task) => ({
       from: task.id,
@@ -38,4 +45,5 @@ export function carry(
         },
       },
     }));
+  return { added, ids, keepsIds };
 }

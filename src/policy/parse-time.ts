@@ -93,3 +93,10 @@ export function parseMoment(text: string, now: number): number {
   const [, sign = '+', zoneHours = 0, zoneMinutes = 0] = /([+-])(\d\d):?(\d\d)/.exec(zone) ?? [];
   return utc.getTime() - Number(`${sign}1`) * (Number(zoneHours) * HOUR + Number(zoneMinutes) * MINUTE);
 }
+
+/** The end of a period: the same, but a whole day is included. */
+export function parseEnd(text: string, now: number): number {
+  const start = new Date(parseMoment(text, now));
+  const isDay = !text.includes(':') && start.getTime() === new Date(start).setHours(0, 0, 0, 0);
+  return isDay ? start.setDate(start.getDate() + 1) : start.getTime();
+}

@@ -24,6 +24,7 @@ const KEYS = [
   'timezone',
   'reportDays',
   'autoRecover',
+  'resume',
   'notify',
   'backup.keep',
   'backup.dir',

@@ -5,7 +5,7 @@ import type { ListDecision, ListRemoval, Outcome, Plan } from '../model/plan.ts'
 import { goes, isRemoval } from '../model/plan.ts';
 import type { Period } from '../model/policy.ts';
 import { explain } from '../model/reasons.ts';
-import { listCommand, shellCommand } from '../model/shell.ts';
+import { shellCommand } from '../model/shell.ts';
 import { erasedGenerations, erasureJson, erasureLines, FINAL_WARNING, listCount, notErasedLines } from './erasure.ts';
 import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
 import {
@@ -157,7 +157,7 @@ export function planLines(screen: Screen, claudeDir: string, period: Period, pla
         ]
       : []),
     '',
-    ...(archived.length > 0 ? [command('Undo at any time: ', 'taskkeeper restore LIST')] : []),
+    ...(archived.length > 0 ? [command('Undo with: ', 'taskkeeper undo')] : []),
     ...(final ? [FINAL_WARNING] : []),
   ];
 }
@@ -178,7 +178,6 @@ export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line
     todoFiles > 0 && `Deleted ${count(todoFiles, 'legacy todo file')}.`,
     erased.length > 0 && `Erased ${listCount(erased)} from the archive.`,
   ];
-  const example = archived.find(({ list }) => list.state === 'open') ?? archived.find(({ list }) => list.holdsTasks);
   const [project] = outcome.erasedProject ?? [];
   const transcriptsToo = "Claude Code's transcripts hold the tasks too. To remove those: ";
   return [
@@ -187,8 +186,10 @@ export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line
       ? [`Kept ${count(stayed.length, 'list')} after all:`, ...reasonLines(screen, stayed, FEW)]
       : []),
     ...notErasedLines(plan, outcome),
-    ...(example ? [command('To get one back: ', listCommand('restore', shortName(screen, example.list.name)))] : []),
     ...(project ? [command(transcriptsToo, shellCommand('claude', 'purge', project))] : []),
+    ...(archived.length > 0
+      ? [command(`To put ${archived.length > 1 ? 'them' : 'it'} back: `, 'taskkeeper undo')]
+      : []),
   ];
 }
 

@@ -18,7 +18,7 @@ export interface Section {
 }
 
 const eventsOf = ({ runs }: Report) =>
-  runs.flatMap(({ at, job, events }) => events.map((event) => ({ at, job, ...event })));
+  runs.flatMap(({ id, at, job, events }) => events.map((event) => ({ id, at, job, ...event })));
 
 export const reportTitle = ({ since, until }: Report): string =>
   `taskkeeper report, ${dateOf(since)} to ${dateOf(until)}`;
@@ -97,10 +97,22 @@ export function sections(
     },
     actions: {
       title: 'What taskkeeper did',
-      columns: [{ title: 'When' }, name, { title: 'Action' }, { title: 'Why', shrinkTo: 16 }],
+      columns: [
+        { title: 'When' },
+        { title: 'Run', right: true },
+        name,
+        { title: 'Action' },
+        { title: 'Why', shrinkTo: 16 },
+      ],
       rows: events
         .filter(({ action }) => !['error', 'failed', 'refreshed', 'cleared'].includes(action))
-        .map(({ at, subject, action, reason }) => [dateTime(at), shortName(screen, subject), action, reason]),
+        .map(({ id, at, subject, action, reason }) => [
+          dateTime(at),
+          String(id),
+          shortName(screen, subject),
+          action,
+          reason,
+        ]),
       none: 'No list was removed, migrated or forgotten in this period.',
     },
   };

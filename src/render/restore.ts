@@ -1,11 +1,12 @@
+import { sum } from '../model/collections.ts';
 import { count } from '../model/numbers.ts';
-import type { Restored } from '../model/restore.ts';
+import type { Opening, Restored } from '../model/restore.ts';
 import { listCommand, shellCommand, shellWord } from '../model/shell.ts';
 import { command, type Line, type Screen, styled, table } from './screen.ts';
 import { andMore, FEW, shortName } from './words.ts';
 
 /** The command that opens a list in Claude Code. */
-export function openCommand({ name, resumable, project }: Restored, claudeDir: string | undefined): string {
+export function openCommand({ name, resumable, project }: Opening, claudeDir: string | undefined): string {
   const profile = claudeDir ? `CLAUDE_CONFIG_DIR=${shellWord(claudeDir)} ` : '';
   const claude = resumable
     ? shellCommand('claude', '--resume', name)
@@ -61,12 +62,31 @@ export function restoredLines(screen: Screen, restored: Restored, open: string, 
     ...andMore(tasks.length - rows.length, ''),
     ...leftBehindLines(screen, restored, asked),
     restored.live
-      ? 'A running session uses this list, and sees them the next time it looks.'
+      ? 'A running session uses this list. Its model finds them with TaskList, if it has the task tools.'
       : command('Open it with: ', open),
     ...(finished
       ? [
           'Every task in it is completed, so Claude Code will wipe it again about 5 s after opening it. The archive keeps its copy.',
         ]
       : []),
+  ];
+}
+
+export function restoredAllLines(screen: Screen, lists: readonly Restored[]): Line[] {
+  if (lists.length === 0) return ['No list was restored.'];
+  const note = ({ skipped }: Restored) =>
+    skipped.length > 0 ? `skipped ${count(skipped.length, 'deleted task')}, which --deleted brings back` : '';
+  const rows = lists.map((one) => [shortName(screen, one.from), count(one.tasks.length, 'task'), note(one)]);
+  return [
+    [
+      styled(
+        'green',
+        `Restored ${count(
+          sum(lists, ({ tasks }) => tasks.length),
+          'task',
+        )} of ${count(lists.length, 'list')}.`,
+      ),
+    ],
+    ...table(screen, [{}, { right: true }, {}], rows, '  '),
   ];
 }

@@ -7,7 +7,10 @@ const MARKS: Record<string, Span> = {
   in_progress: styled('yellow', '[~]'),
   pending: '[ ]',
 };
-export const markOf = ({ status }: { status: string }) => MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]';
+const CLOSED_MARKS = { moved: styled('dim', '[>]'), dismissed: styled('dim', '[-]') };
+
+export const markOf = ({ status, closed }: Pick<ShownTask, 'status' | 'closed'>): Span =>
+  closed ? CLOSED_MARKS[closed] : (MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]');
 
 /** All there is to say of a task beyond its subject, description and mark. */
 export function notesOn(task: ShownTask): string {
@@ -16,6 +19,7 @@ export function notesOn(task: ShownTask): string {
     task.owner && `owner ${task.owner}`,
     task.blockedBy.length > 0 && `blocked by ${hashes(task.blockedBy)}`,
     task.blocks.length > 0 && `blocks ${hashes(task.blocks)}`,
+    task.closed,
     task.gone,
     task.endUnseen && 'its end was not seen',
     task.missing && 'not on disk',

@@ -58,7 +58,7 @@ export function daemonLaunch(installation: Installation): Launch {
 const CANNOT_START =
   'taskkeeper: NOT PROTECTED: it cannot start, since its Node or its package is gone. Install it again, and run: taskkeeper setup';
 
-/** The plugin's `bin/taskkeeper`. Where it cannot start, only the start of a session says so: no hook may fail. */
+/** The plugin's `bin/taskkeeper-plugin`. Where it cannot start, only the start of a session says so: no hook may fail. */
 export function pluginLauncher(installation: Installation): string {
   const { node, script, flags, variables } = partsOf(installation);
   const whenGone = `case $1 in hook) exit 0 ;; session-start) echo ${shellWord(JSON.stringify({ systemMessage: CANNOT_START }))}; exit 0 ;; esac`;

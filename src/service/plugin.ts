@@ -16,7 +16,8 @@ import { whyShellCannotStart } from './locate.ts';
 export const PLUGIN_NAME = 'taskkeeper';
 const PLUGIN = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
 const HOOKS = 'hooks/hooks.json';
-const LAUNCHER = 'bin/taskkeeper';
+/** Claude Code puts this folder last on PATH, so the name must be no other program's. */
+const LAUNCHER = 'bin/taskkeeper-plugin';
 
 export const pluginDir = ({ dataDir }: Paths): string => `${dataDir}/plugin`;
 

@@ -181,7 +181,8 @@ test('the start of a session says that protection is lost, also where Node is go
   runFrom(box, 'package');
   BY.plugin(box);
   const input = JSON.stringify({ session_id: uuid('a'), cwd: box.home });
-  const start = (event = 'session-start') => box.shell(`'${box.data}/plugin/bin/taskkeeper' ${event}`, { input });
+  const start = (event = 'session-start') =>
+    box.shell(`'${box.data}/plugin/bin/taskkeeper-plugin' ${event}`, { input });
   expect(start()).toEqual({ code: 0, out: '', err: '' });
   fs.writeFileSync(box.archive, 'x'.repeat(5000));
   expect(JSON.parse(start().out).systemMessage).toMatch(/NOT PROTECTED: .* is damaged. Run: taskkeeper doctor --fix/);

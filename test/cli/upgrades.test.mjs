@@ -46,7 +46,7 @@ test.for(Object.entries(LAYOUTS))(
     await expect.poll(() => box.log()).toContain('must start again');
 
     box.list(uuid('a'), listOf('by the hook'));
-    box.shell(`'${box.data}/plugin/bin/taskkeeper' hook`, { input: JSON.stringify({ session_id: uuid('a') }) });
+    box.shell(`'${box.data}/plugin/bin/taskkeeper-plugin' hook`, { input: JSON.stringify({ session_id: uuid('a') }) });
     expect(archivedTasks(box)).toEqual([`${uuid('a')} by the hook pending`]);
     box.shell('systemctl --user restart taskkeeper');
     await expect.poll(() => box.passes()).toBe(2);
@@ -59,7 +59,7 @@ test('a newer taskkeeper rewrites what an earlier one installed, and only for it
   standInManager(box);
   const { file, pid } = box.json('service', 'install');
   box.json('plugin', 'install');
-  const files = [file, `${box.data}/plugin/bin/taskkeeper`];
+  const files = [file, `${box.data}/plugin/bin/taskkeeper-plugin`];
   const texts = () => files.map((one) => fs.readFileSync(one, 'utf8'));
   const current = texts();
   await expect.poll(() => box.passes()).toBe(1);

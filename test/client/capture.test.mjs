@@ -5,7 +5,7 @@ import { archivedTasks } from '../support/archived.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { listOf } from '../support/generate.mjs';
 import { runFrom } from '../support/package.mjs';
-import { complete, create, interactiveSession, session, update, withClient } from './session.mjs';
+import { complete, create, interactiveSession, session, update, withClient, withPlugin } from './session.mjs';
 
 const WORK = [create('a'), create('b'), create('c'), update(1, { status: 'in_progress' }), ...[1, 2, 3].map(complete)];
 const WIPED = ['a', 'b', 'c'].map((subject) => `work ${subject} completed wiped`);
@@ -15,10 +15,6 @@ const workUntilWiped = (box) =>
     list: 'work',
     until: () => expect.poll(() => box.files('work')).toEqual({ '.highwatermark': '3' }),
   });
-
-/** Runs a taskkeeper command that calls the client. */
-const withPlugin = (box, ...args) =>
-  withClient(box, [], async (env) => expect(await box.start(args, { env }).done).toMatchObject({ code: 0, err: '' }));
 
 test('the daemon alone saves every task of a wiped list', async ({ box }) => {
   await box.daemon();

@@ -26,12 +26,22 @@ function answer(response, request, block) {
 
 /**
  * A Messages API on loopback that plays a script. A step is a tool call, `{ name, input }`, or a function to run while
- * the session waits. `results` fills with what the client answers, and `failure` holds what a function threw.
+ * the session waits. `results` fills with what the client answers, `requests` with all that it sends, and `failure` holds what a function threw.
  */
 export async function startMock(script) {
   const steps = [...script];
   const unanswered = new Set();
-  const mock = { results: [], lastWords: `finished-${randomUUID().slice(0, 8)}` };
+  const lastWords = () => `finished-${randomUUID().slice(0, 8)}`;
+  const mock = {
+    results: [],
+    requests: [],
+    lastWords: lastWords(),
+    /** Gives the model its next turn. */
+    play(more) {
+      steps.push(...more);
+      mock.lastWords = lastWords();
+    },
+  };
 
   async function nextBlock() {
     while (typeof steps[0] === 'function') await steps.shift()();
@@ -45,6 +55,7 @@ export async function startMock(script) {
     if (incoming.method !== 'POST' || incoming.url.split('?')[0] !== '/v1/messages')
       return response.writeHead(404).end();
     const request = await json(incoming);
+    mock.requests.push(JSON.stringify(request));
     for (const { tool_use_id: id, content = '', is_error } of request.messages.flatMap((message) => message.content)) {
       const text = () => (typeof content === 'string' ? content : content.map((part) => part.text).join('\n'));
       if (unanswered.delete(id)) mock.results.push({ text: text(), isError: is_error === true });

@@ -1,5 +1,7 @@
+import { pinnedNames } from '../../archive/pins.ts';
 import { Catalog } from '../../jobs/queries/list.ts';
 import { policyOrKeepAll } from '../../jobs/retention/policy-in-force.ts';
+import type { ListEntry } from '../../model/list-entry.ts';
 import { eachAs } from '../../render/json.ts';
 import { entryJson, listLines } from '../../render/lists.ts';
 import type { Define } from '../cli.ts';
@@ -8,15 +10,18 @@ import { duration, examples, type SelectorFlags, selectionOf, withSelectors } fr
 export const define: Define = (command, cli) => {
   withSelectors(command.description('list the task lists, on disk and archived'));
   command.option('--expiring <duration>', 'only those that expire within this time, unfinished work first', duration);
+  command.option('--pinned', 'only those that are pinned');
   examples(command, 'list --project .', 'list --expiring 7d --state open');
-  command.action(async (patterns: string[], flags: SelectorFlags & { expiring?: number }) => {
+  command.action(async (patterns: string[], flags: SelectorFlags & { expiring?: number; pinned?: boolean }) => {
     const ctx = await cli.context();
     if (cli.hasNothingYet(ctx)) return;
     const { policy, invalid } = policyOrKeepAll(ctx);
     const catalog = new Catalog(ctx, selectionOf(cli, patterns, flags), policy);
     const { problems } = catalog;
-    const entries =
+    const pins = flags.pinned && pinnedNames(ctx.archive);
+    const all: ListEntry[] =
       flags.expiring === undefined ? catalog.entries() : catalog.expiringBy(ctx.sys.now() + flags.expiring);
+    const entries = pins ? all.filter(({ name }) => pins.has(name)) : all;
     await cli.result(
       () => ({ lists: eachAs(entries, entryJson), problems }),
       (screen) => (entries.length > 0 ? listLines(screen, entries) : ['No lists.']),

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { enablesTaskTools, TASK_TOOLS_SWITCH, userSettingsFile } from '../../claude/settings.ts';
 import { transcriptPaths } from '../../claude/transcripts.ts';
 import { setValue } from '../../config/write.ts';
 import { catchUp } from '../../jobs/capture/catch-up.ts';
@@ -7,10 +8,13 @@ import { checkCapturers, checkPlugin } from '../../jobs/health/capturers.ts';
 import { checkProtection } from '../../jobs/health/protection.ts';
 import { readStatus } from '../../jobs/queries/status.ts';
 import { policyOf } from '../../jobs/retention/policy-in-force.ts';
+import { planPurge } from '../../jobs/retention/purge.ts';
 import { Failure, problemWith } from '../../model/errors.ts';
 import { isProtected } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
+import { changesAnything } from '../../model/plan.ts';
 import { capturedLines } from '../../render/capture.ts';
+import { planLines } from '../../render/purge.ts';
 import { heading } from '../../render/screen.ts';
 import { installedLines, pluginInstalledLines } from '../../render/service.ts';
 import { foundLines, setupDoneLines } from '../../render/setup.ts';
@@ -24,8 +28,9 @@ import { EXIT } from '../terminal.ts';
 import { migrationProposal } from './migrate.ts';
 import { recoveryProposal } from './recover.ts';
 
-type Step = Omit<Proposal, 'json'>;
-const STEPS = ['archive', 'recover', 'migrate', 'service', 'plugin'] as const;
+/** One that `needsConsent` is taken only on a typed yes. */
+type Step = Omit<Proposal, 'json'> & { needsConsent?: boolean };
+const STEPS = ['archive', 'recover', 'migrate', 'service', 'plugin', 'tools'] as const;
 
 function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[number], () => Step | Promise<Step>> {
   return {
@@ -45,11 +50,22 @@ function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[n
     service() {
       const service = new Service(cli.installation);
       const working = service.installed && checkCapturers(ctx).state === 'working';
-      const { days } = policyOf(ctx).period;
+      const { period } = policyOf(ctx);
       return {
-        plan: () => [
-          `Runs a daemon that copies each task as it is written. It also archives and removes the lists that expire (${count(days, 'idle day')}), starting now.`,
-        ],
+        plan(screen) {
+          const due = planPurge(ctx);
+          return [
+            `Runs a daemon that copies each task as it is written. It also archives and removes the lists that expire (${count(period.days, 'idle day')}).`,
+            ...(changesAnything(due)
+              ? [
+                  'Its first pass, which starts at once, has this to do:',
+                  '',
+                  ...planLines(screen, ctx.claudeDir, period, due, false),
+                  '',
+                ]
+              : ['Nothing has expired yet.']),
+          ];
+        },
         nothingToDo: working ? 'It is installed and running.' : service.obstacle(),
         question: `Install the ${service.platform} user service?`,
         async apply() {
@@ -73,6 +89,18 @@ function stepsFor(cli: Cli, ctx: Context, yes: boolean): Record<(typeof STEPS)[n
         },
       };
     },
+    tools: () => ({
+      plan: () => [
+        `Newer models have no task tools unless ${TASK_TOOLS_SWITCH} is set, and then make no tasks. This sets it in Claude Code's settings. The tools take some context in every session, so --yes leaves this out.`,
+      ],
+      nothingToDo: enablesTaskTools(ctx) ? 'The task tools are on.' : undefined,
+      question: 'Turn on the task tools?',
+      needsConsent: true,
+      async apply() {
+        setValue(ctx.sys.fs, userSettingsFile(ctx), ['env', TASK_TOOLS_SWITCH], '1');
+        return () => ['The task tools are on, from the next session.'];
+      },
+    }),
   };
 }
 
@@ -94,8 +122,8 @@ async function offerCeiling(cli: Cli, ctx: Context, yes: boolean): Promise<void>
 
 export const define: Define = (command, cli) => {
   command
-    .description('protect your tasks, step by step: archive, recover, migrate, service, plugin')
-    .option('-y, --yes', 'take every step that is possible here, without asking')
+    .description('protect your tasks, step by step: archive, recover, migrate, service, plugin, task tools')
+    .option('-y, --yes', 'take every step that is possible here but the last, without asking')
     .addOption(new Option('--skip <steps...>', 'leave out these steps').choices(STEPS));
   examples(command, 'setup', 'setup --yes --skip plugin').action(
     async ({ yes = false, skip = [] }: { yes?: boolean; skip?: string[] }) => {
@@ -113,12 +141,14 @@ export const define: Define = (command, cli) => {
         try {
           const step = await prepare();
           cli.say(step.nothingToDo ? [step.nothingToDo] : step.plan(cli.screen));
-          const answer = step.nothingToDo ? 'n' : yes ? 'y' : await cli.ask(`${step.question} [Y/n]`);
+          const byDefault = step.needsConsent ? 'n' : 'y';
+          const question = `${step.question} ${step.needsConsent ? '[y/N]' : '[Y/n]'}`;
+          const answer = step.nothingToDo ? 'n' : (!yes && (await cli.ask(question))) || byDefault;
           if (answer === 'q') {
             process.exitCode = EXIT.failed;
             break;
           }
-          if (answer === 'y' || answer === '') {
+          if (answer === 'y') {
             cli.say((await step.apply())(cli.screen));
             steps[name] = 'done';
           }

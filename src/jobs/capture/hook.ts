@@ -1,27 +1,37 @@
+import type { Binding } from '../../archive/bindings.ts';
 import { bind, bindingOf } from '../../archive/bindings.ts';
 import { lastStamps } from '../../archive/disk-index.ts';
 import { setProperty } from '../../archive/properties.ts';
+import { noteSession } from '../../archive/recent-sessions.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
-import { isListName, listDir, listsOfSession } from '../../claude/layout.ts';
+import { isListName, listDir, listNameFor } from '../../claude/layout.ts';
 import { scanAt } from '../../claude/lists.ts';
+import { listsNamedAfter, listsReadBy } from '../../claude/session-list.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
+import { readHead } from '../../claude/transcripts.ts';
+import { unique } from '../../model/collections.ts';
+import { ignoringErrors } from '../../model/errors.ts';
 import { mergeOrigins, startedIn } from '../../model/origin.ts';
 import { taskFileName } from '../../model/task.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
-import { Origins } from '../inventory/origins.ts';
+import { Origins, UNREAD } from '../inventory/origins.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { storeTodos } from '../todos/todo-lists.ts';
 import { commit, readCapture } from './capture.ts';
 
 /** Records which list and project a session uses, and captures that list. The bytes are read before any lock is taken. */
-export function hook(ctx: Context, { session, project: folder, listId, updatedTask, todos }: HookInput): void {
+export function hook(ctx: Context, input: HookInput): Binding | undefined {
   const { archive, sys } = ctx;
-  const names = listsOfSession(ctx, session, listId);
-  const [list] = names;
-  if (list === undefined) return;
+  const { session, project: folder, listId, updatedTask, todos, transcript } = input;
   const inUse = readListsInUse(ctx);
+  const teamName =
+    transcript && input.teamsOn ? ignoringErrors(UNREAD, () => readHead(sys.fs, transcript).teamName) : undefined;
+  const read = listsReadBy(ctx, inUse, { ...input, teamName });
+  if (read.length === 0) return undefined;
+  const names = listNameFor(listId) ? read : unique(read, listsNamedAfter(ctx, session));
+  const list = read.length === 1 ? (read[0] as string) : '';
   const origins = new Origins(ctx, inUse);
   // Now, while a worktree is sure to be there.
   const here = origins.located(startedIn(folder === undefined ? [] : [folder]));
@@ -48,6 +58,12 @@ export function hook(ctx: Context, { session, project: folder, listId, updatedTa
   archive.write(() => {
     bind(archive, binding);
     setProperty(archive, 'hookAt', binding.seenAt);
+    if (input.process)
+      noteSession(
+        archive,
+        { session, process: input.process, at: binding.seenAt },
+        ['clear', 'fork'].includes(input.source ?? ''),
+      );
     commit(ctx, captures);
     if (!todos) return;
     const name = todoListName(session, todos.agent);
@@ -55,4 +71,5 @@ export function hook(ctx: Context, { session, project: folder, listId, updatedTa
     if (isListName(name) && mayCopy(name, origin, rulesOf(ctx)))
       storeTodos(ctx, { name, origin, at: binding.seenAt, tasks: todosToTasks(todos.items) }, 'todos');
   });
+  return binding;
 }

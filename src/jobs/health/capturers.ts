@@ -17,7 +17,8 @@ export function checkPlugin(ctx: Surroundings): { problem?: Weakness } | undefin
   const command = pluginCommand(ctx.sys.fs, ctx.paths);
   if (!command) return undefined;
   const off = whyPluginIsOff(ctx, { name: PLUGIN_NAME, marketplace: PLUGIN_NAME, dir: pluginDir(ctx.paths) });
-  const cause = off?.cause ?? whyPluginCannotStart(ctx.paths, command);
+  const isRunningUs = process.env.CLAUDE_PLUGIN_ROOT === pluginDir(ctx.paths);
+  const cause = isRunningUs ? undefined : (off?.cause ?? whyPluginCannotStart(ctx.paths, command));
   const fix = off?.isForbidden ? RESTART_DAEMON : 'taskkeeper plugin install';
   return cause === undefined ? {} : { problem: { check: 'capture', cause: `the plugin does not run: ${cause}`, fix } };
 }

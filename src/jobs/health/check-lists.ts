@@ -6,6 +6,7 @@ import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
 import type { FileCopy, InspectedList } from '../../model/list.ts';
 import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
+import type { Closed } from '../../model/task.ts';
 import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
 import { withEdges } from '../../policy/carry.ts';
 import { deadlocked } from '../../policy/cycles.ts';
@@ -27,7 +28,13 @@ const firstFew = (ids: readonly string[]) => hashes(ids.slice(0, 10)) + (ids.len
 export const mayBeInUse = (list: InspectedList, { inUse }: Inventory): boolean =>
   list.live || list.busy || (list.kind === 'named' && inUse.unknownLiveList);
 
-function checkList(ctx: Context, list: InspectedList, inUse: boolean, mendable: boolean) {
+function checkList(
+  ctx: Context,
+  list: InspectedList,
+  closed: Record<string, Closed>,
+  inUse: boolean,
+  mendable: boolean,
+) {
   const findings: Finding[] = [];
   const repair: Repair = { list, rewrites: [], locks: [] };
   const dir = listDir(ctx, list.name);
@@ -101,9 +108,9 @@ function checkList(ctx: Context, list: InspectedList, inUse: boolean, mendable: 
       true,
     );
   }
-  const claimed = unfinished.flatMap(({ id, status }) => (status === 'in_progress' ? id : []));
+  const claimed = unfinished.flatMap(({ id, status }) => (status === 'in_progress' && !closed[id] ? id : []));
   if (claimed.length > 0 && !inUse) {
-    const fix = listCommand('restore', list.name, '--open', '--into', 'current');
+    const fix = listCommand('resume', list.name);
     found(
       'stranded',
       `${firstFew(claimed)} in progress, with no live session`,
@@ -122,7 +129,7 @@ export function checkLists(ctx: Context, inventory: Inventory): { findings: Find
   const results = inspectAll(ctx, inventory).map((list) => {
     const inUse = mayBeInUse(list, inventory);
     const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
-    return checkList(ctx, list, inUse, !inUse && archivable);
+    return checkList(ctx, list, inventory.index().get(list.name)?.closed ?? {}, inUse, !inUse && archivable);
   });
   return { findings: results.flatMap(({ findings }) => findings), repairs: results.flatMap(({ repairs }) => repairs) };
 }

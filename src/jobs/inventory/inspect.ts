@@ -49,7 +49,8 @@ export function inspect(ctx: Context, { origins, linker, index, inUse }: Invento
   const known = index().get(name);
   const indexed = known?.dirId === dirId ? known : undefined;
   const tasks = indexedTasks(scan, indexed) ?? readTasks(ctx.sys.fs, scan);
-  const open = tasks.filter((task) => !isFinished(task)).map(({ subject }) => subject);
+  const undone = tasks.filter((task) => !isFinished(task));
+  const open = undone.filter(({ id }) => !indexed?.closed[id]).map(({ subject }) => subject);
   const unfinished = indexed?.wipedUnfinished.length ? unique(indexed.wipedUnfinished, open) : open;
   const idsIssued = scan.entries.some((entry) => entry.name === WATERMARK && entry.size > 0);
   const origin = linker.linkOnDisk(name, scan, origins.of(name, dirId, indexed?.origin));
@@ -72,7 +73,7 @@ export function inspect(ctx: Context, { origins, linker, index, inUse }: Invento
     problem: scan.problem,
     holdsTasks: holdsTasks(scan),
     bytes: bytesIn(scan),
-    progress: { total: tasks.length, completed: tasks.length - open.length },
+    progress: { total: tasks.length, completed: tasks.length - undone.length },
     firstSubject: tasks[0]?.subject,
     unfinished,
     endsUnseen: (indexed?.endsUnseen ?? 0) + unseenSince(indexed, tasks),
@@ -84,7 +85,7 @@ export function inspect(ctx: Context, { origins, linker, index, inUse }: Invento
 function unseenSince(indexed: IndexedList | undefined, tasks: readonly IndexedTask[]): number {
   if (!indexed || indexed.tasks === tasks) return 0;
   const present = new Set(tasks.map(({ id }) => id));
-  return indexed.tasks.filter((task) => !isFinished(task) && !present.has(task.id)).length;
+  return indexed.tasks.filter((task) => !isFinished(task) && !indexed.closed[task.id] && !present.has(task.id)).length;
 }
 
 export const inspectAll = (ctx: Context, inventory: Inventory): InspectedList[] =>

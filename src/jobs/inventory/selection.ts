@@ -3,6 +3,7 @@ import { pinnedNames } from '../../archive/pins.ts';
 import { listNames } from '../../claude/lists.ts';
 import { groupBy } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
+import { isGlob } from '../../model/glob.ts';
 import type { Generation } from '../../model/list.ts';
 import { defaultGeneration } from '../../model/list.ts';
 import type { Filter } from '../../model/policy.ts';
@@ -18,12 +19,13 @@ export interface Selection extends Filter {
 export const knownNames = (ctx: Context): Set<string> =>
   new Set([...listNames(ctx), ...archivedNames(ctx.archive), ...pinnedNames(ctx.archive)]);
 
+export interface ChosenList {
+  name: string;
+  generation: number | undefined;
+}
+
 /** The one list that `NAME`, `NAME@2`, a prefix or a glob means. */
-export function chooseOne(
-  ctx: Context,
-  text: string,
-  allowPrefixes = true,
-): { name: string; generation: number | undefined } {
+export function chooseOne(ctx: Context, text: string, allowPrefixes = true): ChosenList {
   const known = knownNames(ctx);
   const { pattern, generation } = splitGeneration(text, known);
   const [name, ...more] = chooseNames([pattern], known, allowPrefixes);
@@ -70,3 +72,6 @@ export function chooseGenerations(
 /** Whether a selection says anything, so that it may leave some list out. */
 export const narrows = ({ patterns = [], project, state, kind }: Selection): boolean =>
   patterns.length > 0 || (project ?? state ?? kind) !== undefined;
+
+export const matchesSeveral = (ctx: Context, pattern: string): boolean =>
+  isGlob(pattern) && chooseNames([pattern], knownNames(ctx)).size > 1;

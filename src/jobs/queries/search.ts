@@ -1,6 +1,8 @@
+import { findTasks } from '../../archive/find-tasks.ts';
 import { generationsAround } from '../../archive/generations.ts';
-import { findTasks, type TaskQuery, taskAt } from '../../archive/tasks.ts';
+import { taskAt } from '../../archive/tasks.ts';
 import type { Matches } from '../../model/search.ts';
+import { type TaskQuery, wordsOf } from '../../model/search.ts';
 import type { Context } from '../context.ts';
 import { chooseGenerations, type Selection } from '../inventory/selection.ts';
 
@@ -14,6 +16,7 @@ export function search(ctx: Context, query: TaskQuery, selection: Selection, lim
     found: found.slice(0, limit),
     total: found.length,
     lists,
+    words: wordsOf(query),
     taskOf: ({ handle }) => taskAt(ctx.archive, handle),
   };
 }

@@ -1,36 +1,33 @@
-import { markTasksCarried } from '../../archive/carried.ts';
-import { generationsOf, recordsOf } from '../../archive/generations.ts';
+import { ArchiveFailure } from '../../archive/archive.ts';
+import { generationsOf } from '../../archive/generations.ts';
 import { bestVersions, tasksOf } from '../../archive/tasks.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
-import { scanAt } from '../../claude/lists.ts';
-import { underLock } from '../../claude/locks.ts';
-import { highestId, readList } from '../../claude/snapshot.ts';
-import { Failure } from '../../model/errors.ts';
-import type { Generation, Snapshot } from '../../model/list.ts';
+import { highestId } from '../../claude/snapshot.ts';
+import type { Problem } from '../../model/errors.ts';
+import { Failure, ignoringErrors, problemWith } from '../../model/errors.ts';
+import type { Generation } from '../../model/list.ts';
 import { count } from '../../model/numbers.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
-import type { Restored } from '../../model/restore.ts';
-import {
-  byId,
-  isFinished,
-  isInternal,
-  parseTask,
-  type Task,
-  taskBytes,
-  taskFileName,
-  taskIdOf,
-} from '../../model/task.ts';
-import { carry, unclaimed, withEdges } from '../../policy/carry.ts';
-import { lstatIfPresent } from '../../system/files.ts';
+import type { Opening, Restored } from '../../model/restore.ts';
+import type { ShownTask, Task } from '../../model/task.ts';
+import { isFinished, isInternal, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
+import { unclaimed, withEdges } from '../../policy/carry.ts';
+import { lstatIfPresent, statIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
+import { continueAfterBatch } from '../context.ts';
 import { inspectAll } from '../inventory/inspect.ts';
 import { takeInventory } from '../inventory/inventory.ts';
-import { chooseOne, generationNamed } from '../inventory/selection.ts';
+import type { Origins } from '../inventory/origins.ts';
+import type { ChosenList, Selection } from '../inventory/selection.ts';
+import { chooseGenerations, chooseOne, generationNamed } from '../inventory/selection.ts';
 import type { GatedContext } from '../retention/gate.ts';
 import { throughGate } from '../retention/gate.ts';
-import { installLists, type NewFile, withBuildFolder, writeFolder } from './write-lists.ts';
+import type { Carried } from './carry-tasks.ts';
+import { carryTasks, generationOnDisk, markMoved } from './carry-tasks.ts';
+import type { NewFile } from './write-lists.ts';
+import { addFiles, installLists, tasksIn, watermarkFile } from './write-lists.ts';
 
 export interface RestoreOptions {
   as?: string | undefined;
@@ -40,20 +37,21 @@ export interface RestoreOptions {
   deleted?: boolean | undefined;
 }
 
-const FILE_MODE = 0o644;
-const tasksIn = (files: readonly NewFile[]) =>
-  files.flatMap(({ name, content }) => parseTask(name, content) ?? []).sort(byId);
-const watermark = (id: number): NewFile => ({ name: WATERMARK, content: Buffer.from(String(id)), mode: FILE_MODE });
-
 /** The files to bring back. A task is rewritten only where it loses an edge or, with `open`, its owner. */
-function filesToRestore(ctx: Context, generation: Generation, { open, deleted }: RestoreOptions): NewFile[] {
+function filesToRestore(
+  ctx: Context,
+  generation: Generation,
+  tasks: readonly Task[],
+  { open, deleted }: RestoreOptions,
+): NewFile[] {
+  const ids = new Set(tasks.map(({ id }) => id));
   const all = bestVersions(ctx.archive, generation.id).map((file) => ({
     ...file,
     task: parseTask(file.name, file.content),
   }));
   const wanted = all.filter(({ name, gone, source, task }) => {
-    if ((gone === 'deleted' && !deleted && name !== WATERMARK) || (source === 'todos' && !task)) return false;
-    return !open || name === WATERMARK || (task && !isFinished(task));
+    if (task && !isInternal(task)) return ids.has(task.id);
+    return name === WATERMARK || (!open && (gone !== 'deleted' || deleted) && source !== 'todos');
   });
   const leftOut = new Set(all.map(({ name }) => taskIdOf(name)));
   for (const { name } of wanted) leftOut.delete(taskIdOf(name));
@@ -66,31 +64,7 @@ function filesToRestore(ctx: Context, generation: Generation, { open, deleted }:
 
 /** The files, with a watermark that keeps every id that was ever issued from being issued again. */
 const withWatermark = (files: readonly NewFile[], highId: number): readonly NewFile[] =>
-  highestId(files) >= highId ? files : [watermark(highId), ...files.filter(({ name }) => name !== WATERMARK)];
-
-/** Adds files to a list on disk, under its lock. `choose` sees the list as it is then; each file arrives by a rename. */
-function addFiles(ctx: GatedContext, name: string, choose: (list: Snapshot) => readonly NewFile[]) {
-  const { fs } = ctx.sys;
-  return withBuildFolder(ctx, (buildFolder) =>
-    underLock(ctx, name, undefined, () => {
-      const scan = scanAt(ctx.sys, listDir(ctx, name));
-      const list = scan && readList(fs, name, scan);
-      if (!list || scan.problem)
-        throw new Failure(`${name} cannot be read whole: ${scan?.problem}. Nothing was added.`);
-      const files = choose(list);
-      const built = writeFolder(fs, buildFolder, name, files);
-      for (const file of files) {
-        const target = `${scan.path}/${file.name}`;
-        if (file.name.includes('/')) fs.mkdirSync(target.slice(0, target.lastIndexOf('/')), { recursive: true });
-        if (file.name === WATERMARK || !lstatIfPresent(fs, target)) fs.renameSync(`${built}/${file.name}`, target);
-      }
-      return files;
-    }),
-  );
-}
-
-const generationOnDisk = ({ archive }: Context, name: string) =>
-  recordsOf(archive, name).find(({ leftAt }) => leftAt === undefined);
+  highestId(files) >= highId ? files : [watermarkFile(highId), ...files.filter(({ name }) => name !== WATERMARK)];
 
 const taken = (name: string) =>
   new Failure(
@@ -114,78 +88,97 @@ async function putBack(ctx: GatedContext, generation: Generation, name: string, 
   return files;
 }
 
-/** Adds tasks to another list, under new ids. Returns each with the id that it had. */
-async function carryInto(ctx: GatedContext, generation: Generation, name: string, tasks: readonly Task[]) {
-  const here = lstatIfPresent(ctx.sys.fs, listDir(ctx, name));
-  if (here && !here.isDirectory()) throw new Failure(`${listDir(ctx, name)} is not a plain folder. Nothing was added.`);
-  if (name === generation.name && generation.leftAt === undefined) {
-    throw new Failure(`These tasks belong to ${name} already. Leave out --into to put back the missing ones.`, 'usage');
+async function writeOut(
+  ctx: GatedContext,
+  generation: Generation,
+  tasks: readonly ShownTask[],
+  name: string,
+  options: RestoreOptions,
+): Promise<Carried> {
+  if (options.into) return carryTasks(ctx, generation, tasks, name, { evenMoved: !options.open });
+  const files = await putBack(ctx, generation, name, filesToRestore(ctx, generation, tasks, options));
+  const added = tasksIn(files).flatMap((task) => (isInternal(task) ? [] : { from: task.id, task }));
+  const isCopy = name !== generation.name;
+  const withOrigin = (origin: Origin) => (isCopy ? mergeOrigins(origin, { ...generation, sessions: [] }) : origin);
+  await capture(ctx, { names: [name], withOrigin });
+  markMoved(
+    ctx,
+    generation,
+    name,
+    added.map(({ from }) => ({ from, id: from })),
+  );
+  return { added, alreadyThere: tasks.length - added.length };
+}
+
+/** How a list can be opened in Claude Code. */
+export function whereToOpen(ctx: Context, origins: Origins, name: string, projects: readonly string[]): Opening {
+  const project = projects.find((folder) => ignoringErrors(['EACCES'], () => statIfPresent(ctx.sys.fs, folder)));
+  return { name, project, resumable: origins.transcriptOf(name) !== undefined };
+}
+
+async function restoreOne(ctx: GatedContext, chosen: ChosenList, options: RestoreOptions): Promise<Restored> {
+  const name = options.into ?? options.as ?? chosen.name;
+  await capture(ctx, { names: [chosen.name, name] });
+  const generation = generationNamed(ctx, chosen.name, chosen.generation);
+  const isMovedOut = ({ closed }: ShownTask) => closed === 'dismissed' || (closed === 'moved' && !options.into);
+  const wanted = tasksOf(ctx.archive, generation.id).filter(
+    (task) => !options.open || !(isFinished(task) || isMovedOut(task)),
+  );
+  const skipped = wanted.filter(({ gone }) => gone === 'deleted' && !options.deleted);
+  const tasks = wanted.filter((task) => !skipped.includes(task));
+  if (tasks.length === 0 && (options.open || options.into)) {
+    const butDeleted = skipped.length > 0 ? ` Add --deleted for the ${count(skipped.length, 'deleted one')}.` : '';
+    throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.${butDeleted}`);
   }
-  if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
-  const uids = new Map(tasksOf(ctx.archive, generation.id).map(({ id, uid }) => [id, uid]));
-  const source = { label: `${generation.name}@${generation.generation}`, uids };
+  const { added, alreadyThere } = await writeOut(ctx, generation, tasks, name, options);
   const target = generationOnDisk(ctx, name);
-  const carriedFrom = new Map(target ? tasksOf(ctx.archive, target.id).map((task) => [task.id, task.carriedFrom]) : []);
-  let carried: ReturnType<typeof carry> = [];
-  await addFiles(ctx, name, (list) => {
-    carried = carry(tasks, source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
-    return carried.map(({ task }) => ({ name: taskFileName(task.id), content: taskBytes(task), mode: FILE_MODE }));
-  });
-  return carried;
+  const inventory = takeInventory(ctx, [name]);
+  const [list] = inspectAll(ctx, inventory);
+  const held = bestVersions(ctx.archive, generation.id).filter((file) => taskIdOf(file.name)).length;
+  return {
+    ...whereToOpen(ctx, inventory.origins, name, [...(list?.projects ?? []), ...generation.projects]),
+    from: `${generation.name}@${generation.generation}`,
+    tasks: added.map(({ from, task }) => ({ from, id: task.id, subject: task.subject })),
+    alreadyThere,
+    skipped: skipped.map(({ id, subject }) => ({ id, subject })),
+    notArchived: Math.max(0, generation.highId - held),
+    otherGenerations: generationsOf(ctx.archive, generation.name).flatMap((other) =>
+      other.total > 0 && other.id !== generation.id && other.id !== target?.id ? other.generation : [],
+    ),
+    finished: list?.holdsTasks === true && list.progress.completed === list.progress.total,
+    live: inventory.inUse.isLive(name),
+  };
 }
 
 /** Brings a list back from the archive. It never overwrites, and every file that it writes has a fresh mtime. */
-export function restore(ungated: Context, text: string, options: RestoreOptions = {}): Promise<Restored> {
-  return throughGate(ungated, async (ctx) => {
-    const chosen = chooseOne(ctx, text);
-    const name = options.into ?? options.as ?? chosen.name;
-    await capture(ctx, { names: [chosen.name, name] });
-    const generation = generationNamed(ctx, chosen.name, chosen.generation);
-    const files = filesToRestore(ctx, generation, options);
-    const archived = tasksOf(ctx.archive, generation.id);
-    const skipped = archived.filter(
-      (task) => task.gone === 'deleted' && !options.deleted && !(options.open && isFinished(task)),
-    );
-    const tasks = tasksIn(files).filter((task) => !isInternal(task));
-    if (tasks.length === 0 && (options.open || options.into)) {
-      const butDeleted = skipped.length > 0 ? ` Add --deleted for the ${count(skipped.length, 'deleted one')}.` : '';
-      throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.${butDeleted}`);
-    }
-    const written = options.into
-      ? await carryInto(ctx, generation, name, tasks)
-      : tasksIn(await putBack(ctx, generation, name, files)).flatMap((task) =>
-          isInternal(task) ? [] : { from: task.id, task },
-        );
+export const restore = (ungated: Context, text: string, options: RestoreOptions = {}): Promise<Restored> =>
+  throughGate(ungated, (ctx) => restoreOne(ctx, chooseOne(ctx, text), options));
 
-    const isCopy = options.as !== undefined && name !== generation.name;
-    const withOrigin = (origin: Origin) => (isCopy ? mergeOrigins(origin, { ...generation, sessions: [] }) : origin);
-    await capture(ctx, { names: [name], withOrigin });
-    const target = generationOnDisk(ctx, name);
-    const pairs = written.map(({ from, task }) => ({ from, id: task.id }));
-    if (target && target.id !== generation.id) {
-      ctx.archive.write(() =>
-        markTasksCarried(ctx.archive, { from: generation.id, to: target.id }, pairs, ctx.sys.now()),
-      );
+/** The same for each list that a selection chooses, and that has a task to restore. One that fails does not stop the others. */
+export function restoreAll(
+  ungated: Context,
+  selection: Selection,
+  options: RestoreOptions,
+): Promise<{ lists: Restored[]; problems: Problem[] }> {
+  return throughGate(ungated, async (ctx) => {
+    await capture(ctx);
+    const isMeant = ({ name, label }: { name: string; label: string }) =>
+      label === name || selection.patterns?.some((pattern) => pattern.endsWith(label.slice(name.length)));
+    const chosen = chooseGenerations(ctx, selection).filter(
+      (one) => isMeant(one) && one.name !== options.into && (options.open ? one.open : one.total) > 0,
+    );
+    const lists: Restored[] = [];
+    const problems: Problem[] = [];
+    for (const [done, one] of chosen.entries()) {
+      if (!(await continueAfterBatch(ctx, 'Restoring', done, chosen.length)))
+        problems.push({ subject: one.label, message: 'interrupted' });
+      else
+        await restoreOne(ctx, one, options).then(
+          (restored) => lists.push(restored),
+          (error) =>
+            error instanceof ArchiveFailure ? Promise.reject(error) : problems.push(problemWith(one.label, error)),
+        );
     }
-    const inventory = takeInventory(ctx, [name]);
-    const lists = inspectAll(ctx, inventory);
-    return {
-      name,
-      from: `${generation.name}@${generation.generation}`,
-      tasks: written.map(({ from, task }) => ({ from, id: task.id, subject: task.subject })),
-      alreadyThere: tasks.length - written.length,
-      skipped: skipped.map(({ id, subject }) => ({ id, subject })),
-      notArchived: Math.max(
-        0,
-        generation.highId - bestVersions(ctx.archive, generation.id).filter((file) => taskIdOf(file.name)).length,
-      ),
-      otherGenerations: generationsOf(ctx.archive, generation.name).flatMap((other) =>
-        other.total > 0 && other.id !== generation.id && other.id !== target?.id ? other.generation : [],
-      ),
-      finished: lists.some((list) => list.holdsTasks && list.state === 'finished'),
-      project: lists[0]?.projects[0] ?? generation.projects[0],
-      live: inventory.inUse.isLive(name),
-      resumable: inventory.origins.transcriptOf(name) !== undefined,
-    };
+    return { lists, problems };
   });
 }

@@ -1,18 +1,28 @@
 import path from 'node:path';
 import { expectDirectory } from '../../archive/record.ts';
-import { isListName } from '../../claude/layout.ts';
-import { dirIdOf } from '../../claude/lists.ts';
+import { isListName, listDir, WATERMARK } from '../../claude/layout.ts';
+import { dirIdOf, scanAt } from '../../claude/lists.ts';
+import { underLock } from '../../claude/locks.ts';
+import { readList } from '../../claude/snapshot.ts';
 import { makeStagingFolder, moveIntoTasks } from '../../claude/staging.ts';
 import { Failure } from '../../model/errors.ts';
-import type { FileCopy } from '../../model/list.ts';
+import type { FileCopy, Snapshot } from '../../model/list.ts';
+import type { Task } from '../../model/task.ts';
+import { byId, parseTask } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
+import { lstatIfPresent } from '../../system/files.ts';
 import type { Files } from '../../system/system.ts';
 import type { GatedContext } from '../retention/gate.ts';
 
 export type NewFile = Pick<FileCopy, 'name' | 'content' | 'mode'>;
 
 /** Makes the folder `name` in `parent` and writes files into it. Names from an archive are not trusted to stay inside. */
-export function writeFolder(fs: Files, parent: string, name: string, files: readonly (NewFile & { mtime?: number })[]) {
+export function writeFolder(
+  fs: Files,
+  parent: string,
+  name: string,
+  files: readonly (NewFile & { mtime?: number | undefined })[],
+) {
   const folder = `${parent}/${name}`;
   const outside = files.find((file) => file.name.split('/').some((part) => ['', '.', '..'].includes(part)));
   if (!isListName(name) || outside) {
@@ -40,11 +50,11 @@ export async function withBuildFolder<T>(ctx: GatedContext, work: (folder: strin
 
 export interface NewList {
   name: string;
-  files: readonly NewFile[];
+  files: readonly (NewFile & { mtime?: number | undefined })[];
   /** The generation that it continues. */
   generationId?: number | undefined;
-  /** Its age, where it is not to count as new. */
-  mtime?: number;
+  /** Its age, where it is not to count as new. A file may have its own. */
+  mtime?: number | undefined;
 }
 
 /** Puts whole lists into `tasks/`, each by one rename. Returns those whose names were free. */
@@ -56,7 +66,7 @@ export function installLists(ctx: GatedContext, lists: readonly NewList[]): Prom
         sys.fs,
         buildFolder,
         name,
-        files.map((file) => ({ ...file, mtime })),
+        files.map((file) => ({ ...file, mtime: file.mtime ?? mtime })),
       );
       if (mtime !== undefined) sys.fs.utimesSync(folder, mtime / SECOND, mtime / SECOND);
       return { name, folder, generationId, dirId: dirIdOf(sys, sys.fs.lstatSync(folder)) };
@@ -66,4 +76,36 @@ export function installLists(ctx: GatedContext, lists: readonly NewList[]): Prom
     );
     return built.flatMap(({ name, folder }) => (moveIntoTasks(ctx, folder, name) ? name : []));
   });
+}
+
+export const NEW_FILE_MODE = 0o644;
+
+export const watermarkFile = (id: number): NewFile => ({
+  name: WATERMARK,
+  content: Buffer.from(String(id)),
+  mode: NEW_FILE_MODE,
+});
+
+export const tasksIn = (files: readonly NewFile[]): Task[] =>
+  files.flatMap(({ name, content }) => parseTask(name, content) ?? []).sort(byId);
+
+/** Adds files to a list on disk, under its lock. `choose` sees the list as it is then; each file arrives by a rename. */
+export function addFiles(ctx: GatedContext, name: string, choose: (list: Snapshot) => readonly NewFile[]) {
+  const { fs } = ctx.sys;
+  return withBuildFolder(ctx, (buildFolder) =>
+    underLock(ctx, name, undefined, () => {
+      const scan = scanAt(ctx.sys, listDir(ctx, name));
+      const list = scan && readList(fs, name, scan);
+      if (!list || scan.problem)
+        throw new Failure(`${name} cannot be read whole: ${scan?.problem}. Nothing was added.`);
+      const files = choose(list);
+      const built = writeFolder(fs, buildFolder, name, files);
+      for (const file of files) {
+        const target = `${scan.path}/${file.name}`;
+        if (file.name.includes('/')) fs.mkdirSync(target.slice(0, target.lastIndexOf('/')), { recursive: true });
+        if (file.name === WATERMARK || !lstatIfPresent(fs, target)) fs.renameSync(`${built}/${file.name}`, target);
+      }
+      return files;
+    }),
+  );
 }

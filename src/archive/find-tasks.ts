@@ -1,0 +1,51 @@
+import type { FoundTask, TaskQuery } from '../model/search.ts';
+import { wordsOf } from '../model/search.ts';
+import type { Closed } from '../model/task.ts';
+import { fold } from '../model/task.ts';
+import type { Archive } from './archive.ts';
+import { CLOSED, STILL_WANTED, UNFINISHED } from './open-tasks.ts';
+
+/** The generations whose title holds a word. SQL cannot fold, so it only leaves out the ASCII titles that do not. */
+function titledWith(archive: Archive, word: string): number[] {
+  const rows = archive.rows<[number, string]>(
+    'id, title',
+    "lists WHERE title != '' AND (instr(upper(title), ?) OR length(title) != length(CAST(title AS BLOB)))",
+    word,
+  );
+  return rows.flatMap(([id, title]) => (fold(title).includes(word) ? id : []));
+}
+
+const IS_OPEN = `(${UNFINISHED} AND (SELECT ${STILL_WANTED} FROM files WHERE id = file_id))`;
+
+/** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
+export function findTasks(archive: Archive, query: TaskQuery): FoundTask[] {
+  const { status = [], since, until } = query;
+  const conditions = ['true'];
+  const values: unknown[] = [];
+  const add = (condition: string, ...more: unknown[]) => conditions.push(condition) && values.push(...more);
+  if (since !== undefined) add('changed_at >= ?', since);
+  if (until !== undefined) add('changed_at < ?', until);
+  if (status.length > 0)
+    add(`(status IN (${status.map(() => '?')})${status.includes('open') ? ` OR ${IS_OPEN}` : ''})`, ...status);
+  for (const word of wordsOf(query)) {
+    const titled = titledWith(archive, word);
+    if (titled.length === 0) add('instr(folded, ?)', word);
+    else add('(instr(folded, ?) OR list_id IN (SELECT value FROM json_each(?)))', word, JSON.stringify(titled));
+  }
+  const rows = archive.rows<[number, number, number, string, number, string, Closed | null]>(
+    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), subject, ${CLOSED}`,
+    `tasks WHERE ${conditions.join(' AND ')}`,
+    ...values,
+  );
+  return rows
+    .map(([handle, listId, number, status, changedAt, subject, closed]) => ({
+      handle,
+      listId,
+      number,
+      status,
+      changedAt,
+      subject,
+      closed: closed ?? undefined,
+    }))
+    .sort((a, b) => b.changedAt - a.changedAt || a.listId - b.listId || a.number - b.number);
+}

@@ -1,0 +1,122 @@
+import { markTasksCarried } from '../../archive/carried.ts';
+import { recordsOf } from '../../archive/generations.ts';
+import { closedWithoutCopy } from '../../archive/open-tasks.ts';
+import { tasksOf } from '../../archive/tasks.ts';
+import { listDir } from '../../claude/layout.ts';
+import { scanAt } from '../../claude/lists.ts';
+import { readList } from '../../claude/snapshot.ts';
+import { Failure } from '../../model/errors.ts';
+import type { Generation } from '../../model/list.ts';
+import type { ShownTask, Task } from '../../model/task.ts';
+import { carriedFromOf, isInternal, taskBytes, taskFileName } from '../../model/task.ts';
+import { carry } from '../../policy/carry.ts';
+import { lstatIfPresent } from '../../system/files.ts';
+import { capture } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import type { GatedContext } from '../retention/gate.ts';
+import { addFiles, NEW_FILE_MODE, tasksIn, watermarkFile } from './write-lists.ts';
+
+export const generationOnDisk = ({ archive }: Context, name: string): Generation | undefined =>
+  recordsOf(archive, name).find(({ leftAt }) => leftAt === undefined);
+
+/** A generation's tasks. Those of a list that a rule forbids copying are read from the disk. */
+export function tasksWherever(ctx: Context, { id, uid, name, copied, leftAt }: Generation): ShownTask[] {
+  if (copied) return tasksOf(ctx.archive, id);
+  const scan = leftAt === undefined ? scanAt(ctx.sys, listDir(ctx, name)) : undefined;
+  const closed = closedWithoutCopy(ctx.archive, id);
+  const tasks = tasksIn(scan ? readList(ctx.sys.fs, name, scan).files : []).filter((task) => !isInternal(task));
+  return tasks.map((task) => ({
+    ...task,
+    uid: `${uid}-${task.id}`,
+    changedAt: scan?.newestFile ?? 0,
+    closed: closed[task.id],
+  }));
+}
+
+/** A task without what the archive knows of it. */
+function asWritten({
+  changedAt,
+  gone,
+  endUnseen,
+  missing,
+  uid,
+  carriedFrom,
+  recovered,
+  closed,
+  ...task
+}: ShownTask): Task {
+  return task;
+}
+
+export interface Carried {
+  /** Each task that was written, with the id that it had. */
+  added: { from: string; task: Task }[];
+  alreadyThere: number;
+}
+
+/** Adds tasks to another list, and marks them as moved. One that has been moved to a third list stays there, unless `evenMoved`. */
+export async function carryTasks(
+  ctx: GatedContext,
+  generation: Generation,
+  tasks: readonly ShownTask[],
+  name: string,
+  { mayKeepIds = false, evenMoved = false },
+): Promise<Carried> {
+  const here = lstatIfPresent(ctx.sys.fs, listDir(ctx, name));
+  if (here && !here.isDirectory()) throw new Failure(`${listDir(ctx, name)} is not a plain folder. Nothing was added.`);
+  if (name === generation.name && generation.leftAt === undefined) {
+    throw new Failure(`These tasks belong to ${name} already. Leave out --into to put back the missing ones.`, 'usage');
+  }
+  const before = generationOnDisk(ctx, name);
+  const carriedFrom = new Map(
+    before ? tasksWherever(ctx, before).map((task) => [task.id, task.carriedFrom ?? carriedFromOf(task)]) : [],
+  );
+  const arrived = new Set(carriedFrom.values());
+  const wanted = tasks.filter(({ closed, uid }) => evenMoved || closed !== 'moved' || arrived.has(uid));
+  if (wanted.length === 0)
+    throw new Failure(
+      `The unfinished tasks of ${generation.name} have been moved to another list. Leave out --open to copy them again.`,
+    );
+  // One that has come and been wiped since is not brought again.
+  const due = wanted.filter(({ closed, uid }) => closed !== 'moved' || !arrived.has(uid) || evenMoved);
+  const { highId } = generation;
+  const source = {
+    label: `${generation.name}@${generation.generation}`,
+    uids: new Map(wanted.map(({ id, uid }) => [id, uid])),
+    highId,
+    mayKeepIds,
+  };
+  let carried: ReturnType<typeof carry> | undefined;
+  if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
+  await addFiles(ctx, name, (list) => {
+    carried = carry(due.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
+    const files = carried.added.map(({ task }) => ({
+      name: taskFileName(task.id),
+      content: taskBytes(task),
+      mode: NEW_FILE_MODE,
+    }));
+    // A model that remembers the old list must not find a new task under one of its ids.
+    return carried.keepsIds ? [...files, watermarkFile(highId)] : files;
+  });
+  await capture(ctx, { names: [name] });
+  const { added = [], ids = [] } = carried ?? {};
+  markMoved(
+    ctx,
+    generation,
+    name,
+    [...ids].map(([from, id]) => ({ from, id })),
+  );
+  return { added, alreadyThere: wanted.length - added.length };
+}
+
+/** Notes that tasks go on in the list that is on disk under a name, once that has been captured. */
+export function markMoved(
+  ctx: Context,
+  from: Generation,
+  name: string,
+  pairs: readonly { from: string; id: string }[],
+): void {
+  const target = generationOnDisk(ctx, name);
+  if (target && target.id !== from.id)
+    ctx.archive.write(() => markTasksCarried(ctx.archive, { from: from.id, to: target.id }, pairs, ctx.sys.now()));
+}

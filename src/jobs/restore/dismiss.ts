@@ -1,0 +1,36 @@
+import { allRecords } from '../../archive/generations.ts';
+import { setClosed } from '../../archive/open-tasks.ts';
+import { Failure } from '../../model/errors.ts';
+import { isOpen } from '../../model/task.ts';
+import { capture } from '../capture/capture.ts';
+import type { Context } from '../context.ts';
+import type { Selection } from '../inventory/selection.ts';
+import { chooseGenerations } from '../inventory/selection.ts';
+import { tasksWherever } from './carry-tasks.ts';
+
+/** Stops counting the open tasks of lists as open, or only one of them; `undo` counts them again. It changes no list. */
+export async function dismiss(
+  ctx: Context,
+  selection: Selection,
+  { task: only, undo }: { task?: string | undefined; undo?: boolean | undefined },
+) {
+  await capture(ctx);
+  const chosen = chooseGenerations(ctx, selection, allRecords(ctx.archive));
+  if (only && new Set(chosen.map(({ name }) => name)).size !== 1) throw new Failure('--task takes one list.', 'usage');
+  const generations = only && chosen.length > 1 ? chosen.filter(({ name, label }) => label === name) : chosen;
+  return ctx.archive.write(() =>
+    generations.flatMap((generation) => {
+      const all = tasksWherever(ctx, generation).filter(({ id }) => only === undefined || id === only);
+      if (only && all.length === 0) throw new Failure(`${generation.name} has no task #${only}.`);
+      const tasks = all.filter((task) => (undo ? task.closed === 'dismissed' : isOpen(task)));
+      setClosed(
+        ctx.archive,
+        generation.id,
+        tasks.map(({ id }) => id),
+        'dismissed',
+        undo ? undefined : ctx.sys.now(),
+      );
+      return tasks.map(({ id, subject }) => ({ list: generation.label, id, subject }));
+    }),
+  );
+}
