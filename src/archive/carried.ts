@@ -71,3 +71,13 @@ export const generationsWithCopiesOf = (archive: Archive, generationIds: readonl
      WHERE tasks.list_id IN (SELECT value FROM json_each(@ids)) AND copies.list_id NOT IN (SELECT value FROM json_each(@ids))`,
     { ids: JSON.stringify(generationIds) },
   );
+
+/** Whether some copy of a task has been completed. */
+export const isFinishedElsewhere = (archive: Archive, task: TaskAddress): boolean =>
+  taskFamily(archive, task).some(({ generationId, id }) =>
+    archive.get(
+      "SELECT 1 FROM tasks WHERE list_id = ? AND number = ? AND status = 'completed'",
+      generationId,
+      Number(id),
+    ),
+  );

@@ -29,3 +29,6 @@ export function dropRecentSession(archive: Archive, session: string): void {
   const others = all.filter((one) => one.session !== session && one.previous !== session);
   if (others.length < all.length) setProperty(archive, 'recentSessions', others);
 }
+
+export const processOf = (archive: Archive, session: string): string | undefined =>
+  recent(archive).find((one) => one.session === session)?.process;

@@ -42,6 +42,7 @@ test('a SQLite export works on a machine with another home', ({ box }) => {
   onTestFinished(() => other.remove());
   fs.cpSync(`${box.home}/backup.db`, other.archive);
   expect(other.json('search', '--project', '~/code/app', 'Retry-After').matches).toHaveLength(1);
+  fs.mkdirSync(`${other.home}/code/app`, { recursive: true });
   expect(other.json('restore', '7abc13e9').command).toContain(`cd ${other.home}/code/app`);
   expect(other.names()).toHaveLength(1);
 });
@@ -91,7 +92,7 @@ test('show names a task file that it cannot parse', ({ box }) => {
 test('--into current is the list of the session that runs the command', ({ box }) => {
   box.list('stranded', listOf(done('a'), 'b'));
   const args = ['restore', 'stranded', '--open', '--into', 'current'];
-  expect(box.run(args)).toMatchObject({ code: 2, err: expect.stringContaining('finds no list') });
+  expect(box.run(args)).toMatchObject({ code: 2, err: expect.stringContaining('no session is running') });
   box.run(args, { env: { CLAUDE_CODE_SESSION_ID: uuid('a') } });
   box.run(args, { env: { CLAUDE_CODE_SESSION_ID: uuid('a'), CLAUDE_CODE_TASK_LIST_ID: 'my list' } });
   expect([uuid('a'), 'my-list'].map((name) => JSON.parse(box.files(name)['1.json']).subject)).toEqual(['b', 'b']);

@@ -29,7 +29,7 @@ test('a plan names unfinished work by project and subject, what is kept, the per
     Keep 3 lists
       3  not expired: active within 30 days
 
-    Undo at any time: taskkeeper restore LIST
+    Undo with: taskkeeper undo
     This was a dry run: nothing was changed.
     "
   `);
@@ -206,7 +206,7 @@ test('a closed pipe is no error, and does not cut the work short', ({ box }) => 
 test('a command to copy names the Claude directory that was named', ({ box }) => {
   box.write({ '../my work/tasks/old/1.json': listOf('a')['1.json'] }, 40);
   const { out } = box.run(['purge', '--yes', '--claude-dir', 'my work']);
-  expect(out).toContain("To get one back: taskkeeper --claude-dir 'my work' restore old");
+  expect(out).toContain("To put it back: taskkeeper --claude-dir 'my work' undo");
 });
 
 test('each Claude directory has an archive of its own', ({ box }) => {

@@ -26,7 +26,7 @@ function answer(response, request, block) {
 
 /**
  * A Messages API on loopback that plays a script. A step is a tool call, `{ name, input }`, or a function to run while
- * the session waits. `results` fills with what the client answers, `requests` with all that it sends, and `failure` holds what a function threw.
+ * the session waits. `results` fills with what the client answers, `requests` with what it sends for a turn, and `failure` holds what a function threw.
  */
 export async function startMock(script) {
   const steps = [...script];
@@ -44,7 +44,7 @@ export async function startMock(script) {
   };
 
   async function nextBlock() {
-    while (typeof steps[0] === 'function') await steps.shift()();
+    while (typeof steps[0] === 'function') await steps.shift()(mock);
     if (steps.length === 0) return { type: 'text', text: mock.lastWords };
     const id = `toolu_${randomUUID().replaceAll('-', '')}`;
     unanswered.add(id);
@@ -55,13 +55,13 @@ export async function startMock(script) {
     if (incoming.method !== 'POST' || incoming.url.split('?')[0] !== '/v1/messages')
       return response.writeHead(404).end();
     const request = await json(incoming);
-    mock.requests.push(JSON.stringify(request));
     for (const { tool_use_id: id, content = '', is_error } of request.messages.flatMap((message) => message.content)) {
       const text = () => (typeof content === 'string' ? content : content.map((part) => part.text).join('\n'));
       if (unanswered.delete(id)) mock.results.push({ text: text(), isError: is_error === true });
     }
     // Side requests, such as for a title, offer no tools and must not use up steps.
     const main = request.tools?.some(({ name }) => /^(TaskCreate|TodoWrite|Write)$/.test(name));
+    if (main) mock.requests.push(JSON.stringify(request));
     answer(response, request, main ? await nextBlock() : { type: 'text', text: 'ok' });
   }
 

@@ -28,11 +28,11 @@ async function expectOfferAndResume(box, client) {
 const IN_PLACE = {
   '/clear': (client) => client.submit('/clear'),
   '/branch': (client) => client.submit('/branch'),
-  async 'a plan that clears the context'(client) {
-    client.mock.play([
-      { name: 'EnterPlanMode', input: {} },
-      { name: 'ExitPlanMode', input: { plan: 'A plan' } },
-    ]);
+  async 'a plan that clears the context'(client, box) {
+    const writePlan = ({ requests }) =>
+      fs.writeFileSync(/\/[\w./-]+\/plans\/[\w-]+\.md/.exec(requests.at(-1))[0], '# A plan');
+    box.write({ 'plans/.keep': '' });
+    client.mock.play([{ name: 'EnterPlanMode', input: {} }, writePlan, { name: 'ExitPlanMode', input: {} }]);
     await client.submit('plan it');
     await client.terminal.shows('clear context');
     client.terminal.type('', 'Enter');
@@ -43,7 +43,7 @@ const IN_PLACE = {
 test.for(Object.entries(IN_PLACE))('after %s, the open tasks are offered and come back', ([, leave], { box }) =>
   withOpenSession(box, OWN, async (client) => {
     await client.turn(WORK);
-    await leave(client);
+    await leave(client, box);
     await expectOfferAndResume(box, client);
   }),
 );

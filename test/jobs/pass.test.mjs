@@ -51,7 +51,7 @@ test('each pass is recorded without task text, and old records are pruned', asyn
   world.list('work', listOf('private words'), 40);
   await world.pass();
   const events = [{ subject: 'work', action: 'archived', reason: 'expired: idle for over 30 days' }];
-  expect(runsSince(world.ctx.archive, 0)).toEqual([{ job: 'pass', at: Date.now(), copied: 1, events }]);
+  expect(runsSince(world.ctx.archive, 0)).toEqual([{ id: 1, job: 'pass', at: Date.now(), copied: 1, events }]);
   world.advance(89 * DAY);
   await world.passDays(2);
   expect(runsSince(world.ctx.archive, 0).flatMap((run) => run.events)).toEqual([]);
@@ -67,7 +67,9 @@ test.for([
     if (call === 'readdirSync' && fails(path)) throw new Error('EIO');
   });
   const { run } = await world.pass();
-  expect(run.events).toContainEqual(expect.objectContaining({ subject: step, action: 'failed' }));
+  expect(run.events).toContainEqual(
+    expect.objectContaining({ subject: step, action: step === 'todos' ? 'error' : 'failed' }),
+  );
   expect(world.names()).toEqual(left);
 });
 

@@ -29,10 +29,7 @@ test.for(blocks('sh'))('the commands in %s work (block %#)', ([, block], { box }
   makeSample(box);
   for (const command of ['recover', 'purge']) box.json(command, '--yes');
   box.write({ [`sessions/${process.pid}.json`]: { pid: process.pid, sessionId: uuid('a'), cwd: box.home } });
-  if (block.includes('cp -n backup.db')) {
-    box.json('export', '--to', 'backup.db');
-    fs.rmSync(box.data, { recursive: true });
-  }
+  box.run(['hook'], { input: JSON.stringify({ session_id: uuid('a'), cwd: box.home }) });
   standIn(box, 'taskkeeper', `exec '${box.node}' '${box.bin}' "$@"`);
   // .ci/run and the install suite run the npm lines.
   const lines = block.split('\n').filter((line) => !/^(npm |#|$)/.test(line));
@@ -77,7 +74,7 @@ test('every command is in the manual, and its --help has an example', ({ box }) 
   const walk = (...words) => {
     const { out } = box.run([...words, '--help']);
     expect(out, words.join(' ')).toMatch(/\nExamples?:\n {2}taskkeeper /);
-    const names = (/\nCommands:\n(.*?)\n\n/s.exec(out)?.[1].match(/(?<=^ {2})[a-z]+/gm) ?? []).filter(
+    const names = (out.slice(out.indexOf('\nOptions:')).match(/(?<=^ {2})(?!taskkeeper)[a-z]+/gm) ?? []).filter(
       (name) => name !== 'help',
     );
     for (const name of names) walk(...words, name);

@@ -14,8 +14,11 @@ export interface ListsInUse extends Activity {
   unknownLiveList: boolean;
 }
 
-export function readListsInUse(ctx: Context): ListsInUse {
+/** `exceptProcess` is a client that has just changed sessions, and whose file may still name the one before. */
+export function readListsInUse(ctx: Context, exceptProcess?: string): ListsInUse {
   const activity = readActivity(ctx);
+  if (exceptProcess)
+    activity.sessions = activity.sessions.filter(({ file }) => !file.endsWith(`/${exceptProcess}.json`));
   const live = new Set<string>();
   const bindings: Binding[] = [];
   let unknownLiveList = false;

@@ -54,13 +54,13 @@ export interface Carried {
   alreadyThere: number;
 }
 
-/** Adds tasks to another list, and marks them as moved. One that has been moved to a third list stays there, unless `evenMoved`. */
+/** Adds tasks to another list, and marks them as moved. */
 export async function carryTasks(
   ctx: GatedContext,
   generation: Generation,
   tasks: readonly ShownTask[],
   name: string,
-  { mayKeepIds = false, evenMoved = false },
+  mayKeepIds = false,
 ): Promise<Carried> {
   const here = lstatIfPresent(ctx.sys.fs, listDir(ctx, name));
   if (here && !here.isDirectory()) throw new Failure(`${listDir(ctx, name)} is not a plain folder. Nothing was added.`);
@@ -71,25 +71,17 @@ export async function carryTasks(
   const carriedFrom = new Map(
     before ? tasksWherever(ctx, before).map((task) => [task.id, task.carriedFrom ?? carriedFromOf(task)]) : [],
   );
-  const arrived = new Set(carriedFrom.values());
-  const wanted = tasks.filter(({ closed, uid }) => evenMoved || closed !== 'moved' || arrived.has(uid));
-  if (wanted.length === 0)
-    throw new Failure(
-      `The unfinished tasks of ${generation.name} have been moved to another list. Leave out --open to copy them again.`,
-    );
-  // One that has come and been wiped since is not brought again.
-  const due = wanted.filter(({ closed, uid }) => closed !== 'moved' || !arrived.has(uid) || evenMoved);
   const { highId } = generation;
   const source = {
     label: `${generation.name}@${generation.generation}`,
-    uids: new Map(wanted.map(({ id, uid }) => [id, uid])),
+    uids: new Map(tasks.map(({ id, uid }) => [id, uid])),
     highId,
     mayKeepIds,
   };
   let carried: ReturnType<typeof carry> | undefined;
   if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
   await addFiles(ctx, name, (list) => {
-    carried = carry(due.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
+    carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
     const files = carried.added.map(({ task }) => ({
       name: taskFileName(task.id),
       content: taskBytes(task),
@@ -106,7 +98,7 @@ export async function carryTasks(
     name,
     [...ids].map(([from, id]) => ({ from, id })),
   );
-  return { added, alreadyThere: wanted.length - added.length };
+  return { added, alreadyThere: tasks.length - added.length };
 }
 
 /** Notes that tasks go on in the list that is on disk under a name, once that has been captured. */

@@ -1,4 +1,5 @@
 import { ArchiveFailure } from '../../archive/archive.ts';
+import { isFinishedElsewhere } from '../../archive/carried.ts';
 import { generationsOf } from '../../archive/generations.ts';
 import { bestVersions, tasksOf } from '../../archive/tasks.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
@@ -95,7 +96,7 @@ async function writeOut(
   name: string,
   options: RestoreOptions,
 ): Promise<Carried> {
-  if (options.into) return carryTasks(ctx, generation, tasks, name, { evenMoved: !options.open });
+  if (options.into) return carryTasks(ctx, generation, tasks, name);
   const files = await putBack(ctx, generation, name, filesToRestore(ctx, generation, tasks, options));
   const added = tasksIn(files).flatMap((task) => (isInternal(task) ? [] : { from: task.id, task }));
   const isCopy = name !== generation.name;
@@ -120,9 +121,11 @@ async function restoreOne(ctx: GatedContext, chosen: ChosenList, options: Restor
   const name = options.into ?? options.as ?? chosen.name;
   await capture(ctx, { names: [chosen.name, name] });
   const generation = generationNamed(ctx, chosen.name, chosen.generation);
-  const isMovedOut = ({ closed }: ShownTask) => closed === 'dismissed' || (closed === 'moved' && !options.into);
+  const isDoneWith = ({ id, closed }: ShownTask) =>
+    closed === 'dismissed' ||
+    (closed === 'moved' && isFinishedElsewhere(ctx.archive, { generationId: generation.id, id }));
   const wanted = tasksOf(ctx.archive, generation.id).filter(
-    (task) => !options.open || !(isFinished(task) || isMovedOut(task)),
+    (task) => !options.open || !(isFinished(task) || isDoneWith(task)),
   );
   const skipped = wanted.filter(({ gone }) => gone === 'deleted' && !options.deleted);
   const tasks = wanted.filter((task) => !skipped.includes(task));

@@ -42,7 +42,7 @@ export function strandedNear(ctx: Context, folder: string): Stranded[] {
 
 /** Carries a generation's open tasks into a list. */
 export async function carryOpenTasks(ctx: GatedContext, from: Generation, list: string): Promise<Carried> {
-  return carryTasks(ctx, from, tasksWherever(ctx, from).filter(isOpen), list, { mayKeepIds: true });
+  return carryTasks(ctx, from, tasksWherever(ctx, from).filter(isOpen), list, true);
 }
 
 /** Brings open tasks into the current list: those of the list that is named, else those that the session was offered. */

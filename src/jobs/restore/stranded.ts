@@ -1,7 +1,7 @@
 import { bindingOf } from '../../archive/bindings.ts';
 import { recordsNamed } from '../../archive/generations.ts';
 import { namesWithOpenTasks } from '../../archive/open-tasks.ts';
-import { sessionBefore } from '../../archive/recent-sessions.ts';
+import { processOf, sessionBefore } from '../../archive/recent-sessions.ts';
 import { listsNamedAfter } from '../../claude/session-list.ts';
 import { readForkParent } from '../../claude/transcripts.ts';
 import { groupBy, newestFirst, unique } from '../../model/collections.ts';
@@ -22,7 +22,10 @@ const isOwnList = (name: string) => !sessionOf(name) || sessionOf(name) === name
 export function strandedAmong(
   ctx: Context,
   names: readonly string[],
-  isWanted: (generation: Generation) => boolean = () => true,
+  {
+    isWanted = () => true,
+    exceptProcess,
+  }: { isWanted?(generation: Generation): boolean; exceptProcess?: string | undefined } = {},
 ): Stranded[] {
   const generations = [...groupBy(recordsNamed(ctx.archive, names.filter(isOwnList)), ({ name }) => name).values()]
     .flatMap(
@@ -31,7 +34,7 @@ export function strandedAmong(
     )
     .filter(isWanted);
   if (generations.length === 0) return [];
-  const { isLive, mayUse } = readListsInUse(ctx);
+  const { isLive, mayUse } = readListsInUse(ctx, exceptProcess);
   return newestFirst(generations).flatMap((generation) => {
     if (isLive(generation.name) || (generation.kind === 'named' && mayUse(generation.sessions, generation.name)))
       return [];
@@ -46,7 +49,7 @@ export function strandedIn(ctx: Context, project: string | undefined, since = 0)
     activeAt >= since &&
     machine === undefined &&
     (project === undefined || projects.includes(project) || worktrees.includes(project));
-  return strandedAmong(ctx, namesWithOpenTasks(ctx.archive, since, project), isHere);
+  return strandedAmong(ctx, namesWithOpenTasks(ctx.archive, since, project), { isWanted: isHere });
 }
 
 /** What the sessions that one has taken over from, by a clear or a fork, have left: the nearest that left anything. */
@@ -66,6 +69,7 @@ export function leftBySessionsBefore(
     const [left] = strandedAmong(
       ctx,
       unique([bindingOf(ctx.archive, before)?.list || before], listsNamedAfter(ctx, before)),
+      { exceptProcess: processOf(ctx.archive, session) },
     );
     if (left) return left;
   }

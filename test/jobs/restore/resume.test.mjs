@@ -73,7 +73,7 @@ describe('resume', () => {
     world.client.finish(B);
     await world.archive();
     expect([openTasks(world), readStatus(world.ctx).lists.open]).toEqual([[], 0]);
-    await expect(world.restore(A, { into: C, open: true })).rejects.toThrow('have been moved');
+    await expect(world.restore(A, { into: C, open: true })).rejects.toThrow('has no unfinished tasks');
   });
 
   test('gives new ids in a list that has been used', async ({ world }) => {
