@@ -21,6 +21,8 @@ describe('search', () => {
   test.for([
     [['rate limit'], ['Limit the rate', 'Rate limit the API']],
     [['rate limit', '--exact'], ['Rate limit the API']],
+    [['rate', 'api'], ['Rate limit the API']],
+    [['limit', 'other'], ['Other']],
     [['api STRASSE'], ['Rate limit the API']],
     [
       ['--status', 'open'],

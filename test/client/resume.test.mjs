@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, expect } from 'vitest';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { complete, create, LIST, session, update, withClient, withOpenSession, withPlugin } from './session.mjs';
@@ -12,7 +13,7 @@ const CARRIED = '#2 [pending] first\n#3 [pending] second [blocked by #2]';
 const open = (box) => box.json('search', '--status', 'open').matches.map(({ task }) => task.subject);
 
 beforeEach(async ({ box }) => {
-  box.write({ 'settings.json': { showClearContextOnPlanAccept: true } });
+  box.write({ 'settings.json': { showClearContextOnPlanAccept: true, permissions: { disableAutoMode: 'disable' } } });
   await withPlugin(box, 'plugin', 'install');
 });
 
@@ -35,7 +36,7 @@ const IN_PLACE = {
     client.mock.play([{ name: 'EnterPlanMode', input: {} }, writePlan, { name: 'ExitPlanMode', input: {} }]);
     await client.submit('plan it');
     await client.terminal.shows('clear context');
-    client.terminal.type('', 'Enter');
+    await sleep(1500).then(() => client.terminal.type('', 'Enter'));
     await client.terminal.shows(client.mock.lastWords);
   },
 };

@@ -53,9 +53,11 @@ test('setup offers each step, and takes only those that are accepted', async ({ 
     ['Archive now?', '', 'Enter'],
     ['Add 2 tasks to the archive?', 'y', 'Enter'],
     ['Migrate?', 'n', 'Enter'],
+    ['Turn on the task tools?', 'y', 'Enter'],
   ];
   expect(await answer(open(box, 'setup --skip plugin'), ...dialogue)).toBe(0);
   expect(box.json('status')).toMatchObject({ archive: { tasks: 11 }, saved: { recovered: 2 }, todoFiles: 1 });
+  expect(box.json('doctor').findings.map(({ check }) => check)).not.toContain('task-tools');
 });
 
 test.for([

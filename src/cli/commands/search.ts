@@ -1,4 +1,7 @@
+import { knownNames } from '../../jobs/inventory/selection.ts';
 import { search } from '../../jobs/queries/search.ts';
+import { once } from '../../model/collections.ts';
+import { isGlob } from '../../model/glob.ts';
 import type { TaskQuery } from '../../model/search.ts';
 import { SEARCH_STATUSES } from '../../model/search.ts';
 import { matchesJson, matchLines } from '../../render/search.ts';
@@ -21,7 +24,7 @@ const TERMINAL_LIMIT = 50;
 export const define: Define = (command, cli) => {
   withFilters(command.description('find tasks in the archive, newest first'))
     .argument('[text]', "words that must all be in the task or its session's name, in any order and letter case")
-    .argument('[lists...]', 'only in these lists: names, globs or unique prefixes')
+    .argument('[lists...]', 'only in these lists: names, globs or unique prefixes; what names none is one more word')
     .option('--exact', 'take the text as one phrase')
     .addOption(
       repeatable(choice('--status <status>', 'only tasks with this status; repeat it for several', SEARCH_STATUSES)),
@@ -39,7 +42,16 @@ export const define: Define = (command, cli) => {
     ) => {
       const ctx = await cli.context();
       const limit = flags.limit ?? (process.stdout.isTTY && !cli.json ? TERMINAL_LIMIT : undefined);
-      const matches = search(ctx, { ...flags, text }, selectionOf(cli, patterns, flags), limit);
+      const known = once(() => [...knownNames(ctx)].map((name) => name.toLowerCase()));
+      const namesList = (word: string) =>
+        isGlob(word) || known().some((name) => name.startsWith(word.toLowerCase().replace(/@\d+$/, '')));
+      const words = [text ?? '', ...patterns.filter((word) => !namesList(word))].join(' ');
+      const matches = search(
+        ctx,
+        { ...flags, text: words },
+        selectionOf(cli, patterns.filter(namesList), flags),
+        limit,
+      );
       const none = ctx.archive.exists
         ? 'No task in the archive matches.'
         : 'There is no archive yet. "taskkeeper setup" makes one.';
