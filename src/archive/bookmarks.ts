@@ -4,7 +4,7 @@ import type { Archive } from './archive.ts';
 
 /** How far a transcript has been read, and where its task rows are. It holds no text, so there is none to forget. */
 export interface Bookmark {
-  /** The list that its tasks were recovered into. */
+  /** The session's own list, a slash, and its teams' lists between slashes. Empty where some of it is still to be recovered. */
   list: string;
   size: number;
   mtime: number;

@@ -104,6 +104,11 @@ export function eraseTask(
   if (uid) addTombstone(archive, { uid }, FOR_EVER);
   for (const { id, print } of printsOf(archive, generation))
     if (id === task.id) addTombstone(archive, { print, takes: 'task' }, FOR_EVER);
+  archive.run(
+    "UPDATE lists SET closed_ids = json_set(coalesce(closed_ids, '{}'), '$.\"' || ? || '\"', 'dismissed') WHERE id = ?",
+    task.id,
+    generation.id,
+  );
   const holdsIt = new RegExp(
     `^\\W*${taskFileName(task.id).replace('.', '\\.')}${generation.source === 'todos' ? '|^todos/' : ''}`,
   );

@@ -1,3 +1,4 @@
+import { decode } from '../model/json.ts';
 import type { FileCopy } from '../model/list.ts';
 import type { Closed } from '../model/task.ts';
 import { byId, type Gone, isFinished, parseTask, type ShownTask, type Source } from '../model/task.ts';
@@ -83,3 +84,13 @@ export const taskKeys = (archive: Archive): [id: number, subject: string, list: 
 /** The versions of a generation's files that were read from the disk. */
 export const diskVersionsOf = (archive: Archive, generationId: number): FileCopy[] =>
   archive.all(`${VERSIONS} JOIN versions ON file_id = files.id WHERE list_id = ? AND source = 'disk'`, generationId);
+
+/** The list that a team's list pointed to, when it was last on disk. */
+export function archivedPointer(archive: Archive, name: string): string | undefined {
+  const [target] = archive.column<Buffer>(
+    `SELECT content FROM lists JOIN files ON list_id = lists.id JOIN versions ON versions.id = version_id
+     WHERE lists.name = ? AND files.name = '.session-list' ORDER BY generation DESC`,
+    name,
+  );
+  return target && decode(target).trim();
+}

@@ -23,11 +23,16 @@ export function savedSince(archive: Archive, since: number): Saved {
   ) as Saved;
 }
 
-/** How many ids were issued, by the watermarks, for which the archive holds no task. */
+/**
+ * How many ids were issued, by the watermarks, whose tasks are certainly nowhere. A list that tasks were carried into has
+ * ids that it never issued, and a named list's tasks may have been recovered under their sessions.
+ */
 export function missingTasks(archive: Archive): number {
   const [count = 0] = archive.column<number>(
-    `SELECT total(max(0, high_id - (SELECT count(*) FROM files WHERE list_id = lists.id AND name GLOB '[1-9]*.json')))
-     FROM lists WHERE source = 'disk' AND NOT withheld`,
+    `SELECT total(max(0, watermark - (SELECT count(*) FROM json_each(closed_ids))
+       - (SELECT count(*) FROM files WHERE list_id = lists.id AND name GLOB '[1-9]*.json' AND CAST(name AS INTEGER) <= watermark)))
+     FROM lists WHERE source = 'disk' AND NOT withheld AND id NOT IN (SELECT list_id FROM tasks WHERE carried_from IS NOT NULL)
+       AND (kind = 'session' OR NOT EXISTS (SELECT 1 FROM lists WHERE source = 'transcript' AND kind = 'session'))`,
   );
   return count;
 }

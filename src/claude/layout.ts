@@ -30,7 +30,7 @@ export function listNameFor(listId: string | undefined): string | undefined {
 export const isListName = (name: string): boolean => /^[^./\0][^/\0]*$/.test(name);
 
 /** The project that a session started in `cwd` belongs to: for `claude --worktree`, the repository. */
-export const projectOf = (cwd: string): string => cwd.replace(/\/\.claude\/worktrees\/.*/, '');
+export const projectOf = (cwd: string): string => cwd.replace(/[/\\]\.claude[/\\]worktrees[/\\].*/, '');
 
 const purgeMarkers = ({ claudeDir }: Claude) => `${claudeDir}/state/deleted-transcripts`;
 

@@ -1,13 +1,13 @@
 import type { Stats } from 'node:fs';
-import { ABSENT, codeOf, Failure, messageOf } from '../model/errors.ts';
+import { ABSENT, codeOf, Failure, ignoringErrors, messageOf } from '../model/errors.ts';
 import type { FileCopy } from '../model/list.ts';
 import type { Entry } from '../model/stamp.ts';
-import { micros } from '../model/stamp.ts';
+import { MTIME_GRAIN, micros } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
-import { lstatIfPresent, MIB, namesIn, readPlain, whyNotReadable } from '../system/files.ts';
+import { lstatIfPresent, MIB, namesIn, readPlain, statIfPresent, whyNotReadable } from '../system/files.ts';
 import { type Files, moment, type System } from '../system/system.ts';
-import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, tasksDir } from './layout.ts';
+import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, listDir, tasksDir, WATERMARK } from './layout.ts';
 
 const MAX_LIST_FILES = 100_000;
 const MAX_LIST_BYTES = 256 * MIB;
@@ -58,9 +58,17 @@ export const dirOf = (sys: System, stats: Stats): Dir => ({
   symlink: stats.isSymbolicLink(),
 });
 
+const FINDER_FILE = '.DS_Store';
+
+/** Whether Finder, and not a task, is what last changed a list's directory. */
+export const isTouchedByFinder = (fs: Files, path: string, dirMtime: number): boolean =>
+  (ignoringErrors([...ABSENT, 'EACCES', 'ELOOP'], () => lstatIfPresent(fs, `${path}/${FINDER_FILE}`))?.mtimeMs ?? 0) >
+  dirMtime - MTIME_GRAIN;
+
 const isLockFolder = (name: string) => /^(?:\.lock|\.highwatermark|[^/]*\.json)\.lock$/.test(name);
 const isTemporary = (name: string) => name.includes('.tmp.') && /^[^/]+\.tmp\.\d+\.[0-9a-f]+$/.test(name);
-const isLitter = (name: string, size: number) => (name === LOCK_FILE && size === 0) || isTemporary(name);
+const isLitter = (name: string, size: number) =>
+  (name === LOCK_FILE && size === 0) || isTemporary(name) || name === FINDER_FILE;
 
 /** Whether a name is one that comes and goes as Claude Code writes, and never holds anything to keep. */
 export const isTransient = (name: string): boolean => isLockFolder(name) || isTemporary(name);
@@ -83,7 +91,7 @@ function scanFolder(fs: Files, scan: Scan, prefix: string, only?: readonly strin
       continue;
     }
     const entry = { name, size: stats.size, mtime: stats.mtimeMs, ctime: stats.ctimeMs, mode: stats.mode & 0o777 };
-    scan.newestFile = Math.max(scan.newestFile, entry.mtime);
+    if (name !== FINDER_FILE) scan.newestFile = Math.max(scan.newestFile, entry.mtime);
     if (stats.isDirectory()) {
       scan.folders.push(name);
       if (isLockFolder(name)) scan.locks.push(entry);
@@ -118,7 +126,10 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
     shifted: false,
   };
   try {
-    if (!dir.symlink) scanFolder(sys.fs, scan, '', only);
+    // A link may lead to any folder, of which only what Claude Code writes is ours to copy.
+    const ofLink =
+      dir.symlink && (only ?? sys.fs.readdirSync(path)).filter((name) => name === WATERMARK || taskIdOf(name));
+    scanFolder(sys.fs, scan, '', ofLink || only);
     if (bytesIn(scan) > MAX_LIST_BYTES) throw new Error(`${path} holds more than the limit of 256 MiB`);
   } catch (error) {
     scan.entries = [];
@@ -131,6 +142,26 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
 export function scanAt(sys: System, path: string): Scan | undefined {
   const stats = lstatIfPresent(sys.fs, path);
   return stats?.isDirectory() ? scanList(sys, path, dirOf(sys, stats)) : undefined;
+}
+
+/** The folder that a list is, or is a link to. */
+export function dirAt(sys: System, path: string): Dir | undefined {
+  const own = lstatIfPresent(sys.fs, path);
+  const stats = own?.isSymbolicLink() ? ignoringErrors(['ELOOP', 'EACCES'], () => statIfPresent(sys.fs, path)) : own;
+  return stats?.isDirectory() ? { ...dirOf(sys, stats), symlink: stats !== own } : undefined;
+}
+
+/** A name as it is spelt in `tasks/`, where the file system ignores letter case. */
+export function asSpeltOnDisk(claude: Claude, name: string): string {
+  const { fs, platform } = claude.sys;
+  if (platform !== 'darwin' || !lstatIfPresent(fs, listDir(claude, name))?.isDirectory()) return name;
+  return fs.realpathSync.native(listDir(claude, name)).replace(/.*\//s, '');
+}
+
+/** Scans a list for capture, also through a link. Undefined where none has this very name. */
+export function scanNamed(claude: Claude, name: string, isListed = false): Scan | undefined {
+  const dir = (isListed || asSpeltOnDisk(claude, name) === name) && dirAt(claude.sys, listDir(claude, name));
+  return dir ? scanList(claude.sys, listDir(claude, name), dir) : undefined;
 }
 
 function noteFailure(scan: Scan, error: unknown): void {

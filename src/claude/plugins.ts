@@ -1,9 +1,10 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { ignoringErrors } from '../model/errors.ts';
+import { InvalidSettings, ignoringErrors } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
 import { readSmall } from '../system/files.ts';
 import type { Claude } from './layout.ts';
-import { periodFiles } from './settings.ts';
+import type { SettingsFile } from './settings.ts';
+import { managedSettings, userSettings } from './settings.ts';
 
 /** Why Claude Code does not run the hooks of a plugin from a local folder, if it does not. */
 export function whyPluginIsOff(
@@ -16,7 +17,13 @@ export function whyPluginIsOff(
     const fields = content && parseJson(content);
     return isRecord(fields) ? fields : {};
   };
-  const settings = periodFiles(claude).map((file) => ({ file, fields: read(file) }));
+  let settings: SettingsFile[];
+  try {
+    settings = [...managedSettings(claude), userSettings(claude)];
+  } catch (error) {
+    if (error instanceof InvalidSettings) return { cause: `${error.file} cannot be read`, isForbidden: true };
+    throw error;
+  }
   for (const key of ['disableAllHooks', 'allowManagedHooksOnly']) {
     const decisive = settings.find(({ fields }) => fields[key] !== undefined);
     if (decisive?.fields[key] === true) return { cause: `${key} is set in ${decisive.file}`, isForbidden: true };

@@ -1,4 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
+import { nestsTooDeep } from '../model/json.ts';
 import type { SessionWork } from '../model/session-work.ts';
 import { asStatus, idsIn, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
 import type { TaskEvent } from './task-rows.ts';
@@ -36,7 +37,7 @@ function repaired(raw: Input) {
     subject: firstText(input, 'subject', 'title', 'name'),
     description: firstText(input, 'description', 'content'),
     activeForm: firstText(input, 'activeForm', 'active_form'),
-    metadata: isRecord(input.metadata) ? input.metadata : undefined,
+    metadata: isRecord(input.metadata) && !nestsTooDeep(input.metadata) ? input.metadata : undefined,
   };
 }
 
@@ -44,8 +45,8 @@ function repaired(raw: Input) {
 export class Replay {
   /** A list that was removed starts again from id 1, so one name can have had several lives. */
   readonly lives: Life[] = [new Map()];
-  /** Ids were issued or updated that these events did not create: the list was shared. */
-  shared = false;
+  /** The ids that these events show to be there, and did not create, each with when it was first needed. */
+  readonly foreignIds = new Map<string, number>();
   /** Every update that succeeded, also of tasks that these events did not create. */
   readonly updates: SessionWork['updates'][number][] = [];
 
@@ -56,6 +57,10 @@ export class Replay {
   #present(id: string): Task | undefined {
     const known = this.#life.get(id);
     return known?.deleted ? undefined : known?.task;
+  }
+
+  #noteIfForeign(id: string, at: number): void {
+    if (this.#life.get(id)?.onlyInSnapshots !== false && !this.foreignIds.has(id)) this.foreignIds.set(id, at);
   }
 
   #set(task: Task, at: number, onlyInSnapshots: boolean): void {
@@ -83,7 +88,7 @@ export class Replay {
     const known = this.#life.get(id);
     if (known?.onlyInSnapshots && known.subjects.has(subject)) this.#life.delete(id);
     else if (known) this.lives.push(new Map());
-    this.shared ||= id !== '1' && this.#life.size === 0;
+    if (id !== '1') this.#noteIfForeign(String(Number(id) - 1), at);
     this.#set(
       { id, subject, description, activeForm, status: 'pending', blocks: [], blockedBy: [], metadata },
       at,
@@ -110,7 +115,7 @@ export class Replay {
     if (!isId(id)) return;
     this.updates.push({ id, at, status: asText(repaired(raw).input.status) });
     const known = this.#life.get(id);
-    this.shared ||= !known;
+    this.#noteIfForeign(id, at);
     if (!known) return;
     const fields = new Set(named.trim().split(/,\s*/));
     if (fields.has('deleted')) {
@@ -160,15 +165,6 @@ export class Replay {
   }
 }
 
-/** The items of an agent's last todo list that had any. */
-export function lastTodos(events: readonly TaskEvent[]): { items: unknown[]; at: number } | undefined {
-  for (const { type, input, data, at } of events.toReversed()) {
-    const items = type === 'TodoWrite' ? input.todos : type === 'todo_reminder' && data;
-    if (Array.isArray(items) && items.length > 0) return { items, at };
-  }
-  return undefined;
-}
-
 export function replay(events: readonly TaskEvent[]): Replay {
   const list = new Replay();
   for (const event of events.toSorted((a, b) => a.at - b.at)) list.apply(event);
@@ -177,7 +173,7 @@ export function replay(events: readonly TaskEvent[]): Replay {
 
 /** What a session did to tasks, whichever list they were in. */
 export function workIn(session: string, events: readonly TaskEvent[]): SessionWork {
-  const { lives, updates } = replay(events);
+  const { lives, updates, foreignIds } = replay(events);
   const made = lives.flatMap((life) => [...life.values()]).filter(({ onlyInSnapshots }) => !onlyInSnapshots);
   const created = made.map(({ task: { id, description }, subjects, since }) => ({
     id,
@@ -185,5 +181,12 @@ export function workIn(session: string, events: readonly TaskEvent[]): SessionWo
     description,
     at: since,
   }));
-  return { session, created, updates };
+  const seen = lives.flatMap((life) => [...life.values()]).filter(({ onlyInSnapshots }) => onlyInSnapshots);
+  return {
+    session,
+    created,
+    updates,
+    foreignIds,
+    seenSubjects: new Map(seen.map(({ task }) => [task.id, task.subject])),
+  };
 }

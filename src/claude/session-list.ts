@@ -2,6 +2,7 @@ import { isTeamList, teamListOf } from '../model/list.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Claude } from './layout.ts';
 import { isListName, listDir, listNameFor, pointerIn } from './layout.ts';
+import { asSpeltOnDisk } from './lists.ts';
 import type { Activity } from './sessions.ts';
 
 // Which list a session reads. No file says so, and only what runs inside the session sees its environment.
@@ -40,7 +41,7 @@ export function listsReadBy(
   { session, listId, teamsOn, teamName }: SessionSigns,
 ): string[] {
   const named = listNameFor(listId) ?? listNameFor(teamName);
-  if (named) return [named];
+  if (named) return [asSpeltOnDisk(claude, named)];
   if (!isListName(session)) return [];
   const own = listsNamedAfter(claude, session);
   const led = teams.find((team) => team.live && team.leadSession === session)?.name;

@@ -1,9 +1,11 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { type Problem, problemWith } from '../model/errors.ts';
+import { ignoringErrors, type Problem, problemWith } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
-import { namesIn, readSmall } from '../system/files.ts';
+import { teamListOf } from '../model/list.ts';
+import { isRefreshTime, WEEK } from '../model/time.ts';
+import { namesIn, readSmall, statIfPresent } from '../system/files.ts';
 import type { Files, System } from '../system/system.ts';
-import { type Claude, projectOf } from './layout.ts';
+import { type Claude, listDir, projectOf } from './layout.ts';
 
 export interface Session {
   id: string;
@@ -53,10 +55,21 @@ function uncheckable(sys: System, { pid, pidDomain, pidSpace }: Record<string, u
 const mayBeRunning = (sys: System, record: Record<string, unknown>) =>
   uncheckable(sys, record) || sys.processes.mayBeRunning(Number(record.pid), record.procStart?.toString());
 
+/** What cannot be checked counts as live for this long after its last sign of life. */
+const UNCHECKED_LIFE = WEEK;
+
+/** Whether any of these files or lists has changed lately. A refresh of ours is no sign. */
+const showsLife = ({ fs, now }: System, paths: readonly string[]) =>
+  paths.some((path) => {
+    const mtime = ignoringErrors(['EACCES'], () => statIfPresent(fs, path))?.mtimeMs ?? 0;
+    return now() - mtime < UNCHECKED_LIFE && !isRefreshTime(mtime);
+  });
+
 const projectsIn = (records: Record<string, unknown>[]) =>
   records.flatMap(({ cwd }) => (typeof cwd === 'string' ? projectOf(cwd) : []));
 
-function readSessions({ sys, claudeDir }: Claude, activity: Activity): void {
+function readSessions(claude: Claude, activity: Activity): void {
+  const { sys, claudeDir } = claude;
   // Only `<pid>.json`: the key files beside them are secrets.
   for (const name of namesIn(sys.fs, `${claudeDir}/sessions`).filter((file) => /^\d+\.json$/.test(file))) {
     const file = `${claudeDir}/sessions/${name}`;
@@ -68,6 +81,7 @@ function readSessions({ sys, claudeDir }: Claude, activity: Activity): void {
       if (!id) throw new Error('it names no session');
       const [project] = projectsIn([record]);
       const unchecked = uncheckable(sys, { pid, ...record });
+      if (unchecked && !showsLife(sys, [file, listDir(claude, id), listDir(claude, teamListOf(id))])) continue;
       activity.sessions.push({ id, project, startedAt: Number(record.startedAt) || 0, file, unchecked });
     } catch (error) {
       if (mayBeRunning(sys, { pid })) activity.problems.push(cannotTell(file, error));
@@ -84,14 +98,16 @@ function readTeam(claude: Claude, name: string, sessions: readonly Session[]): T
     record = readRecord(sys.fs, `${teamDir(claude, name)}/config.json`);
     if (!record) return [];
   } catch {
-    record = {}; // With no lead to check, the team counts as live.
+    record = {}; // With no lead to check, the team counts as live for a time.
   }
   const leadSession = asText(record.leadSessionId);
   const members = Array.isArray(record.members) ? record.members.filter(isRecord) : [];
   const lead = isRecord(record.leadProcess) ? record.leadProcess : {};
   const led = sessions.some((session) => session.id === leadSession);
-  const unchecked = !led && uncheckable(sys, lead);
-  return [{ name, live: led || mayBeRunning(sys, lead), unchecked, leadSession, projects: projectsIn(members) }];
+  const signs = [`${teamDir(claude, name)}/config.json`, `${teamDir(claude, name)}/inboxes`, listDir(claude, name)];
+  const unchecked = !led && uncheckable(sys, lead) && showsLife(sys, signs);
+  const live = led || unchecked || (!uncheckable(sys, lead) && mayBeRunning(sys, lead));
+  return [{ name, live, unchecked, leadSession, projects: projectsIn(members) }];
 }
 
 function cannotTell(subject: string, error: unknown): Problem {

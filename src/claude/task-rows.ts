@@ -1,7 +1,9 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { parseJson } from '../model/json.ts';
+import { sessionOf } from '../model/list.ts';
 import { lineAround, lineBlocks, type Range, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
+import { listNameFor } from './layout.ts';
 import { timeOf } from './transcripts.ts';
 
 const TOOLS = ['TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet', 'TodoWrite'] as const;
@@ -18,12 +20,23 @@ export interface TaskEvent {
   text: string;
   /** The structured result, which subagents lack; for a reminder, the list. */
   data: unknown;
+  /** The session that its row names. An old client goes on in one file under another. */
+  session: string;
+  /** The subagent whose call it is. */
+  agent: string | undefined;
+  /** The team that the caller was in. */
+  team: string | undefined;
+  /** The session that its process started with, before any clear or branch. */
+  firstSession: string | undefined;
 }
 
 /** Whose transcript it is. Rows that a fork copied in belong to another session's list. */
 export interface Owner {
   session: string;
   beganAt: number | undefined;
+  agent: string | undefined;
+  /** Set where all of it is a teammate's. */
+  team: string | undefined;
 }
 
 /**
@@ -54,17 +67,30 @@ export class TaskRows {
   readonly ranges: Range[] = [];
   skipped = 0;
   bytesRead = 0;
-  readonly #calls = new Map<string, Pick<TaskEvent, 'type' | 'input'>>();
+  readonly #calls = new Map<string, Omit<TaskEvent, 'key' | 'at' | 'text' | 'data'>>();
   readonly #owner: Owner;
 
   constructor(owner: Owner) {
     this.#owner = owner;
   }
 
-  #isCopy(row: Record<string, unknown>, at: number): boolean {
+  /** Todos go by the session that their row names, so such a row of another session is no copy. */
+  #isCopy(row: Record<string, unknown>, at: number, type: TaskEvent['type']): boolean {
     const { session, beganAt = -Infinity } = this.#owner;
-    const origin = isRecord(row.forkedFrom) ? row.forkedFrom.sessionId : (row.requestSessionId ?? row.sessionId);
+    const origin = isRecord(row.forkedFrom)
+      ? row.forkedFrom.sessionId
+      : (row.requestSessionId ?? (type === 'TodoWrite' ? session : row.sessionId));
     return (origin ?? session) !== session || at < beganAt;
+  }
+
+  #callerOf(row: Record<string, unknown>): Pick<TaskEvent, 'session' | 'agent' | 'team' | 'firstSession'> {
+    const { session, agent, team } = this.#owner;
+    return {
+      session: sessionOf(asText(row.sessionId) ?? '') ?? session,
+      agent: agent ?? (row.isSidechain === true ? (listNameFor(asText(row.agentId)) ?? 'inline') : undefined),
+      team: listNameFor(asText(row.teamName) ?? team),
+      firstSession: asText(row.session_id),
+    };
   }
 
   /** Takes in a row, and says whether it mattered. Undefined where it is damaged. */
@@ -76,17 +102,27 @@ export class TaskRows {
     if (isRecord(row.attachment)) {
       const { content: data } = row.attachment;
       const type = REMINDERS.find((known) => known === (row.attachment as { type?: unknown }).type);
-      if (!type || this.#isCopy(row, at)) return false;
+      if (!type || this.#isCopy(row, at, type)) return false;
       if (!Array.isArray(data)) return undefined;
-      return this.events.push({ type, key: `${type} ${asText(row.uuid)} ${at}`, at, input: {}, text: '', data }) > 0;
+      return (
+        this.events.push({
+          type,
+          key: `${type} ${asText(row.uuid)} ${at}`,
+          at,
+          input: {},
+          text: '',
+          data,
+          ...this.#callerOf(row),
+        }) > 0
+      );
     }
     let mattered = false;
     const blocks = isRecord(row.message) ? blocksIn(row.message.content) : [];
     for (const block of blocks) {
       const type = TOOLS.find((tool) => tool === block.name);
-      if (row.type === 'assistant' && block.type === 'tool_use' && type && !this.#isCopy(row, at)) {
+      if (row.type === 'assistant' && block.type === 'tool_use' && type && !this.#isCopy(row, at, type)) {
         if (!isRecord(block.input)) return undefined;
-        this.#calls.set(String(asText(block.id)), { type, input: block.input });
+        this.#calls.set(String(asText(block.id)), { type, input: block.input, ...this.#callerOf(row) });
         mattered = true;
       }
       const key = asText(block.tool_use_id) ?? '';

@@ -1,5 +1,5 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { decode } from '../model/json.ts';
+import { decode, MAX_NESTING, nestsTooDeep } from '../model/json.ts';
 import { sessionOf } from '../model/list.ts';
 import { asStatus, STATUSES, spellStatus, type Task } from '../model/task.ts';
 import type { Claude } from './layout.ts';
@@ -21,6 +21,8 @@ export function todosToTasks(items: unknown): Task[] {
   if (!Array.isArray(items)) throw new Error('it is not a JSON array in UTF-8');
   return items.map((item: unknown, index) => {
     if (!isRecord(item) || typeof item.content !== 'string') throw new Error(`item ${index + 1} has no "content"`);
+    if (nestsTooDeep(item, MAX_NESTING - 1))
+      throw new Error(`item ${index + 1} nests deeper than the limit of ${MAX_NESTING} levels`);
     const { content, status: spelt, activeForm, ...rest } = item;
     const status = asStatus(spellStatus(asText(spelt) ?? ''));
     if (!status) throw new Error(`item ${index + 1} has no "status" of ${STATUSES.join(', ')}`);

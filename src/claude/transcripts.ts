@@ -1,34 +1,11 @@
 import { asText, isRecord, unique } from '../model/collections.ts';
-import { ignoringErrors, type Problem, problemWith } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
 import { lineAround, lineBlocks, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
-import { type Claude, projectOf } from './layout.ts';
+import { projectOf } from './layout.ts';
 
 const WINDOW = 64 * 1024;
 const MAX_TITLE = 200;
-
-/**
- * The paths of the transcripts: those of sessions, or with `deep` those of subagents too. Links are not followed.
- * A folder that cannot be listed is added to `problems`.
- */
-export function transcriptPaths({ sys, claudeDir }: Claude, deep: boolean, problems: Problem[] = []): string[] {
-  const paths: string[] = [];
-  const walk = (dir: string, depth: number) => {
-    try {
-      for (const entry of ignoringErrors(['ENOENT'], () => sys.fs.readdirSync(dir, { withFileTypes: true })) ?? []) {
-        if (entry.isFile() && entry.name.endsWith('.jsonl')) paths.push(`${dir}/${entry.name}`);
-        else if (entry.isDirectory() && (deep || depth === 0)) walk(`${dir}/${entry.name}`, depth + 1);
-      }
-    } catch (error) {
-      problems.push(problemWith(dir, error));
-    }
-  };
-  walk(`${claudeDir}/projects`, 0);
-  return paths;
-}
-
-export const transcriptName = (path: string): string => path.slice(path.lastIndexOf('/') + 1, -'.jsonl'.length);
 
 export const timeOf = (row: Record<string, unknown>): number | undefined =>
   Date.parse(asText(row.timestamp) ?? '') || undefined;
@@ -37,6 +14,7 @@ export const timeOf = (row: Record<string, unknown>): number | undefined =>
 export interface Head {
   project?: string | undefined;
   sessionId?: string | undefined;
+  /** Set for a teammate in a process of its own. */
   teamName?: string | undefined;
   customTitle?: string | undefined;
   aiTitle?: string | undefined;
@@ -70,7 +48,12 @@ export function readHead(fs: Files, path: string): Head {
       }
       if (typeof row.cwd !== 'string') continue;
       head.project ??= projectOf(row.cwd);
-      return { ...head, cwd: row.cwd, sessionId: asText(row.sessionId), teamName: asText(row.teamName) };
+      return {
+        ...head,
+        cwd: row.cwd,
+        sessionId: asText(row.sessionId),
+        teamName: row.agentName === undefined ? undefined : asText(row.teamName),
+      };
     }
   }
   return head;
@@ -136,17 +119,6 @@ export function readProjects(fs: Files, path: string, { project, cwd }: Head): s
     }
   }
   return unique(projects);
-}
-
-/** Whose transcript a path is. The session of a subagent's that lies beside the others is named only in its rows. */
-export function ownerByPath(
-  { claudeDir }: Claude,
-  path: string,
-): { session: string | undefined; agent: string | undefined } {
-  const name = transcriptName(path);
-  const agent = name.startsWith('agent-') ? name.slice('agent-'.length) : undefined;
-  const folder = path.slice(`${claudeDir}/projects/`.length).split('/').slice(1, -1)[0];
-  return folder ? { session: folder, agent: agent ?? name } : { session: agent ? undefined : name, agent };
 }
 
 /** The session that a fork's last copied row is from. */

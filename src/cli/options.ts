@@ -5,6 +5,7 @@ import { projectFolders, repositoryOf } from '../config/projects.ts';
 import type { Selection } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
 import { KINDS, type Kind, STATES, type State } from '../model/list.ts';
+import { WINDOWS_PATH } from '../model/project.ts';
 import { spellStatus } from '../model/task.ts';
 import { parseDuration, parseEnd, parseMoment } from '../policy/parse-time.ts';
 import { realSystem } from '../system/system.ts';
@@ -75,7 +76,10 @@ export function exactSelectionOf(
 
 /** As that, but a worktree counts as its repository. */
 export function selectionOf(cli: Cli, patterns: string[], flags: SelectorFlags): Selection {
-  const repository = flags.project && repositoryOf(realSystem.fs, realPath(realSystem.fs, cli.path(flags.project)));
+  const repository =
+    flags.project &&
+    !WINDOWS_PATH.test(flags.project) &&
+    repositoryOf(realSystem.fs, realPath(realSystem.fs, cli.path(flags.project)));
   return exactSelectionOf(cli, patterns, { ...flags, project: repository || flags.project });
 }
 

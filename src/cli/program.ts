@@ -107,6 +107,8 @@ async function fail(cli: Cli, error: unknown): Promise<void> {
 export async function run(given: readonly string[]): Promise<void> {
   const cli = new Cli();
   try {
+    if (process.platform === 'win32')
+      throw new Failure('taskkeeper runs on Linux and macOS, and not on Windows: use it under WSL.');
     const { program, args } = await build(cli, given);
     await program.parseAsync(args, { from: 'user' });
     if (cli.hasWritten) await (await import('./update-installed.ts')).updateInstalled(cli);

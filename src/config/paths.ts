@@ -1,9 +1,11 @@
 import os from 'node:os';
 import path from 'node:path';
 import envPaths from 'env-paths';
+import { unique } from '../model/collections.ts';
 import { ABSENT, Failure, ignoringErrors } from '../model/errors.ts';
 import { isInside } from '../model/project.ts';
 import { shortHash } from '../system/digest.ts';
+import { statIfPresent } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 
 export interface Paths {
@@ -13,6 +15,8 @@ export interface Paths {
   /** Holds the data directory of each Claude directory for which none is named. */
   dataRoot: string;
   configFile: string;
+  /** The other places where it may come to be. */
+  otherConfigFiles: string[];
   /** The user named the config file, so it must exist. */
   configRequired: boolean;
   /** Tells this Claude directory from others, in the names of its data folder and service. Unset for `~/.claude`. */
@@ -40,9 +44,11 @@ export const pathFlags = ({ claudeDir, dataDir, configFile }: Paths): string[] =
 /** An absolute path, with a leading `~` that no shell has expanded taken as the home. */
 export const absolute = (given: string, home: string): string => path.resolve(given.replace(/^~(?=\/|$)/, () => home));
 
-/** The path with the links resolved in as much of it as exists. */
+/** The path with the links resolved in as much of it as exists. On macOS that also has the letter case of the disk. */
 export function realPath(fs: Files, given: string): string {
-  const real = ignoringErrors([...ABSENT, 'EACCES'], () => fs.realpathSync(given));
+  const real = ignoringErrors([...ABSENT, 'EACCES'], () =>
+    process.platform === 'darwin' ? fs.realpathSync.native(given) : fs.realpathSync(given),
+  );
   return real ?? path.join(realPath(fs, path.dirname(given)), path.basename(given));
 }
 
@@ -69,7 +75,25 @@ export function resolvePaths(fs: Files, flags: PathFlags, env: NodeJS.ProcessEnv
     throw new Failure(`The data directory ${dataDir} is in a folder that gets swept. Choose another.`, 'usage');
   }
   const named = flags.config || env.TASKKEEPER_CONFIG;
-  const configFile = absolute(named || `${defaults.config}/config.json`, home);
-  const configRequired = configFile !== path.resolve(defaults.config, 'config.json') && Boolean(named);
-  return { home, claudeDir, dataDir, dataRoot: path.resolve(defaults.data), configFile, configRequired, profile };
+  // On macOS, people with dotfiles keep it where Linux has it.
+  const usual = unique(
+    [defaults.config, `${env.XDG_CONFIG_HOME || `${home}/.config`}/taskkeeper`].map((dir) =>
+      path.resolve(dir, 'config.json'),
+    ),
+  );
+  const configRequired = Boolean(named) && !usual.includes(absolute(named ?? '', home));
+  const configFile = configRequired
+    ? absolute(named ?? '', home)
+    : (usual.find((file) => statIfPresent(fs, file)) ?? (usual[0] as string));
+  const otherConfigFiles = configRequired ? [] : usual.filter((file) => file !== configFile);
+  return {
+    home,
+    claudeDir,
+    dataDir,
+    dataRoot: path.resolve(defaults.data),
+    configFile,
+    configRequired,
+    otherConfigFiles,
+    profile,
+  };
 }

@@ -4,6 +4,7 @@ import { ABSENT, ignoringErrors } from '../model/errors.ts';
 import { isGlob } from '../model/glob.ts';
 import { decode } from '../model/json.ts';
 import type { ProjectFilter } from '../model/policy.ts';
+import { WINDOWS_PATH } from '../model/project.ts';
 import { readSmall, statIfPresent } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import { absolute, realPath } from './paths.ts';
@@ -19,6 +20,7 @@ function textIn(fs: Files, file: string): string | undefined {
 
 /** The folders that count as a project: the path as given, where it links to, and its git worktrees. */
 export function projectFolders(fs: Files, given: string, home: string): string[] {
+  if (WINDOWS_PATH.test(given)) return [given];
   const folder = absolute(given, home);
   const registry = `${folder}/.git/worktrees`;
   const worktrees = (ignoringErrors(UNSEEN, () => fs.readdirSync(registry)) ?? []).flatMap((name) => {
@@ -45,6 +47,7 @@ export function repositoryOf(fs: Files, folder: string): string | undefined {
 
 /** What a rule's `project` says, without a look at any folder. */
 export function projectAsWritten(given: string, home: string): ProjectFilter & { project: [string] } {
+  if (WINDOWS_PATH.test(given)) return { project: [given] };
   const parts = given.replace(/\/+$/, '').split('/');
   const firstGlob = parts.findIndex(isGlob);
   if (firstGlob < 0) return { project: [absolute(given, home)] };
@@ -56,7 +59,8 @@ export function projectAsWritten(given: string, home: string): ProjectFilter & {
 
 /** What a rule's `project` means on this machine. A folder that has the very name of a glob is that folder. */
 export function projectOfRule(fs: Files, given: string, home: string): ProjectFilter {
-  if (exists(fs, absolute(given, home))) return { project: projectFolders(fs, given, home) };
+  if (WINDOWS_PATH.test(given) || exists(fs, absolute(given, home)))
+    return { project: projectFolders(fs, given, home) };
   const {
     project: [folder],
     projectGlob,

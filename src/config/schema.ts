@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { GLOB_LIMIT, isGlob, isWithinLimit } from '../model/glob.ts';
 import { KINDS, STATES } from '../model/list.ts';
 import { RULE_ACTIONS } from '../model/policy.ts';
+import { WINDOWS_PATH } from '../model/project.ts';
 import { DEFAULTS } from './defaults.ts';
 
 const optional = <T extends z.ZodMiniType>(schema: T, description: string) =>
@@ -21,7 +22,8 @@ const days = (least: number) => {
 const text = z.string({ error: 'must be text' }).check(z.minLength(1, { error: 'must not be empty' }));
 const oneOf = <const T extends readonly string[]>(words: T) =>
   z.enum(words, { error: `must be one of ${words.join(', ')}` });
-const FULL_PATH = z.regex(/^(\/|~\/|~$)/, { error: 'must be an absolute path, or start with ~/' });
+const FROM_THE_TOP = /^(\/|~\/|~$)/;
+const NOT_FROM_THE_TOP = { error: 'must be an absolute path, or start with ~/' };
 const AN_OBJECT = { error: 'must be an object' };
 
 const rule = z
@@ -35,7 +37,7 @@ const rule = z
       project: optional(
         text.check(
           z.trim(),
-          FULL_PATH,
+          z.regex(new RegExp(`${FROM_THE_TOP.source}|${WINDOWS_PATH.source}`), NOT_FROM_THE_TOP),
           z.refine((path) => !isGlob(path) || isWithinLimit(path), { error: GLOB_LIMIT }),
         ),
         'A project folder, or a glob for some; its subfolders and worktrees count too.',
@@ -68,7 +70,10 @@ const archive = z.strictObject(
 const backup = z.strictObject(
   {
     keep: preset(wholeNumber(0), DEFAULTS.backup.keep, 'How many daily backups are kept; 0 for none.'),
-    dir: optional(text.check(z.trim(), FULL_PATH), 'Where they are kept. Default: "backups" in the data directory.'),
+    dir: optional(
+      text.check(z.trim(), z.regex(FROM_THE_TOP, NOT_FROM_THE_TOP)),
+      'Where they are kept. Default: "backups" in the data directory.',
+    ),
   },
   AN_OBJECT,
 );

@@ -16,6 +16,7 @@ import { isProtected } from '../model/health.ts';
 import type { PassSummary } from '../model/run.ts';
 import { HOUR, MINUTE, type Moment, SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
+import { statIfPresent } from '../system/files.ts';
 import { poll } from '../system/poll.ts';
 import { replaceFile } from '../system/replace-file.ts';
 import { moment } from '../system/system.ts';
@@ -75,7 +76,11 @@ export class Daemon {
     };
     this.#ctx = ctx;
     this.#archive = archive;
-    this.#settings = new ChangeDetector(sys.fs, () => [paths.configFile, ...periodFiles(ctx)]);
+    this.#settings = new ChangeDetector(sys.fs, () => [
+      paths.configFile,
+      ...paths.otherConfigFiles,
+      ...periodFiles(ctx),
+    ]);
     this.#code = new ChangeDetector(sys.fs, () => jobs.programs);
     this.#upkeptAt = sys.now();
     this.#checkedTick = sys.tick();
@@ -133,6 +138,9 @@ export class Daemon {
   async reload(): Promise<void> {
     const ctx = this.#ctx;
     try {
+      const places = [ctx.paths.configFile, ...ctx.paths.otherConfigFiles];
+      const configFile = places.find((file) => statIfPresent(ctx.sys.fs, file)) ?? ctx.paths.configFile;
+      ctx.paths = { ...ctx.paths, configFile, otherConfigFiles: places.filter((file) => file !== configFile) };
       ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
       this.#schedule = new Schedule(ctx.config, ctx.sys.now());
       this.#log.info({ schedule: ctx.config.schedule }, 'reloaded');

@@ -3,6 +3,7 @@ import { type Claude, tasksDir } from '../claude/layout.ts';
 import { dirIdOf } from '../claude/lists.ts';
 import { ignoringErrors } from '../model/errors.ts';
 import { statIfPresent } from '../system/files.ts';
+import type { WatchFolder } from '../system/one-stream.ts';
 import { Watch } from './watch.ts';
 
 interface Handlers {
@@ -15,11 +16,13 @@ interface Handlers {
 /** Watches `tasks/`, and the two directories above it for `tasks/` or the Claude directory to appear or be replaced. */
 export class Roots {
   readonly #claude: Claude;
+  readonly #watchFolder: WatchFolder;
   readonly #handlers: Handlers;
   readonly #roots: { dir: string; watch: Watch; id?: string | undefined }[];
 
-  constructor(claude: Claude, handlers: Handlers) {
+  constructor(claude: Claude, watchFolder: WatchFolder, handlers: Handlers) {
     this.#claude = claude;
+    this.#watchFolder = watchFolder;
     this.#handlers = handlers;
     this.#roots = [path.dirname(claude.claudeDir), claude.claudeDir, tasksDir(claude)].map((dir) => ({
       dir,
@@ -44,7 +47,7 @@ export class Roots {
       else if (replaced || !root.watch.armed) {
         const onBelow = (name?: string) =>
           (name === undefined || name === path.basename(below?.dir ?? '')) && this.check();
-        root.watch.arm(fs, root.dir, below ? onBelow : this.#handlers.onList);
+        root.watch.arm(this.#watchFolder, root.dir, below ? onBelow : this.#handlers.onList);
         if (!below && root.watch.armed && !replaced) this.#handlers.onReplaced();
       }
       if (replaced && !below) this.#handlers.onReplaced();

@@ -1,19 +1,18 @@
-import type { FSWatcher } from 'node:fs';
-import type { Files } from '../system/system.ts';
+import type { WatchFolder } from '../system/one-stream.ts';
 
-/** One plain `fs.watch` on one directory. `name` is unset where the system does not say what changed. */
+/** One watch on one directory. `name` is unset where the system does not say what changed. */
 export class Watch {
-  #watcher: FSWatcher | undefined;
+  #watcher: ReturnType<WatchFolder> | undefined;
 
   get armed(): boolean {
     return this.#watcher !== undefined;
   }
 
   /** Watches what is at the path now. The old watch goes only after the new one is set, so that no event falls between. */
-  arm(fs: Files, path: string, onEvent: (name: string | undefined) => void): void {
+  arm(watchFolder: WatchFolder, path: string, onEvent: (name: string | undefined) => void): void {
     const old = this.#watcher;
     try {
-      const watcher = fs.watch(path, (_type, name) => onEvent(name ?? undefined));
+      const watcher = watchFolder(path, (_type, name) => onEvent(name ?? undefined));
       this.#watcher = watcher.on('error', () => {
         if (this.#watcher === watcher) this.close();
         onEvent(undefined);

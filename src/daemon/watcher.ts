@@ -2,8 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { lastStamps } from '../archive/disk-index.ts';
 import type { Capture, Recorded } from '../archive/record.ts';
-import { isListName, listDir, WATERMARK } from '../claude/layout.ts';
-import { dirOf, fileBeingUpdated, isTransient, listNames, type Scan, scanList } from '../claude/lists.ts';
+import { isListName, listDir, tasksDir, WATERMARK } from '../claude/layout.ts';
+import { dirAt, fileBeingUpdated, isTransient, listNames, type Scan, scanList } from '../claude/lists.ts';
 import { readList, SETTLE_MS } from '../claude/snapshot.ts';
 import { noticePurges } from '../jobs/erasure/claude-purge.ts';
 import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
@@ -16,7 +16,8 @@ import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import { DAY, SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
-import { lstatIfPresent } from '../system/files.ts';
+import type { WatchFolder } from '../system/one-stream.ts';
+import { overOneStream } from '../system/one-stream.ts';
 import { moment } from '../system/system.ts';
 import { CommitQueue } from './queue.ts';
 import type { DaemonContext } from './resting-archive.ts';
@@ -79,6 +80,7 @@ export class Watcher {
   error: string | undefined;
   readonly #ctx: DaemonContext;
   readonly #log: Logger;
+  readonly #watchFolder: WatchFolder;
   readonly #roots: Roots;
   readonly #lists = new Map<string, Watched>();
   readonly #settler: Settler;
@@ -98,7 +100,10 @@ export class Watcher {
     this.#log = log;
     this.#settler = settler;
     this.queue = new CommitQueue(ctx, (capture, recorded) => this.#onRecorded(capture, recorded));
-    this.#roots = new Roots(ctx, {
+    const { fs, platform } = ctx.sys;
+    this.#watchFolder =
+      platform === 'darwin' ? overOneStream(fs, tasksDir(ctx)) : (path, listener) => fs.watch(path, listener);
+    this.#roots = new Roots(ctx, this.#watchFolder, {
       onList: (name) => (name === undefined ? this.reconcile() : this.#onListEvent(name)),
       onReplaced: () => this.reconcile(),
     });
@@ -132,7 +137,7 @@ export class Watcher {
   }
 
   #arm(name: string, list: Watched): void {
-    list.watch.arm(this.#ctx.sys.fs, listDir(this.#ctx, name), (file) => this.#onFileEvent(name, file));
+    list.watch.arm(this.#watchFolder, listDir(this.#ctx, name), (file) => this.#onFileEvent(name, file));
     if (list.watch.armed) this.polled.delete(name);
     else this.polled.add(name);
   }
@@ -215,10 +220,9 @@ export class Watcher {
     const changes = this.#dirty.get(name);
     this.#dirty.delete(name);
     const seen = moment(sys);
-    const stats = lstatIfPresent(sys.fs, path);
-    if (!stats?.isDirectory()) return void this.#noteAbsence(name, seen);
+    const dir = dirAt(sys, path);
+    if (!dir) return void this.#noteAbsence(name, seen);
     const list = this.#listFor(name);
-    const dir = dirOf(sys, stats);
     const isNew = list.dirId !== dir.id;
     const wasWatched = list.watch.armed && !isNew;
     if (isNew || (!list.watch.armed && cause !== 'quick')) this.#arm(name, list);

@@ -11,3 +11,11 @@ export function parseJson(bytes: Uint8Array): unknown {
     return undefined;
   }
 }
+
+/** Node's own JSON writer and comparisons overflow the stack on what nests some thousands deep. */
+export const MAX_NESTING = 100;
+
+export const nestsTooDeep = (value: unknown, room = MAX_NESTING): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (room === 0 || Object.values(value).some((inner) => nestsTooDeep(inner, room - 1)));

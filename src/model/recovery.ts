@@ -11,7 +11,8 @@ export interface Recovery {
   transcripts: number;
   bytesRead: number;
   skippedRows: number;
-  /** Sessions whose calls show that they shared a named list. */
-  sharedSessions: string[];
+  skipped: { file: string; rows: number }[];
+  /** The sessions whose calls show that they shared a list which nothing names, list by list. */
+  sharedGroups: string[][];
   problems: Problem[];
 }

@@ -3,6 +3,10 @@ export interface SessionWork {
   session: string;
   created: readonly { id: string; subjects: ReadonlySet<string>; description: string; at: number }[];
   updates: readonly { id: string; status: string | undefined; at: number }[];
+  /** The ids that it needed and did not create, each with when. */
+  foreignIds: ReadonlyMap<string, number>;
+  /** The subjects of the tasks that it saw in a snapshot and did not create, by id. */
+  seenSubjects: ReadonlyMap<string, string>;
 }
 
 /** One version of a task in a list, with when it was written. */

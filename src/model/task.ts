@@ -1,5 +1,5 @@
 import { asText, isRecord } from './collections.ts';
-import { parseJson } from './json.ts';
+import { nestsTooDeep, parseJson } from './json.ts';
 
 export const STATUSES = ['pending', 'in_progress', 'completed'] as const;
 export type TaskStatus = (typeof STATUSES)[number];
@@ -68,7 +68,7 @@ export const idsIn = (value: unknown): string[] =>
 
 /** Reads a task more leniently than Claude Code does: anything with a subject is worth keeping and finding. */
 export function toTask(id: string, fields: unknown): Task | undefined {
-  if (!isRecord(fields) || typeof fields.subject !== 'string') return undefined;
+  if (!isRecord(fields) || typeof fields.subject !== 'string' || nestsTooDeep(fields)) return undefined;
   // In place, and only where needed: the fields are fresh from the parser, and nearly always right.
   fields.id = id;
   fields.description = asText(fields.description) ?? '';
@@ -116,4 +116,19 @@ export function isAnotherTask(before: Task, after: Task): boolean {
   ];
   const marksAfter = marks(after);
   return !marks(before).some((mark, index) => mark && mark === marksAfter[index]);
+}
+
+/** A task without what the archive knows of it. */
+export function asWritten({
+  changedAt,
+  gone,
+  endUnseen,
+  missing,
+  uid,
+  carriedFrom,
+  recovered,
+  closed,
+  ...task
+}: ShownTask): Task {
+  return task;
 }

@@ -48,10 +48,15 @@ function partsOf({ fs, node, script, paths, env }: Installation) {
   return { ...parts, variables };
 }
 
-export function daemonLaunch(installation: Installation): Launch {
+/** `whenGone` is shell for a manager that cannot be left to start a missing program again. */
+export function daemonLaunch(installation: Installation, whenGone?: string): Launch {
   const { node, script, flags, variables: env } = partsOf(installation);
-  if (![node, script].some(namesVersion)) return { argv: [node, ...DAEMON_FLAGS, script, ...flags, 'daemon'], env };
-  const launcher = [...locatingLines(node, script), `exec "$node" ${DAEMON_FLAGS.join(' ')} "$script" "$@"`].join('; ');
+  if (!whenGone && ![node, script].some(namesVersion))
+    return { argv: [node, ...DAEMON_FLAGS, script, ...flags, 'daemon'], env };
+  const launcher = [
+    ...locatingLines(node, script, whenGone),
+    `exec "$node" ${DAEMON_FLAGS.join(' ')} "$script" "$@"`,
+  ].join('; ');
   return { argv: [SHELL, '-c', launcher, 'taskkeeper', ...flags, 'daemon'], env };
 }
 

@@ -30,7 +30,7 @@ export const locatingLines = (node: string, script: string, whenGone = ':'): str
   `own=\${script%/lib/node_modules/*}/bin/node`,
   `if [ "$script" != ${shellWord(script)} ] && [ -x "$own" ]; then node=$own; fi`,
   `[ -x "$node" ] || node=$(command -v node || echo "$node")`,
-  `for file in "$node" "$script"; do [ -f "$file" ] || { ${whenGone}; echo "it runs $file, which is gone" >&2; exit 127; }; done`,
+  `for file in "$node" "$script"; do [ -f "$file" ] || { [ -n "$${ONLY_LOCATE}" ] || { ${whenGone}; }; echo "it runs $file, which is gone" >&2; exit 127; }; done`,
   `[ -z "$${ONLY_LOCATE}" ] || exit 0`,
 ];
 

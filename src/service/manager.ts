@@ -4,7 +4,9 @@ import type { Installation, Launch } from './launch.ts';
 export interface Manager {
   template: string;
   fileOf(installation: Installation, name: string): string;
-  render(template: string, service: Launch & { name: string; logFile: string }): string;
+  render(template: string, service: Launch & { name: string }, env: NodeJS.ProcessEnv): string;
+  /** Shell to run in the daemon's place where Node or taskkeeper is gone. */
+  whenGone?: string;
   /** The command that an installed file runs. */
   commandIn(text: string): string[];
   /** Why it cannot be used from here, if it cannot. */

@@ -1,5 +1,5 @@
 import { outputFileSync, removeSync } from 'fs-extra/esm';
-import { logFile, pathFlags } from '../config/paths.ts';
+import { pathFlags } from '../config/paths.ts';
 import { failIfBlocked } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { finding } from '../model/finding.ts';
@@ -62,16 +62,16 @@ export class Service {
   }
 
   text(): string {
-    const { fs, paths } = this.#installation;
+    const { fs, env } = this.#installation;
     const template = fs.readFileSync(templatePath(this.#installation, this.#manager.template), 'utf8');
-    return this.#manager.render(template, {
-      ...daemonLaunch(this.#installation),
-      name: this.name,
-      logFile: logFile(paths.dataDir),
-    });
+    return this.#manager.render(
+      template,
+      { ...daemonLaunch(this.#installation, this.#manager.whenGone), name: this.name },
+      env,
+    );
   }
 
-  /** Writes the file and starts the service afresh. The data directory must exist, since launchd logs into it. */
+  /** Writes the file and starts the service afresh. */
   async install(): Promise<void> {
     outputFileSync(this.file, this.text(), { mode: 0o644 });
     await this.#manager.start(this.#installation.env, this.name, this.file);

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import { once } from '../model/collections.ts';
 import { codeOf, ignoringErrors } from '../model/errors.ts';
+import { runProgram } from './programs.ts';
 
 export interface Processes {
   /** False only where the process is certainly gone. `start` tells it from a later one with the same pid. */
@@ -21,6 +22,21 @@ function procFields(pid: number): string[] | undefined {
 
 const START_FIELD = 22 - 3;
 
+const tidy = (time: string) => time.trim().replace(/\s+/g, ' ');
+
+/** macOS has no /proc. Claude Code notes the same words. */
+function startByPs(pid: number): string | undefined {
+  const { status, output } = runProgram(
+    { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC' },
+    'ps',
+    '-o',
+    'lstart=',
+    '-p',
+    String(pid),
+  );
+  return status === 0 ? tidy(output) : undefined;
+}
+
 export const realProcesses: Processes = {
   mayBeRunning(pid, start) {
     try {
@@ -28,10 +44,11 @@ export const realProcesses: Processes = {
     } catch (error) {
       if (codeOf(error) === 'ESRCH') return false;
     }
+    if (process.platform === 'darwin') return start === undefined || [undefined, tidy(start)].includes(startByPs(pid));
     const fields = procFields(pid);
     return !fields || (fields[0] !== 'Z' && (start === undefined || fields[START_FIELD] === start));
   },
-  startOf: (pid) => procFields(pid)?.[START_FIELD],
+  startOf: (pid) => (process.platform === 'darwin' ? startByPs(pid) : procFields(pid)?.[START_FIELD]),
   space: once(() => ({
     host: os.hostname(),
     machineId: ignoringErrors(HIDDEN, () => fs.readFileSync('/etc/machine-id', 'utf8').trim()),

@@ -21,9 +21,11 @@ export function runProgram(env: NodeJS.ProcessEnv, program: string, ...args: str
   return { status: status ?? 1, output: error?.message ?? `${stdout}${stderr}`.trim() };
 }
 
-export function mustRun(env: NodeJS.ProcessEnv, program: string, ...args: string[]): void {
+/** Returns what it printed. */
+export function mustRun(env: NodeJS.ProcessEnv, program: string, ...args: string[]): string {
   const { status, output } = runProgram(env, program, ...args);
   if (status !== 0) throw new Failure(`"${shellCommand(program, ...args)}" failed: ${output}`);
+  return output;
 }
 
 /** Starts a program with no shell, and leaves it to itself. Resolves to why it could not be started, if it could not. */

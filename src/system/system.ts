@@ -1,8 +1,10 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import { once } from '../model/collections.ts';
 import type { Moment } from '../model/time.ts';
 import { forFolderOwner } from './ownership.ts';
 import { type Processes, realProcesses } from './processes.ts';
+import { mustRun } from './programs.ts';
 
 /** Every file call that taskkeeper makes in a Claude directory. */
 export type Files = Pick<
@@ -38,6 +40,9 @@ export interface System {
   hasBirthTimes(): boolean;
   processes: Processes;
   platform: NodeJS.Platform;
+  userName(): string;
+  /** On macOS only. */
+  plistAsJson(file: string): Buffer;
 }
 
 /** A call that makes what its first argument names. */
@@ -56,6 +61,8 @@ export const realSystem: System = {
   }),
   processes: realProcesses,
   platform: process.platform,
+  userName: () => os.userInfo().username,
+  plistAsJson: (file) => Buffer.from(mustRun(process.env, 'plutil', '-convert', 'json', '-o', '-', file)),
 };
 
 export const moment = (sys: System): Moment => ({ at: sys.now(), tick: sys.tick() });

@@ -136,3 +136,14 @@ test('--help has the commands in four groups', ({ box }) => {
     'Examples:',
   ]);
 });
+
+test('under a managed period, setup --yes stops until the config says how long copies are kept', ({ box }) => {
+  box.list('work', listOf('a'));
+  box.write({ 'remote-settings.json': { cleanupPeriodDays: 7 } });
+  expect([box.run(['setup', '--yes']), fs.existsSync(box.data)]).toMatchObject([
+    { code: 78, err: expect.stringContaining('archive.keepDays') },
+    false,
+  ]);
+  box.config({ archive: { keepDays: 7 } });
+  expect(box.json('setup', '--yes').steps).toMatchObject({ archive: 'done', tools: 'skipped' });
+});

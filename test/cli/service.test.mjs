@@ -61,14 +61,21 @@ describe('against a stand-in for launchctl', () => {
   const service = (box, command) => box.run(['--json', 'service', command, '--platform', 'launchd']);
 
   test('it installs in the order that launchd needs, again too, and uninstalls', async ({ box }) => {
-    const words = `sed -n '/<array>/,/<\\/array>/s|.*<string>\\(.*\\)</string>|\\1|p' "$HOME"/Library/LaunchAgents/*.plist`;
-    launchctl(box, `$(${words}) </dev/null >/dev/null 2>&1 & echo $! >"$HOME/pid"`);
+    const words = `sed -n '/<array>/,/<\\/array>/{s/&gt;/>/g; s/&amp;/\\&/g; s|.*<string>\\(.*\\)</string>|\\1|p;}' "$HOME"/Library/LaunchAgents/*.plist`;
+    launchctl(box, `set -f; IFS='\n'; $(set +f; ${words}) </dev/null >/dev/null 2>&1 & echo $! >"$HOME/pid"`);
     onTestFinished(() => fs.existsSync(`${box.home}/pid`) && process.kill(Number(fs.readFileSync(`${box.home}/pid`))));
     box.list('work', listOf('a'));
     const { file, pid } = JSON.parse(service(box, 'install').out);
     const domain = `gui/${process.getuid()}`;
-    expect(fs.readFileSync(`${box.home}/calls`, 'utf8').trim().split('\n').slice(1)).toEqual([
+    expect(
+      fs
+        .readFileSync(`${box.home}/calls`, 'utf8')
+        .trim()
+        .split('\n')
+        .filter((call) => !call.startsWith('print')),
+    ).toEqual([
       `bootout ${domain}/taskkeeper`,
+      `bootout user/${process.getuid()}/taskkeeper`,
       `enable ${domain}/taskkeeper`,
       `bootstrap ${domain} ${file}`,
       `bootstrap ${domain} ${file}`,

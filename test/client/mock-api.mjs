@@ -29,23 +29,27 @@ function answer(response, request, block) {
  * the session waits. `results` fills with what the client answers, `requests` with what it sends for a turn, and `failure` holds what a function threw.
  */
 export async function startMock(script) {
-  const steps = [...script];
+  const leadSteps = [...script];
   const unanswered = new Set();
   const lastWords = () => `finished-${randomUUID().slice(0, 8)}`;
   const mock = {
     results: [],
     requests: [],
+    /** The script of each teammate, by a text in its first message. */
+    teammates: {},
     lastWords: lastWords(),
     /** Gives the model its next turn. */
     play(more) {
-      steps.push(...more);
+      leadSteps.push(...more);
       mock.lastWords = lastWords();
     },
   };
 
-  async function nextBlock() {
+  async function nextBlock(request) {
+    const teammate = Object.keys(mock.teammates).find((prompt) => JSON.stringify(request.messages[0]).includes(prompt));
+    const steps = teammate ? mock.teammates[teammate] : leadSteps;
     while (typeof steps[0] === 'function') await steps.shift()(mock);
-    if (steps.length === 0) return { type: 'text', text: mock.lastWords };
+    if (steps.length === 0) return { type: 'text', text: teammate ? 'done' : mock.lastWords };
     const id = `toolu_${randomUUID().replaceAll('-', '')}`;
     unanswered.add(id);
     return { type: 'tool_use', id, ...steps.shift() };
@@ -62,7 +66,7 @@ export async function startMock(script) {
     // Side requests, such as for a title, offer no tools and must not use up steps.
     const main = request.tools?.some(({ name }) => /^(TaskCreate|TodoWrite|Write)$/.test(name));
     if (main) mock.requests.push(JSON.stringify(request));
-    answer(response, request, main ? await nextBlock() : { type: 'text', text: 'ok' });
+    answer(response, request, main ? await nextBlock(request) : { type: 'text', text: 'ok' });
   }
 
   const server = http.createServer((incoming, response) =>

@@ -1,9 +1,10 @@
 // Plays seeded random task calls through the real client, and compares what `recover` rebuilds with what it left.
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { test, uuid } from '../support/fixtures.mjs';
 import { randomSource } from '../support/generate.mjs';
-import { create, LIST, session, update } from './session.mjs';
+import { complete, create, LIST, session, update, withOpenSession } from './session.mjs';
 
 const [A, B] = [uuid('a'), uuid('b')];
 
@@ -86,4 +87,60 @@ test('a todo list', async ({ box }) => {
   });
   box.json('recover', '--yes');
   expect(box.json('show', A).tasks).toMatchObject([{ subject: 'a todo', status: 'completed' }]);
+});
+
+const TEAMS = { CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS: '1' };
+
+/** With `tasks/` removed and a new archive, `recover` must rebuild what the daemon captured, list for list. */
+function expectAsCaptured(box) {
+  const tasksOf = (...flags) =>
+    box
+      .json(...flags, 'search')
+      .matches.map(({ list, task }) => `${list} #${task.id} ${task.subject} ${task.status}`)
+      .sort();
+  box.json('archive');
+  const captured = tasksOf();
+  expect(captured.length).toBeGreaterThan(1);
+  fs.rmSync(box.tasks, { recursive: true });
+  expect(box.json('--data-dir', 'fresh', 'recover', '--yes')).toMatchObject({ sharedGroups: [], beyondRecovery: 0 });
+  expect(tasksOf('--data-dir', 'fresh')).toEqual(captured);
+}
+
+test.for([
+  ['a plain session', {}],
+  ['a team session', TEAMS],
+])('%s through /compact, /rewind, /clear and /branch', async ([, env], { box }) => {
+  await box.daemon();
+  await withOpenSession(box, { env }, async (client) => {
+    await client.turn([create('first'), create('second')]);
+    await client.submit('/compact');
+    await client.terminal.shows('Compacted');
+    await client.turn([update(1, { status: 'in_progress' })], 'to be rewound');
+    await client.submit('/rewind');
+    for (const key of ['Up', 'Enter', 'Enter', 'C-u']) await sleep(700).then(() => client.terminal.type('', key));
+    await client.submit('/clear');
+    await client.turn([create('third'), complete(1)]);
+    if (env !== TEAMS) await client.submit('/branch').then(() => client.turn([create('fourth')]));
+    await client.exit();
+  });
+  expectAsCaptured(box);
+});
+
+test.for(['in-process', 'tmux'])('a teammate that runs %s', async (teammateMode, { box }) => {
+  box.write({ 'settings.json': { teammateMode } });
+  box.cleanups.push(() => box.shell('for socket in tmp/tmux-*/*; do tmux -S "$socket" kill-server; done'));
+  await box.daemon();
+  await withOpenSession(box, { env: { ...TEAMS, TMUX_TMPDIR: `${box.home}/tmp` } }, async (client) => {
+    client.mock.teammates['your part'] = [complete(1), create('by the teammate')];
+    await client.turn([
+      create('job'),
+      { name: 'Agent', input: { name: 'worker', description: 'help', prompt: 'Do your part' } },
+    ]);
+    await expect.poll(() => box.json('search', 'by the teammate').total).toBe(1);
+    await expect
+      .poll(() => Object.values(box.files('../projects')).join())
+      .toContain('created successfully: by the teammate');
+    process.kill(Number.parseInt(fs.readdirSync(`${box.claude}/sessions`)[0], 10), 'SIGKILL');
+  });
+  expectAsCaptured(box);
 });

@@ -19,6 +19,7 @@ async function start(box, machine, { config, runPass = async () => {} } = {}) {
     dataDir: box.data,
     dataRoot: box.data,
     configFile: box.configFile,
+    otherConfigFiles: [],
   };
   const ctx = {
     sys: { ...realSystem, ...machine },

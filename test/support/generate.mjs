@@ -54,8 +54,22 @@ export class Transcript {
   row(fields) {
     this.at += 1000;
     const { cwd, session: sessionId } = this;
-    this.rows.push(JSON.stringify({ cwd, sessionId, uuid: `row-${this.at}`, timestamp: new Date(this.at), ...fields }));
+    this.rows.push(
+      JSON.stringify({
+        cwd,
+        sessionId,
+        uuid: `row-${this.at}`,
+        timestamp: new Date(this.at),
+        ...this.marks,
+        ...fields,
+      }),
+    );
     return this;
+  }
+
+  /** Gives the rows from here on these fields too. */
+  marked(marks) {
+    return Object.assign(this, { marks });
   }
 
   call(name, input, content, { isError, data } = {}) {

@@ -48,7 +48,10 @@ export function standIn(box, name, script) {
 export function preload(box, source) {
   const file = path.join(box.home, 'preload.cjs');
   fs.writeFileSync(file, `const fs = require('node:fs');\n${source}`);
-  box.defaults.env = { ...box.defaults.env, NODE_OPTIONS: `--require "${file}"` };
+  box.defaults.env = {
+    ...box.defaults.env,
+    NODE_OPTIONS: `${box.defaults.env?.NODE_OPTIONS ?? ''} --require "${file}"`,
+  };
 }
 
 /** Puts a stand-in for `claude plugin` on a sandbox's PATH, which keeps the same files as the client. */

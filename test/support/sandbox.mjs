@@ -74,15 +74,25 @@ export class Sandbox {
     this.home = home;
     this.claude = path.join(home, '.claude');
     this.tasks = path.join(this.claude, 'tasks');
-    const mac = process.platform === 'darwin';
-    this.data = path.join(home, mac ? 'Library/Application Support' : '.local/share', 'taskkeeper/default');
-    this.configFile = path.join(home, mac ? 'Library/Preferences' : '.config', 'taskkeeper/config.json');
-    this.archive = path.join(this.data, 'archive.db');
+    this.#layOut(process.platform === 'darwin');
     this.cleanups = [];
     this.bin = BIN;
     this.node = process.execPath;
     this.nodeFlags = [];
     this.defaults = {};
+  }
+
+  #layOut(mac) {
+    this.data = path.join(this.home, mac ? 'Library/Application Support' : '.local/share', 'taskkeeper/default');
+    this.configFile = path.join(this.home, mac ? 'Library/Preferences' : '.config', 'taskkeeper/config.json');
+    this.archive = path.join(this.data, 'archive.db');
+  }
+
+  /** Runs the product as on macOS, against a stand-in for its file events. A real Mac needs none. */
+  actAsMac() {
+    this.#layOut(true);
+    if (process.platform !== 'darwin')
+      this.defaults.env = { ...this.defaults.env, NODE_OPTIONS: `--require "${ROOT}test/support/mac.cjs"` };
   }
 
   options({ env, ...rest } = {}) {

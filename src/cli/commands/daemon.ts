@@ -4,7 +4,7 @@ import { LAST_GOOD_CONFIG } from '../../daemon/child-jobs.ts';
 import { notifyOfHeld, notifyOfProtection } from '../../jobs/health/notify.ts';
 import { checkProtection } from '../../jobs/health/protection.ts';
 import { passDespiteDamage } from '../../jobs/pass.ts';
-import type { Failure } from '../../model/errors.ts';
+import { Failure } from '../../model/errors.ts';
 import { summarise } from '../../model/run.ts';
 import { passWords } from '../../render/status.ts';
 import { problemLines } from '../../render/words.ts';
@@ -48,6 +48,13 @@ export const define: Define = (command, cli) => {
     .addOption(new Option('--upkeep-only').hideHelp());
   examples(command, 'daemon', 'daemon --once').action(async ({ once = false, upkeepOnly = false }) => {
     if (once) return onePass(cli, upkeepOnly);
-    await (await import('../../daemon/serve.ts')).serve(cli.installation);
+    try {
+      await (await import('../../daemon/serve.ts')).serve(cli.installation);
+    } catch (error) {
+      // launchd exempts no exit code but 0 from a restart, which would not mend the config.
+      const isUnderLaunchd = process.env.XPC_SERVICE_NAME?.startsWith('taskkeeper');
+      if (!(isUnderLaunchd && error instanceof Failure && error.kind === 'config')) throw error;
+      cli.error(error.message);
+    }
   });
 };

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { enablesTaskTools, TASK_TOOLS_SWITCH, userSettingsFile } from '../../claude/settings.ts';
-import { transcriptPaths } from '../../claude/transcripts.ts';
+import { transcriptPaths } from '../../claude/transcript-files.ts';
 import { setValue } from '../../config/write.ts';
 import { catchUp } from '../../jobs/capture/catch-up.ts';
 import type { Context } from '../../jobs/context.ts';
@@ -112,10 +112,13 @@ async function offerCeiling(cli: Cli, ctx: Context, yes: boolean): Promise<void>
     '',
     `An administrator keeps task lists for ${count(ceilingDays, 'day')} at most. The archive keeps them for ever, unless archive.keepDays is set.`,
   ]);
-  if (
-    yes ||
-    (await cli.ask(`Forget archived lists ${count(ceilingDays, 'day')} after they leave the disk? [y/N]`)) !== 'y'
-  )
+  if (yes) {
+    throw new Failure(
+      `Nothing was changed. Say how long copies may be kept: set archive.keepDays in ${ctx.paths.configFile} to ${ceilingDays}, or to "forever", and run this again.`,
+      'config',
+    );
+  }
+  if ((await cli.ask(`Forget archived lists ${count(ceilingDays, 'day')} after they leave the disk? [y/N]`)) !== 'y')
     return;
   setValue(ctx.sys.fs, ctx.paths.configFile, ['archive', 'keepDays'], ceilingDays);
 }

@@ -1,6 +1,7 @@
 import { currentList } from '../../jobs/inventory/current-list.ts';
 import { knownNames } from '../../jobs/inventory/selection.ts';
 import { show } from '../../jobs/queries/show.ts';
+import { MAX_NESTING } from '../../model/json.ts';
 import { asData } from '../../render/screen.ts';
 import { showJson, showLines } from '../../render/show.ts';
 import type { Define } from '../cli.ts';
@@ -27,6 +28,9 @@ export const define: Define = (command, cli) => {
       () => showJson(cli.screen, list),
       (screen) => asData(screen, showLines(screen, list)),
     );
-    for (const file of list.unparsed) cli.warn([`${file} is not a task in valid JSON. The archive keeps it as it is.`]);
+    for (const file of list.unparsed)
+      cli.warn([
+        `${file} is not a task in valid JSON, or nests over ${MAX_NESTING} levels deep. The archive keeps it as it is.`,
+      ]);
   });
 };

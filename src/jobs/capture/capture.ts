@@ -1,9 +1,8 @@
 import { lastStamps } from '../../archive/disk-index.ts';
 import { type Capture, type Recorded, record, recordAbsence } from '../../archive/record.ts';
 import { rehearse } from '../../archive/rehearse.ts';
-import { listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
-import { listNames, scanAt } from '../../claude/lists.ts';
+import { listNames, scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import type { Captured } from '../../model/capture.ts';
 import { batches, sum } from '../../model/collections.ts';
@@ -65,12 +64,13 @@ function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Ge
   const stamps = lastStamps(ctx.archive, options.names);
   const origins = new Origins(ctx, readListsInUse(ctx));
   const linker = new SessionLinker(ctx, origins);
-  const names = new Set(options.names ?? [...listNames(ctx), ...stamps.keys()]);
+  const listed = new Set(options.names ? [] : listNames(ctx));
+  const names = new Set(options.names ?? [...listed, ...stamps.keys()]);
   for (const name of names) {
     const seen = moment(ctx.sys);
     let scan: Scan | undefined;
     try {
-      scan = scanAt(ctx.sys, listDir(ctx, name));
+      scan = scanNamed(ctx, name, listed.has(name));
     } catch (error) {
       result.problems.push(problemWith(name, error));
       continue;

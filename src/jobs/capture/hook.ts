@@ -4,8 +4,8 @@ import { lastStamps } from '../../archive/disk-index.ts';
 import { setProperty } from '../../archive/properties.ts';
 import { noteSession } from '../../archive/recent-sessions.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
-import { isListName, listDir, listNameFor } from '../../claude/layout.ts';
-import { scanAt } from '../../claude/lists.ts';
+import { isListName, listNameFor } from '../../claude/layout.ts';
+import { scanNamed } from '../../claude/lists.ts';
 import { listsNamedAfter, listsReadBy } from '../../claude/session-list.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { readHead } from '../../claude/transcripts.ts';
@@ -18,7 +18,7 @@ import type { Context } from '../context.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins, UNREAD } from '../inventory/origins.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
-import { storeTodos } from '../todos/todo-lists.ts';
+import { storeTodos } from '../todos/todo-history.ts';
 import { commit, readCapture } from './capture.ts';
 
 /** Records which list and project a session uses, and captures that list. The bytes are read before any lock is taken. */
@@ -45,7 +45,7 @@ export function hook(ctx: Context, input: HookInput): Binding | undefined {
   const stamps = lastStamps(archive, names);
   const updated = updatedTask === undefined ? [] : [taskFileName(updatedTask)];
   const captures = names.flatMap((name) => {
-    const scan = scanAt(sys, listDir(ctx, name));
+    const scan = scanNamed(ctx, name);
     if (!scan) return [];
     const { snapshot, origin } = readCapture(ctx, origins, name, scan, stamps.get(name));
     return {
@@ -69,7 +69,7 @@ export function hook(ctx: Context, input: HookInput): Binding | undefined {
     const name = todoListName(session, todos.agent);
     const origin = origins.withTranscript(mergeOrigins(origins.of(session), here));
     if (isListName(name) && mayCopy(name, origin, rulesOf(ctx)))
-      storeTodos(ctx, { name, origin, at: binding.seenAt, tasks: todosToTasks(todos.items) }, 'todos');
+      storeTodos(ctx, { name, origin, states: [{ at: binding.seenAt, tasks: todosToTasks(todos.items) }] }, 'todos');
   });
   return binding;
 }

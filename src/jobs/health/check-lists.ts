@@ -4,6 +4,7 @@ import { whyUnusable } from '../../claude/task-format.ts';
 import { unique } from '../../model/collections.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
+import { MAX_NESTING, nestsTooDeep, parseJson } from '../../model/json.ts';
 import type { FileCopy, InspectedList } from '../../model/list.ts';
 import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
 import type { Closed } from '../../model/task.ts';
@@ -65,6 +66,15 @@ function checkList(
   const ids = new Set(scan.entries.map(({ name }) => taskIdOf(name)));
   const tasks = files.flatMap((file) => {
     const task = parseTask(file.name, file.content);
+    if (!task && nestsTooDeep(parseJson(file.content))) {
+      const problem = `${file.name} nests deeper than the limit of ${MAX_NESTING} levels`;
+      found(
+        'too-deep',
+        problem,
+        'It is kept as bytes, and is not shown or searched.',
+        editCommand(`${dir}/${file.name}`),
+      );
+    }
     const after = task && taskBytes(withEdges(task, (id) => (ids.has(id) ? id : undefined)));
     const why = whyUnusable(file.name, file.content);
     const missing = unique(task?.blocks ?? [], task?.blockedBy ?? []).filter((id) => !ids.has(id));

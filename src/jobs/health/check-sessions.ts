@@ -7,7 +7,7 @@ import type { Context } from '../context.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 
 export function checkSessions(ctx: Context, { inUse, problems }: Inventory): Finding[] {
-  const kept = 'It counts as live, so its list is never purged.';
+  const kept = 'It counts as live, and its list is kept, until 7 days after its last sign of life.';
   const sessions = inUse.sessions
     .filter(({ unchecked }) => unchecked)
     .map(({ file }) =>

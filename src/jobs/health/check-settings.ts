@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { enablesTaskTools, projectPeriod, TASK_TOOLS_SWITCH, userSettingsFile } from '../../claude/settings.ts';
-import { readHead, transcriptPaths } from '../../claude/transcripts.ts';
+import { transcriptPaths } from '../../claude/transcript-files.ts';
+import { readHead } from '../../claude/transcripts.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import { InvalidSettings, ignoringErrors } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';

@@ -9,7 +9,7 @@ import type { Context, Surroundings } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { openArchiveOf } from '../open-archive.ts';
 import { hasInterruptedWork } from '../retention/crash-recovery.ts';
-import { checkPlugin } from './capturers.ts';
+import { checkPlugin, RESTART_DAEMON } from './capturers.ts';
 import { checkLists, type Repair } from './check-lists.ts';
 import { checkRules } from './check-rules.ts';
 import { checkSessions } from './check-sessions.ts';
@@ -52,7 +52,7 @@ function checkMachinery(ctx: Context, { state, daemon }: Protection): Finding[] 
     const words: Words = [
       problem,
       'They are polled each second, at a cost in CPU.',
-      'sudo sysctl fs.inotify.max_user_watches=524288',
+      ctx.sys.platform === 'darwin' ? RESTART_DAEMON : 'sudo sysctl fs.inotify.max_user_watches=524288',
     ];
     findings.push(finding('warning', 'watches', 'daemon', ...words));
   }

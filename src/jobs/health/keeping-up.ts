@@ -1,7 +1,6 @@
 import { lastSeen } from '../../archive/disk-index.ts';
 import { fileNamed } from '../../archive/versions.ts';
-import { listDir } from '../../claude/layout.ts';
-import { readEntry, scanAt } from '../../claude/lists.ts';
+import { readEntry, scanNamed } from '../../claude/lists.ts';
 import { ABSENT, ignoringErrors } from '../../model/errors.ts';
 import type { ListStat } from '../../model/list.ts';
 import { changedEntries, isUnchanged } from '../../model/stamp.ts';
@@ -23,11 +22,11 @@ export function listsBehind(ctx: Context, { lists, origins }: Inventory, thoroug
   const { archive, sys } = ctx;
   const seen = lastSeen(archive);
   const rules = rulesOf(ctx);
-  const isBehind = ({ name, dirId, touchedAt, symlink }: ListStat) => {
+  const isBehind = ({ name, dirId, touchedAt }: ListStat) => {
     const known = seen.get(name);
     const own = known?.dirId === dirId ? known : undefined;
-    if (symlink || (!thorough && own?.stamp && touchedAt <= own.activeAt + SECOND)) return false;
-    const scan = scanAt(sys, listDir(ctx, name));
+    if (!thorough && own?.stamp && touchedAt <= own.activeAt + SECOND) return false;
+    const scan = scanNamed(ctx, name, true);
     if (!scan || isUnchanged(scan, own?.stamp ?? undefined)) return false;
     const lacksTask = changedEntries(scan, own?.stamp ?? undefined).some((entry) => {
       const file = taskIdOf(entry.name) && scan.at - entry.ctime > GRACE && readEntry(sys.fs, scan, entry);

@@ -4,7 +4,7 @@ import { pinnedNames } from '../../archive/pins.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
 import { refreshes } from '../../archive/refreshes.ts';
 import { listDir, pointerIn } from '../../claude/layout.ts';
-import { dirIdOf, listNames } from '../../claude/lists.ts';
+import { asSpeltOnDisk, dirIdOf, isTouchedByFinder, listNames } from '../../claude/lists.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
@@ -32,10 +32,12 @@ export interface Inventory {
   problems: Problem[];
 }
 
-/** A directory's mtime, or what it was before it was refreshed. After another taskkeeper's refresh, only its files can tell. */
-export function withoutRefresh(mtime: number, refresh: Refresh | undefined): number {
+/** A directory's mtime, or what it was before it was refreshed. After Finder, or another taskkeeper's refresh, only its files can tell. */
+export function touchedAtOf(ctx: Context, name: string, mtime: number, refresh: Refresh | undefined): number {
   if (refresh && (mtime === refresh.setTo || mtime === refresh.found)) return refresh.touchedAt;
-  return isRefreshTime(mtime) ? (refresh?.touchedAt ?? 0) : mtime;
+  return isRefreshTime(mtime) || isTouchedByFinder(ctx.sys.fs, listDir(ctx, name), mtime)
+    ? (refresh?.touchedAt ?? 0)
+    : mtime;
 }
 
 /** The first phase: finds the lists, or those among `names`, with one `lstat` each. `inspect` is the second. */
@@ -49,19 +51,21 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
   for (const name of names ?? listNames(ctx)) {
     try {
       const path = listDir(ctx, name);
-      const stats = lstatIfPresent(fs, path);
+      const own = lstatIfPresent(fs, path);
+      const symlink = own?.isSymbolicLink() ?? false;
+      const stats = (symlink && statIfPresent(fs, path)) || own;
       if (!stats && name.includes('\uFFFD')) throw new Error(`${path} has a name that is not UTF-8`);
-      const isList = stats?.isDirectory() || (stats?.isSymbolicLink() && !statIfPresent(fs, path)?.isFile());
-      if (!stats || !isList) continue;
+      if (!stats?.isDirectory() && !stats?.isSymbolicLink()) continue;
+      if (names && asSpeltOnDisk(ctx, name) !== name) continue;
       lists.push({
         name,
         kind: kindOf(name),
         pinned: pins.has(name),
         live: inUse.isLive(name),
-        symlink: stats.isSymbolicLink(),
+        symlink,
         dirId: dirIdOf(ctx.sys, stats),
         dirMtime: stats.mtimeMs,
-        touchedAt: withoutRefresh(stats.mtimeMs, refreshed.get(name)),
+        touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name)),
         pointsTo: isTeamList(name) ? pointerIn(ctx, name) : undefined,
       });
     } catch (error) {
@@ -75,4 +79,4 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
 
 /** The directory of each list that capture would copy. */
 export const dirIdsOf = ({ lists }: Inventory): Map<string, string> =>
-  new Map(lists.flatMap(({ name, dirId, symlink }) => (symlink ? [] : [[name, dirId]])));
+  new Map(lists.map(({ name, dirId }) => [name, dirId]));

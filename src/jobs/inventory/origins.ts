@@ -1,8 +1,9 @@
 import type { Binding } from '../../archive/bindings.ts';
 import { bindingOf, bindingsTo, hasBindings } from '../../archive/bindings.ts';
 import { recordedOrigins } from '../../archive/origins.ts';
+import { transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';
 import type { Head } from '../../claude/transcripts.ts';
-import { readHead, readProjects, readTitle, transcriptName, transcriptPaths } from '../../claude/transcripts.ts';
+import { readHead, readProjects, readTitle } from '../../claude/transcripts.ts';
 import { repositoryOf } from '../../config/projects.ts';
 import { groupBy, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';

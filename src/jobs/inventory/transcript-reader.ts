@@ -3,7 +3,8 @@ import type { Bookmark } from '../../archive/bookmarks.ts';
 import { bookmarkOf } from '../../archive/bookmarks.ts';
 import { isListName } from '../../claude/layout.ts';
 import { TaskRows } from '../../claude/task-rows.ts';
-import { ownerByPath, readHead, transcriptPaths } from '../../claude/transcripts.ts';
+import { ownerByPath, teamOfAgent, transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';
+import { readHead } from '../../claude/transcripts.ts';
 import { groupBy, memoised, once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
@@ -25,7 +26,8 @@ export interface Transcript {
 export class TranscriptReader {
   readonly problems: Problem[] = [];
   bytesRead = 0;
-  skippedRows = 0;
+  /** How many rows of each transcript were damaged or not understood. */
+  readonly skipped = new Map<string, number>();
   readonly #ctx: Context;
   readonly #buffer = once(() => Buffer.allocUnsafe(SCAN_BYTES));
 
@@ -57,6 +59,10 @@ export class TranscriptReader {
 
   readonly bookmarkOf = memoised(({ path }: Transcript) => bookmarkOf(this.#ctx.archive, path));
 
+  noteSkipped(path: string, rows: number): void {
+    if (rows > 0) this.skipped.set(path, (this.skipped.get(path) ?? 0) + rows);
+  }
+
   isUnchanged(transcript: Transcript): boolean {
     const { size, mtime, inode } = this.bookmarkOf(transcript) ?? {};
     return size === transcript.file.size && mtime === transcript.file.mtime && inode === transcript.file.inode;
@@ -65,7 +71,9 @@ export class TranscriptReader {
   /** Transcripts by session, the session's own first, since some subagents repeat its calls. */
   bySession(transcripts: readonly Transcript[]): Map<string, Transcript[]> {
     const sessionOf = (one: Transcript) =>
-      ownerByPath(this.#ctx, one.path).session ?? this.headOf(one)?.sessionId ?? '';
+      ownerByPath(this.#ctx, one.path).session ??
+      this.headOf(one)?.sessionId ??
+      (one.agent ? '' : transcriptName(one.path));
     const sessions = groupBy(
       transcripts.toSorted((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent))),
       sessionOf,
@@ -75,10 +83,15 @@ export class TranscriptReader {
 
   readonly #rowsOf = memoised((transcript: Transcript) => {
     const { fs } = this.#ctx.sys;
-    const { path, file } = transcript;
+    const { path, file, agent } = transcript;
     const head = this.headOf(transcript);
     const [session = ''] = this.bySession([transcript]).keys();
-    const rows = new TaskRows({ session, beganAt: head?.beganAt });
+    const rows = new TaskRows({
+      session,
+      beganAt: head?.beganAt,
+      agent,
+      team: head?.teamName ?? (agent && teamOfAgent(fs, path)),
+    });
     const bookmark = this.bookmarkOf(transcript);
     const grown = bookmark?.inode === file.inode && (bookmark.size < file.size || this.isUnchanged(transcript));
     const readTo =
@@ -88,7 +101,7 @@ export class TranscriptReader {
         return rows.scan(fs, path, grown ? bookmark.readTo : 0, this.#buffer());
       });
     this.bytesRead += rows.bytesRead;
-    this.skippedRows += rows.skipped;
+    this.noteSkipped(path, rows.skipped);
     return readTo === undefined ? undefined : { events: rows.events, readTo, ranges: rows.ranges };
   });
 

@@ -1,12 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { generationsOf } from '../../archive/generations.ts';
 import { goneOf, historyOf, lastVersions, tasksOf, type Version } from '../../archive/tasks.ts';
-import { listDir } from '../../claude/layout.ts';
 import { unique } from '../../model/collections.ts';
-import { Failure } from '../../model/errors.ts';
 import type { Change, ShownList } from '../../model/shown-list.ts';
 import { parseTask, type Task, taskFileName, taskIdOf } from '../../model/task.ts';
-import { lstatIfPresent } from '../../system/files.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
@@ -43,9 +40,6 @@ function changesIn(versions: readonly Version[]): Change[] {
 export function show(ctx: Context, text: string, withHistory = false): ShownList {
   const { archive } = ctx;
   const { name, generation: number } = chooseOne(ctx, text);
-  if (lstatIfPresent(ctx.sys.fs, listDir(ctx, name))?.isSymbolicLink() && generationsOf(archive, name).length === 0) {
-    throw new Failure(`${listDir(ctx, name)} is a symbolic link, and links are never followed.`);
-  }
   const [entry] = new Catalog(ctx, { patterns: [name] }, policyOrKeepAll(ctx).policy).entries();
   return asIfCaptured(
     ctx,

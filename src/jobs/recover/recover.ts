@@ -4,7 +4,7 @@ import { namedRecords } from '../../archive/generations.ts';
 import { property } from '../../archive/properties.ts';
 import { rehearse } from '../../archive/rehearse.ts';
 import { missingTasks } from '../../archive/totals.ts';
-import { greatest, sum } from '../../model/collections.ts';
+import { greatest, sum, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Recovery } from '../../model/recovery.ts';
@@ -15,7 +15,7 @@ import { asIfCaptured } from '../capture/capture.ts';
 import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
-import { storeTodos } from '../todos/todo-lists.ts';
+import { storeTodos } from '../todos/todo-history.ts';
 import type { ReplayedList, ReplayedTranscripts } from './replay-transcripts.ts';
 import { replayTranscripts } from './replay-transcripts.ts';
 import { firstSightings, storeTasks } from './store-tasks.ts';
@@ -42,35 +42,42 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   const add = ({ name, origin }: { name: string; origin: Origin }, tasks: number) => {
     if (tasks > 0) lists.push({ name, project: origin.projects[0], title: origin.title, tasks });
   };
+  // What a rule holds back is due again, for the day when the rule has gone.
+  const unfinished = new Set(replayed.partial);
+  const allowed = replayed.lists.filter(
+    (list) => mayCopy(list.name, list.origin, rules) && !mayBeOfForbiddenList(list, forbidden),
+  );
+  // All first, since a session's own list may be stored again too.
+  for (const name of unique(...allowed.map(({ formerNames }) => formerNames))) dropRecovered(archive, name);
   for (const list of replayed.lists) {
-    const allowed = mayCopy(list.name, list.origin, rules) && !mayBeOfForbiddenList(list, forbidden);
-    const todos = list.todos.filter(({ name, origin }) => mayCopy(name, origin, rules));
-    const left =
-      (allowed ? 0 : sum(list.lives, ({ size }) => size)) +
-      sum(list.todos, (one) => (todos.includes(one) ? 0 : one.tasks.length));
-    if (allowed) {
-      for (const name of list.formerNames) dropRecovered(archive, name);
-      const counts = storeTasks(ctx, list, isFirstSighting);
-      add(list, counts.added);
-      revised += counts.revised;
-    }
-    for (const todoList of todos) add(todoList, storeTodos(ctx, todoList, 'transcript'));
-    withheld += left;
-    // What a rule holds back is due again, for the day when the rule has gone.
-    for (const [path, bookmark] of list.bookmarks)
-      setBookmark(archive, path, { ...bookmark, list: left > 0 || list.partial ? '' : list.name });
+    const counts = allowed.includes(list) ? storeTasks(ctx, list, isFirstSighting) : undefined;
+    add(list, counts?.added ?? 0);
+    revised += counts?.revised ?? 0;
+    if (counts) continue;
+    withheld += sum(list.lives, ({ size }) => size);
+    unfinished.add(list.name);
   }
-  const { transcripts, bytesRead, skippedRows, problems } = replayed;
+  for (const { lists: names, todos, bookmarks } of replayed.sessions) {
+    const held = todos.filter(({ name, origin }) => !mayCopy(name, origin, rules));
+    for (const history of todos) if (!held.includes(history)) add(history, storeTodos(ctx, history, 'transcript'));
+    withheld += sum(held, ({ states }) => states.at(-1)?.tasks.length ?? 0);
+    const isWhole = held.length === 0 && !names.some((name) => unfinished.has(name));
+    for (const [path, bookmark] of bookmarks)
+      setBookmark(archive, path, { ...bookmark, list: isWhole ? `${names.join('/')}/` : '' });
+  }
+  const { transcripts, bytesRead, skipped, sharedGroups, problems } = replayed;
   return {
     lists,
     tasks: sum(lists, ({ tasks }) => tasks),
     withheld,
     revised,
-    beyondRecovery: missingTasks(archive),
+    // What has not been read, or not been stored, may hold them.
+    beyondRecovery: problems.length + skipped.length + withheld === 0 && replayed.isOfAll ? missingTasks(archive) : 0,
     transcripts,
     bytesRead,
-    skippedRows,
-    sharedSessions: replayed.lists.flatMap(({ name, shared }) => (shared ? name : [])),
+    skippedRows: sum(skipped, ({ rows }) => rows),
+    skipped,
+    sharedGroups,
     problems,
   };
 }
@@ -97,5 +104,5 @@ export async function recoverMissed(given: Context): Promise<Recovery | undefine
   const ctx = { ...given, staysOutOfProjects: given.staysOutOfProjects && !mustLook };
   const since = (property(ctx.archive, 'createdAt') ?? ctx.sys.now()) - BEFORE_FIRST_PASS;
   const replayed = await replayTranscripts(ctx, { since });
-  return replayed.lists.length > 0 ? ctx.archive.write(() => store(ctx, replayed)) : undefined;
+  return replayed.sessions.length > 0 ? ctx.archive.write(() => store(ctx, replayed)) : undefined;
 }

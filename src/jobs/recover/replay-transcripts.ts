@@ -1,27 +1,21 @@
-import { bindingOf } from '../../archive/bindings.ts';
 import type { Bookmark } from '../../archive/bookmarks.ts';
-import { namedRecords } from '../../archive/generations.ts';
-import { isListName } from '../../claude/layout.ts';
-import { listNames } from '../../claude/lists.ts';
 import type { Life } from '../../claude/replay.ts';
-import { lastTodos, replay } from '../../claude/replay.ts';
+import { replay } from '../../claude/replay.ts';
+import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { groupBy, memoised, once, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
-import { kindOf, sessionOf, teamListOf } from '../../model/list.ts';
+import { kindOf, teamListOf } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
-import { mayCopy } from '../../policy/rules.ts';
 import { chooseNames } from '../../policy/select.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
-import { scanOf } from '../inventory/inspect.ts';
-import type { Inventory } from '../inventory/inventory.ts';
 import { takeInventory } from '../inventory/inventory.ts';
-import { knownNames } from '../inventory/selection.ts';
-import type { Transcript } from '../inventory/transcript-reader.ts';
-import { rulesOf } from '../retention/policy-in-force.ts';
-import type { TodoList } from '../todos/todo-lists.ts';
+import type { SessionLinker } from '../inventory/session-linker.ts';
+import type { Transcript, TranscriptReader } from '../inventory/transcript-reader.ts';
+import type { TodoHistory } from '../todos/todo-history.ts';
+import { Placement } from './placement.ts';
 
 export interface ReplayOptions {
   /** Session ids, or prefixes of them. By default, every session. */
@@ -32,68 +26,126 @@ export interface ReplayOptions {
   since?: number;
 }
 
-/** The transcripts of one list, replayed. */
+/** The calls that went to one list, replayed. */
 export interface ReplayedList {
   name: string;
   origin: Origin;
   lives: Life[];
-  todos: TodoList[];
   /** The names that its sessions' tasks were recovered under before. */
   formerNames: string[];
   /** It is named after a session that is not known to have had a list, and that may have used any named one. */
   unplaced: boolean;
   /** Ids were issued or updated that its transcripts did not create. */
   shared: boolean;
+}
+
+export interface ReplayedSession {
+  /** Its own list first, and then those of its teams. */
+  lists: string[];
+  todos: TodoHistory[];
   bookmarks: Map<string, Omit<Bookmark, 'list'>>;
-  /** Older tasks were left out, and wait for `recover`. */
-  partial?: boolean;
 }
 
 /** All that the transcripts which have changed say, before it is compared with the archive. */
 export interface ReplayedTranscripts {
   lists: ReplayedList[];
+  sessions: ReplayedSession[];
+  /** The lists of which older tasks were left out, to wait for `recover`. */
+  partial: Set<string>;
+  sharedGroups: string[][];
+  /** Every session was asked for. */
+  isOfAll: boolean;
   transcripts: number;
   bytesRead: number;
-  skippedRows: number;
+  skipped: { file: string; rows: number }[];
   problems: Problem[];
 }
 
-type NamedList = { name: string; origin: Origin };
+const isOfTodos = ({ type }: TaskEvent) => type === 'TodoWrite' || type === 'todo_reminder';
 
-/** The named list that each session is known to have used. `exhaustive` searches every transcript that has no list. */
-function namedListsBySession(
-  ctx: Context,
-  { origins, linker }: Inventory,
-  exhaustive: boolean,
-): Map<string, NamedList> {
-  const archived = namedRecords(ctx.archive).map((record) => ({
-    name: record.name,
-    origin: exhaustive ? linker.linkArchived(record.id, record, record.activeAt, true) : record,
-  }));
-  const onDisk = takeInventory(
-    ctx,
-    listNames(ctx).filter((name) => kindOf(name) === 'named'),
-  ).lists.map((list) => ({
-    name: list.name,
-    origin: linker.linkOnDisk(list.name, scanOf(ctx, list), origins.of(list.name, list.dirId), exhaustive),
-  }));
-  // A session that has used a list which may not be copied is taken for that list's.
-  const rules = rulesOf(ctx);
-  const forbiddenLast = [...archived, ...onDisk].sort(
-    (a, b) => Number(mayCopy(b.name, b.origin, rules)) - Number(mayCopy(a.name, a.origin, rules)),
+/** The todo lists that a transcript's calls wrote, each state in turn. A call that is not understood is skipped. */
+function todosIn(
+  reader: TranscriptReader,
+  path: string,
+  events: readonly TaskEvent[],
+  originOf: (session: string) => Origin,
+): TodoHistory[] {
+  return [...groupBy(events.filter(isOfTodos), ({ session, agent }) => todoListName(session, agent))].map(
+    ([name, calls]) => {
+      const states = calls.flatMap(({ type, input, data, at }) => {
+        try {
+          return { at, tasks: todosToTasks(type === 'TodoWrite' ? input.todos : data) };
+        } catch {
+          reader.noteSkipped(path, 1);
+          return [];
+        }
+      });
+      const { session, agent } = calls[0] as TaskEvent;
+      return { name, origin: agent ? { ...originOf(session), title: undefined } : originOf(session), states };
+    },
   );
-  return new Map(forbiddenLast.flatMap((list) => list.origin.sessions.map((session) => [session, list])));
 }
 
-function replayList(
-  { origins, linker }: Inventory,
-  list: NamedList,
-  sessions: ReadonlyMap<string, Transcript[]>,
-): ReplayedList {
+/** The sessions that are due, and all others that have written to the same lists. Undefined where it was interrupted. */
+async function readDue(
+  ctx: Context,
+  { reader }: SessionLinker,
+  placement: Placement,
+  sessions: Map<string, Transcript[]>,
+  due: Set<string>,
+) {
+  const megabytes = (bytes: number) => Math.round(bytes / 1e6);
+  const total = sum(
+    [...due].flatMap((session) => sessions.get(session) ?? []),
+    ({ file }) => file.size,
+  );
+  const writersOf = once(() =>
+    groupBy(
+      [...sessions.keys()].flatMap((session) =>
+        unique(placement.recordedFor(session), [placement.knownHome(session) ?? session, teamListOf(session)]).map(
+          (list) => ({ list, session }),
+        ),
+      ),
+      ({ list }) => list,
+    ),
+  );
+  // A set is walked to its end, also where it grows meanwhile.
+  for (const session of due) {
+    if (!(await continueAfterBatch(ctx, 'Reading transcripts (MB)', megabytes(reader.bytesRead), megabytes(total))))
+      return undefined;
+    const events = placement.read(session).flatMap((one) => one.events);
+    if (due.size === sessions.size || events.length === 0) continue;
+    const linked = unique(events.flatMap(({ team, firstSession }) => [team ?? [], firstSession ?? []].flat()));
+    for (const list of [
+      ...linked,
+      ...placement.recordedFor(session),
+      placement.knownHome(session) ?? session,
+      teamListOf(session),
+    ]) {
+      for (const writer of writersOf().get(list) ?? []) due.add(writer.session);
+    }
+  }
+  return [...due];
+}
+
+/** Replays the calls of each list that a new or grown transcript has written to. It changes nothing. */
+export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
+  const inventory = takeInventory(ctx, []);
+  const { origins, linker } = inventory;
   const { reader } = linker;
-  const { name } = list;
-  const owners = new Map([...sessions].flatMap(([session, transcripts]) => transcripts.map((one) => [one, session])));
-  const read = reader.read([...owners.keys()].sort((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent))));
+  const { since, as } = options;
+  const grown = reader.all().filter((one) => one.file.mtime >= (since ?? -Infinity) && !reader.isUnchanged(one));
+  const sessions = reader.bySession(since !== undefined && grown.length === 0 ? [] : reader.all());
+  const eligible = new Set((since === undefined ? sessions : reader.bySession(grown)).keys());
+  const chosen = [...(options.sessions?.length ? chooseNames(options.sessions, eligible) : eligible)];
+  const told = new Map(as ? chosen.map((session) => [session, as]) : []);
+  const placement = new Placement(ctx, inventory, sessions, told, since === undefined && grown.length > 0);
+  const isDue = (session: string) =>
+    sessions.get(session)?.some((one) => !reader.isUnchanged(one) || !reader.bookmarkOf(one)?.list.includes('/')) ||
+    (placement.knownHome(session) ?? session) !== placement.recordedFor(session)[0];
+  const due = (await readDue(ctx, linker, placement, sessions, new Set(chosen.filter(isDue)))) ?? [];
+  const sharedGroups = placement.placeTogether(due);
+
   const originOf = memoised((session: string) => {
     const known = origins.of(session);
     const [first] = sessions.get(session) ?? [];
@@ -101,88 +153,65 @@ function replayList(
     const fromHead = startedIn(known.projects.length === 0 && started ? [started] : [], [session]);
     return origins.withTranscript(origins.located(mergeOrigins(known, fromHead)));
   });
-  const todos = read.flatMap(({ transcript, events }): TodoList[] => {
-    const session = owners.get(transcript) as string;
-    const last = lastTodos(events);
-    try {
-      if (!last) return [];
-      const origin = transcript.agent ? { ...originOf(session), title: undefined } : originOf(session);
-      return [{ name: todoListName(session, transcript.agent), origin, at: last.at, tasks: todosToTasks(last.items) }];
-    } catch {
-      reader.skippedRows++;
-      return [];
-    }
-  });
-  const { lives, shared } = replay(read.flatMap(({ events }) => events));
-  const hasTasks = lives.some((life) => life.size > 0);
-  const former = [...owners.keys()].map((transcript) => reader.bookmarkOf(transcript)?.list);
-  return {
-    name,
-    origin: hasTasks ? [...sessions.keys()].map(originOf).reduce(mergeOrigins, list.origin) : list.origin,
-    lives: hasTasks ? lives : [],
-    todos,
-    formerNames: unique(former.filter((other): other is string => Boolean(other) && other !== name)),
-    unplaced: hasTasks && sessions.has(name) && !linker.hasKnownList(name),
-    shared: shared && sessionOf(name) !== undefined,
-    bookmarks: new Map(
-      read.map(({ transcript, readTo, ranges }) => [transcript.path, { ...transcript.file, readTo, ranges }]),
-    ),
-  };
-}
-
-function withoutHistory(list: ReplayedList, since: number): ReplayedList {
-  const lives = list.lives.map((life) => new Map([...life].filter(([, { at }]) => at >= since)));
-  const todos = list.todos.filter(({ at }) => at >= since);
-  const partial =
-    todos.length < list.todos.length || lives.some((life, index) => life.size !== list.lives[index]?.size);
-  return { ...list, lives, todos, partial };
-}
-
-/** Replays the transcripts of each list that has a new or grown one. It changes nothing. */
-export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
-  const inventory = takeInventory(ctx, []);
-  const { reader } = inventory.linker;
-  const { since } = options;
-  const grown = reader.all().filter((one) => one.file.mtime >= (since ?? -Infinity) && !reader.isUnchanged(one));
-  const sessions = reader.bySession(since !== undefined && grown.length === 0 ? [] : reader.all());
-  const eligible = new Set((since === undefined ? sessions : reader.bySession(grown)).keys());
-  const chosen = options.sessions?.length ? chooseNames(options.sessions, eligible) : eligible;
-  const known = once(() => knownNames(ctx));
-  const named = once(() => namedListsBySession(ctx, inventory, since === undefined && grown.length > 0));
-
-  /** The list that a session's tasks go under. Once that is not its own id it stays, so that no task is recovered twice. */
-  const listFor = (session: string, transcripts: readonly Transcript[]): string => {
-    const before = transcripts.map((one) => reader.bookmarkOf(one)?.list).find(Boolean);
-    const told = () => transcripts.map((one) => reader.headOf(one)?.teamName).find((name) => name && isListName(name));
-    const team = teamListOf(session);
-    const guess = () => before ?? told() ?? (!known().has(session) && known().has(team) ? team : session);
-    const settled = (chosen.has(session) && options.as) || (before !== session && before);
-    return settled || bindingOf(ctx.archive, session)?.list || named().get(session)?.name || guess();
-  };
-  const due = [...groupBy(sessions, ([session, transcripts]) => listFor(session, transcripts))].filter(
-    ([name, members]) =>
-      members.some(
-        ([session, transcripts]) =>
-          chosen.has(session) &&
-          transcripts.some((one) => !reader.isUnchanged(one) || reader.bookmarkOf(one)?.list !== name),
+  const calls = due.flatMap((session) =>
+    placement
+      .read(session)
+      .flatMap(({ events }) =>
+        events.flatMap((event) => (isOfTodos(event) ? [] : { session, event, list: placement.listOf(session, event) })),
       ),
   );
+  const partial = new Set<string>();
+  /** What a pass leaves for `recover`. What has been recovered before is kept up whole. */
+  const earliestFor = (members: readonly string[]) =>
+    (members.some((session) => placement.recordedFor(session).length > 0) ? undefined : since) ?? -Infinity;
 
-  const lists: ReplayedList[] = [];
-  const megabytes = (bytes: number) => Math.round(bytes / 1e6);
-  const total = sum(
-    due.flatMap(([, members]) => members.flatMap(([, transcripts]) => transcripts)),
-    ({ file }) => file.size,
-  );
-  for (const [name, members] of due) {
-    if (!(await continueAfterBatch(ctx, 'Reading transcripts (MB)', megabytes(reader.bytesRead), megabytes(total))))
-      break;
-    const origin =
-      members.map(([session]) => named().get(session)).find((list) => list?.name === name)?.origin ?? UNKNOWN_ORIGIN;
-    const list = replayList(inventory, { name, origin }, new Map(members));
-    const wasRecovered = members.some(([, transcripts]) => transcripts.some((one) => reader.bookmarkOf(one)?.list));
-    lists.push(since === undefined || wasRecovered ? list : withoutHistory(list, since));
-  }
-  const { bytesRead, skippedRows, problems } = reader;
-  return { lists, transcripts: sum([...sessions.values()], ({ length }) => length), bytesRead, skippedRows, problems };
+  const lists = [...groupBy(calls, ({ list }) => list)].map(([name, ofList]): ReplayedList => {
+    const members = unique(ofList.map(({ session }) => session));
+    const { lives: whole, foreignIds } = replay(ofList.map(({ event }) => event));
+    const earliest = earliestFor(members);
+    const lives = whole.map((life) => new Map([...life].filter(([, { at }]) => at >= earliest)));
+    if (lives.some((life, index) => life.size !== whole[index]?.size)) partial.add(name);
+    return {
+      name,
+      origin: members
+        .map(originOf)
+        .reduce(mergeOrigins, kindOf(name) === 'named' ? placement.originOf(name) : UNKNOWN_ORIGIN),
+      lives,
+      formerNames: members.filter((session) => session !== name && placement.recordedFor(session).includes(session)),
+      unplaced: members.includes(name) && !placement.homeOf(name).isKnown,
+      shared: foreignIds.size > 0,
+    };
+  });
+  const teamsOf = groupBy(calls, ({ session }) => session);
+  const replayed = due.map((session): ReplayedSession => {
+    const read = placement.read(session);
+    const own = placement.homeOf(session).name;
+    const allTodos = read.flatMap(({ transcript, events }) =>
+      todosIn(reader, transcript.path, events, (named) =>
+        sessions.has(named) ? originOf(named) : { ...originOf(session), sessions: [named] },
+      ),
+    );
+    const todos = allTodos.filter(({ states }) => states.some(({ at }) => at >= earliestFor([session])));
+    if (todos.length < allTodos.length) partial.add(own);
+    return {
+      lists: unique([own], teamsOf.get(session)?.map(({ list }) => list) ?? []),
+      todos,
+      bookmarks: new Map(
+        read.map(({ transcript, readTo, ranges }) => [transcript.path, { ...transcript.file, readTo, ranges }]),
+      ),
+    };
+  });
+  const { bytesRead, problems } = reader;
+  const skipped = [...reader.skipped].map(([file, rows]) => ({ file, rows }));
+  return {
+    lists,
+    sessions: replayed,
+    partial,
+    sharedGroups,
+    isOfAll: since === undefined && chosen.length === sessions.size,
+    transcripts: reader.all().length,
+    bytesRead,
+    skipped,
+    problems,
+  };
 }

@@ -3,12 +3,12 @@ import { recordsOf } from '../../archive/generations.ts';
 import { closedWithoutCopy } from '../../archive/open-tasks.ts';
 import { tasksOf } from '../../archive/tasks.ts';
 import { listDir } from '../../claude/layout.ts';
-import { scanAt } from '../../claude/lists.ts';
+import { scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/list.ts';
 import type { ShownTask, Task } from '../../model/task.ts';
-import { carriedFromOf, isInternal, taskBytes, taskFileName } from '../../model/task.ts';
+import { asWritten, carriedFromOf, isInternal, taskBytes, taskFileName } from '../../model/task.ts';
 import { carry } from '../../policy/carry.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
@@ -22,7 +22,7 @@ export const generationOnDisk = ({ archive }: Context, name: string): Generation
 /** A generation's tasks. Those of a list that a rule forbids copying are read from the disk. */
 export function tasksWherever(ctx: Context, { id, uid, name, copied, leftAt }: Generation): ShownTask[] {
   if (copied) return tasksOf(ctx.archive, id);
-  const scan = leftAt === undefined ? scanAt(ctx.sys, listDir(ctx, name)) : undefined;
+  const scan = leftAt === undefined ? scanNamed(ctx, name) : undefined;
   const closed = closedWithoutCopy(ctx.archive, id);
   const tasks = tasksIn(scan ? readList(ctx.sys.fs, name, scan).files : []).filter((task) => !isInternal(task));
   return tasks.map((task) => ({
@@ -31,21 +31,6 @@ export function tasksWherever(ctx: Context, { id, uid, name, copied, leftAt }: G
     changedAt: scan?.newestFile ?? 0,
     closed: closed[task.id],
   }));
-}
-
-/** A task without what the archive knows of it. */
-function asWritten({
-  changedAt,
-  gone,
-  endUnseen,
-  missing,
-  uid,
-  carriedFrom,
-  recovered,
-  closed,
-  ...task
-}: ShownTask): Task {
-  return task;
 }
 
 export interface Carried {

@@ -97,7 +97,9 @@ export function addFiles(ctx: GatedContext, name: string, choose: (list: Snapsho
       const scan = scanAt(ctx.sys, listDir(ctx, name));
       const list = scan && readList(fs, name, scan);
       if (!list || scan.problem)
-        throw new Failure(`${name} cannot be read whole: ${scan?.problem}. Nothing was added.`);
+        throw new Failure(
+          `${name} cannot be read whole: ${scan?.problem ?? 'it is not a plain folder'}. Nothing was added.`,
+        );
       const files = choose(list);
       const built = writeFolder(fs, buildFolder, name, files);
       for (const file of files) {

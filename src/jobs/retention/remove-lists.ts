@@ -24,7 +24,7 @@ import { BATCH_BYTES, BATCH_LISTS, commit } from '../capture/capture.ts';
 import { continueAfterBatch } from '../context.ts';
 import { eraseWithList } from '../erasure/apply-erasures.ts';
 import { listFingerprint } from '../inventory/inspect.ts';
-import { withoutRefresh } from '../inventory/inventory.ts';
+import { touchedAtOf } from '../inventory/inventory.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins } from '../inventory/origins.ts';
 import { putAllBack, putBack } from './crash-recovery.ts';
@@ -87,7 +87,7 @@ class ListRemover {
     if (!scan) return { code: 'vanished' };
     const snapshot = readList(this.#ctx.sys.fs, name, scan);
     if (scan.problem) return { code: 'unreadable', cause: scan.problem };
-    const touchedAt = withoutRefresh(scan.dirMtime, this.#refreshes.get(name));
+    const touchedAt = touchedAtOf(this.#ctx, name, scan.dirMtime, this.#refreshes.get(name));
     const asPlanned = !scan.shifted && !isBusy(scan) && listFingerprint(scan, touchedAt) === fingerprint;
     return asPlanned ? { ...removal, name, scan, snapshot } : CHANGED;
   }

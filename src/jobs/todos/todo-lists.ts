@@ -2,12 +2,11 @@ import type { Archive } from '../../archive/archive.ts';
 import { type ConvertedList, storeConvertedList } from '../../archive/converted-lists.ts';
 import { generationsOf } from '../../archive/generations.ts';
 import { tasksOf } from '../../archive/tasks.ts';
-import { forgottenWholly, isForgotten } from '../../archive/tombstones.ts';
+import { isForgotten } from '../../archive/tombstones.ts';
 import type { Origin } from '../../model/origin.ts';
 import { type Source, type Task, taskBytes, taskFileName } from '../../model/task.ts';
-import type { Context } from '../context.ts';
 
-/** A todo list, converted: from a file in `todos/`, or from the last TodoWrite call in a transcript. */
+/** A todo list, converted: from a file in `todos/`. */
 export interface TodoList {
   name: string;
   origin: Origin;
@@ -55,16 +54,4 @@ export function storeTodoList(
     { name, generationId, listSource: 'todos', source, origin, activeAt: at, files },
     now,
   );
-}
-
-/** Stores the todos of a TodoWrite call, inside `archive.write`, and returns how many were new. What is held of a later time stays. */
-export function storeTodos({ archive, sys }: Context, list: TodoList, source: Source): number {
-  if (forgottenWholly(archive, [list.name], list.origin.projects)(list.at)) return 0;
-  const tasks = unforgotten(archive, list.name, list.tasks);
-  const held = todoGenerations(archive, list.name).flatMap(({ id }) => tasksOf(archive, id));
-  const subjects = new Set(held.map(({ subject }) => subject));
-  const fresh = tasks.filter(({ subject }) => !subjects.has(subject));
-  const adding = held.every(({ recovered, changedAt }) => recovered || changedAt < list.at) ? tasks : fresh;
-  if (adding.length > 0) storeTodoList(archive, { ...list, tasks: adding }, source, sys.now());
-  return fresh.length;
 }

@@ -68,7 +68,7 @@ test('sessions that shared a named list are pointed out, and merged by --as', as
   const first = start().create(1, 'a');
   world.save(first);
   world.save(start(B, first.at).create(2, 'b').update(1, { status: 'completed' }));
-  expect((await world.recover()).sharedSessions).toEqual([B]);
+  expect((await world.recover()).sharedGroups).toEqual([[A, B]]);
   await world.recover({ sessions: ['aaaa', 'bbbb'], as: 'shared' });
   expect(world.show('shared').tasks).toMatchObject([done('a'), { subject: 'b' }]);
   expect(world.found('')).toHaveLength(2);

@@ -134,7 +134,7 @@ describe('current', () => {
   const teammate = (world) => {
     const transcript = new Transcript(A, APP);
     transcript.rows = transcript.rows.map((row) =>
-      JSON.stringify({ ...JSON.parse(row), teamName: 'session-bbbbbbbb' }),
+      JSON.stringify({ ...JSON.parse(row), agentName: 'worker', teamName: 'session-bbbbbbbb' }),
     );
     world.save(transcript);
   };
