@@ -56,7 +56,7 @@ test.for(['two\nlines', '-rf', 'me@2', '@', 'a*', ' ', "it's $(x)", '__proto__']
   },
 );
 
-test('links are never followed, and a FIFO hangs nothing', ({ box }) => {
+test('a link in a list is never followed, nothing behind a link is removed, and a FIFO hangs nothing', ({ box }) => {
   writeTree(`${box.home}/outside`, listOf('not ours'), 40);
   for (const name of ['fifo', 'link', 'good']) box.list(name, listOf('a'), 40);
   execFileSync('mkfifo', [`${box.tasks}/fifo/2.json`]);
@@ -66,7 +66,7 @@ test('links are never followed, and a FIFO hangs nothing', ({ box }) => {
   expect([code, box.names()]).toEqual([3, ['fifo', 'link', 'linked']]);
   expect(err).toMatch(/fifo\/2.json is not a regular file.*link\/2.json is a symbolic link/s);
   box.run(['archive']);
-  expect(box.json('search', 'not ours').matches).toEqual([]);
+  expect(box.json('search', 'not ours').matches).toMatchObject([{ list: 'linked' }]);
   expect(Object.keys(readTree(`${box.home}/outside`))).toEqual(['1.json']);
 });
 

@@ -102,9 +102,11 @@ async function readDue(
   const writersOf = once(() =>
     groupBy(
       [...sessions.keys()].flatMap((session) =>
-        unique(placement.recordedFor(session), [placement.knownHome(session) ?? session, teamListOf(session)]).map(
-          (list) => ({ list, session }),
-        ),
+        unique(placement.recordedFor(session), [
+          session,
+          placement.knownHome(session) ?? session,
+          teamListOf(session),
+        ]).map((list) => ({ list, session })),
       ),
       ({ list }) => list,
     ),

@@ -84,12 +84,12 @@ test('a captured task is neither replaced nor doubled, under any name', async ({
   expect(world.found('')).toHaveLength(3);
 });
 
-test('the last todo list that was accepted is recovered', async ({ world }) => {
+test('the todos of every call that was accepted are recovered', async ({ world }) => {
   const todos = (content) => ({ todos: [{ content, status: 'completed' }] });
   const transcript = start().call('TodoWrite', todos('first'), 'ok').call('TodoWrite', todos('last'), 'ok');
   world.save(transcript.call('TodoWrite', todos('refused'), 'no', { isError: true }));
   await world.recover();
-  expect(world.found('')).toEqual(['last']);
+  expect(world.found('')).toEqual(['last', 'first']);
 });
 
 test('a second run reads only what is new, also from a row that was half written', async ({ world }) => {
