@@ -23,7 +23,7 @@ export default defineConfig({
       suite('soak', ['reliability', 'soak'], 30),
       suite('client', ['client'], 5, { globalSetup: ['test/client/install.mjs'] }),
       suite('systemd', ['systemd'], 5),
-      suite('browser', ['browser'], 3),
+      suite('browser', ['browser'], 3, { globalSetup: ['test/client/install.mjs'] }),
       suite('terminal', ['terminal'], 2),
       suite('install', ['install'], 20, { globalSetup: ['test/install/npm-settings.mjs', 'test/install/nodes.mjs'] }),
     ],

@@ -15,6 +15,9 @@ function titledWith(archive: Archive, word: string): number[] {
   return rows.flatMap(([id, title]) => (fold(title).includes(word) ? id : []));
 }
 
+/** So that memory does not grow with the size of the tasks. */
+const SHOWN_SUBJECT = "iif(length(subject) > 1000, substr(subject, 1, 1000) || '…', subject)";
+
 const IS_OPEN = `(${UNFINISHED} AND (SELECT ${STILL_WANTED} FROM files WHERE id = file_id))`;
 
 /** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
@@ -33,7 +36,7 @@ export function findTasks(archive: Archive, query: TaskQuery): FoundTask[] {
     else add('(instr(folded, ?) OR list_id IN (SELECT value FROM json_each(?)))', word, JSON.stringify(titled));
   }
   const rows = archive.rows<[number, number, number, string, number, string, Closed | null]>(
-    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), subject, ${CLOSED}`,
+    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), ${SHOWN_SUBJECT}, ${CLOSED}`,
     `tasks WHERE ${conditions.join(' AND ')}`,
     ...values,
   );

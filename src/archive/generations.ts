@@ -18,7 +18,7 @@ const COUNTS = `iif(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), json_
   (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed'),
   ${unfinishedWhere(STILL_WANTED)},
   ${unfinishedWhere("gone = 'wiped' AND end_seen IS NOT 1")},
-  (SELECT subject FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)), NULL)`;
+  (SELECT substr(subject, 1, 300) FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)), NULL)`;
 
 /** Enough for `defaultGeneration`, at a third of the cost. */
 const ROUGH_COUNTS = 'json_array(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, 0, NULL)';

@@ -13,6 +13,20 @@ const OF_NAMES: Record<string, string> = {
 /** Tables that only a run which is carried out writes to. */
 const NEVER_REHEARSED = ['runs', 'events'];
 
+function shadowTables(archive: Archive, names?: readonly string[]): void {
+  const schema = archive.all<{ type: string; table: string; sql: string }>(
+    `SELECT type, tbl_name AS "table", sql FROM main.sqlite_master
+       WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' ORDER BY type = 'table' DESC`,
+  );
+  for (const { type, table, sql } of schema.filter((part) => !NEVER_REHEARSED.includes(part.table))) {
+    archive.run(sql.replace(/^CREATE (TABLE|INDEX|UNIQUE INDEX|TRIGGER) /, '$&temp.'));
+    if (type !== 'table') continue;
+    const copy = `INSERT INTO temp."${table}" SELECT * FROM main."${table}"`;
+    if (names && OF_NAMES[table]) archive.run(`${copy} WHERE ${OF_NAMES[table]}`, JSON.stringify(names));
+    else archive.run(copy);
+  }
+}
+
 /**
  * Lets `work` change the archive and read the result, and leaves the archive as it is. It takes no write lock: `work`
  * sees temporary copies of the tables, which SQLite finds before the real ones. With `names` it sees only those lists.
@@ -20,17 +34,14 @@ const NEVER_REHEARSED = ['runs', 'events'];
 export function rehearse<T>(archive: Archive, work: () => T, names?: readonly string[]): T {
   if (archive.inTransaction) return work();
   return archive.withoutCommitting(() => {
-    const schema = archive.all<{ type: string; table: string; sql: string }>(
-      `SELECT type, tbl_name AS "table", sql FROM main.sqlite_master
-       WHERE sql IS NOT NULL AND name NOT LIKE 'sqlite%' ORDER BY type = 'table' DESC`,
-    );
-    for (const { type, table, sql } of schema.filter((part) => !NEVER_REHEARSED.includes(part.table))) {
-      archive.run(sql.replace(/^CREATE (TABLE|INDEX|UNIQUE INDEX|TRIGGER) /, '$&temp.'));
-      if (type !== 'table') continue;
-      const copy = `INSERT INTO temp."${table}" SELECT * FROM main."${table}"`;
-      if (names && OF_NAMES[table]) archive.run(`${copy} WHERE ${OF_NAMES[table]}`, JSON.stringify(names));
-      else archive.run(copy);
-    }
+    shadowTables(archive, names);
     return work();
   });
+}
+
+/** The same for all that follows, until the archive is closed. */
+export function rehearseUntilClosed(archive: Archive, work: () => void): void {
+  archive.run('BEGIN');
+  shadowTables(archive);
+  work();
 }

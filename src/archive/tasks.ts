@@ -94,3 +94,22 @@ export function archivedPointer(archive: Archive, name: string): string | undefi
   );
   return target && decode(target).trim();
 }
+
+/** What `taskAt` takes, for each of a generation's tasks in order. */
+export const handlesOf = (archive: Archive, generationId: number): number[] =>
+  archive.column('SELECT file_id FROM tasks WHERE list_id = ? ORDER BY number', generationId);
+
+export const finishedIdsOf = (archive: Archive, generationId: number): Set<string> =>
+  new Set(
+    archive.column<string>(
+      "SELECT CAST(number AS TEXT) FROM tasks WHERE list_id = ? AND status = 'completed'",
+      generationId,
+    ),
+  );
+
+export const versionsAt = (archive: Archive, handle: number): Version[] =>
+  archive.all(`${VERSIONS} JOIN versions ON file_id = files.id WHERE files.id = ? ORDER BY mtime, versions.id`, handle);
+
+/** The finished tasks that have a copy in another list, which counts in their place. */
+export const supersededHandles = (archive: Archive): Set<number> =>
+  new Set(archive.column<number>("SELECT file_id FROM tasks WHERE moved_at IS NOT NULL AND status = 'completed'"));

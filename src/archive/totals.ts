@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { sum } from '../model/collections.ts';
 import type { Saved, Totals } from '../model/status.ts';
+import { NOTHING_SAVED } from '../model/status.ts';
 import type { Archive } from './archive.ts';
 import { IS_COPY } from './generations.ts';
 
@@ -11,17 +12,32 @@ export function archiveTotals(archive: Archive): Totals {
   return { lists: 0, tasks: 0, ...counts, file: archive.file, exists: archive.exists, bytes: bytesUsed(archive) };
 }
 
-/** The tasks that Claude Code has removed since a time, and that the archive holds. */
-export function savedSince(archive: Archive, since: number): Saved {
-  return archive.get<Saved>(
-    `SELECT count(*) FILTER (WHERE versions.source = 'disk' AND gone = 'wiped') AS fromWipes,
-       count(*) FILTER (WHERE gone = 'list' AND left_by = 'sweep') AS fromSweeps,
-       count(*) FILTER (WHERE versions.source = 'transcript') AS recovered
-     FROM files CROSS JOIN tasks ON tasks.file_id = files.id CROSS JOIN versions ON versions.id = tasks.version_id
-     CROSS JOIN lists ON lists.id = files.list_id WHERE gone_at >= ?`,
-    since,
-  ) as Saved;
+const SAVED_AS = `CASE WHEN versions.source = 'transcript' THEN 'recovered' WHEN versions.source = 'disk' AND gone = 'wiped' THEN 'fromWipes'
+  WHEN gone = 'list' AND left_by = 'sweep' THEN 'fromSweeps' END`;
+
+const GONE_TASKS = `tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN lists ON lists.id = files.list_id
+  CROSS JOIN versions ON versions.id = tasks.version_id`;
+
+/** How many tasks Claude Code has removed that the archive holds. */
+export function savedInAll(archive: Archive): Saved {
+  const counts = archive.all<{ how: string | null; tasks: number }>(
+    `SELECT ${SAVED_AS} AS how, count(*) AS tasks FROM ${GONE_TASKS} WHERE gone IS NOT NULL GROUP BY how`,
+  );
+  return { ...NOTHING_SAVED, ...Object.fromEntries(counts.flatMap(({ how, tasks }) => (how ? [[how, tasks]] : []))) };
 }
+
+/** Those of them that went in a period. */
+export const savedBetween = (
+  archive: Archive,
+  since: number,
+  until: number,
+): [handle: number, generationId: number, how: keyof Saved][] =>
+  archive.rows(
+    `files.id, lists.id, ${SAVED_AS}`,
+    `${GONE_TASKS} WHERE gone_at >= ? AND gone_at < ? AND ${SAVED_AS} IS NOT NULL`,
+    since,
+    until,
+  );
 
 /**
  * How many ids were issued, by the watermarks, whose tasks are certainly nowhere. A list that tasks were carried into has
@@ -36,15 +52,6 @@ export function missingTasks(archive: Archive): number {
   );
   return count;
 }
-
-/** How many tasks each generation had finished in each week since a time. A week is named by its local Monday. */
-export const finishedByWeek = (archive: Archive, since: number): { list: number; week: string; tasks: number }[] =>
-  archive.all(
-    `SELECT list_id AS list, date(changed_at / 1000, 'unixepoch', 'localtime', '-6 days', 'weekday 1') AS week,
-       count(*) AS tasks
-     FROM tasks WHERE status = 'completed' AND moved_at IS NULL AND changed_at >= ? GROUP BY list, week`,
-    since,
-  );
 
 export function bytesUsed({ file }: Archive): number {
   return sum([file, `${file}-wal`], (path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);

@@ -21,11 +21,6 @@ export const LIST_LOCK = '.lock.lock';
 /** Claude Code takes over a lock that has not been touched for this long. */
 export const LOCK_STALE_MS = 10_000;
 
-/** The list that a value of CLAUDE_CODE_TASK_LIST_ID names. */
-export function listNameFor(listId: string | undefined): string | undefined {
-  return listId?.trim().replace(/[^A-Za-z0-9_-]/g, '-') || undefined;
-}
-
 /** Whether a name can be a directory directly inside `tasks/`. Claude Code never starts one with a dot. */
 export const isListName = (name: string): boolean => /^[^./\0][^/\0]*$/.test(name);
 

@@ -1,7 +1,7 @@
-import { isTeamList, teamListOf } from '../model/list.ts';
+import { isTeamList, listNameFor, teamListOf } from '../model/list.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Claude } from './layout.ts';
-import { isListName, listDir, listNameFor, pointerIn } from './layout.ts';
+import { isListName, listDir, pointerIn } from './layout.ts';
 import { asSpeltOnDisk } from './lists.ts';
 import type { Activity } from './sessions.ts';
 

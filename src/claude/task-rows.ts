@@ -1,9 +1,8 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { parseJson } from '../model/json.ts';
-import { sessionOf } from '../model/list.ts';
+import { listNameFor, sessionOf } from '../model/list.ts';
 import { lineAround, lineBlocks, type Range, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
-import { listNameFor } from './layout.ts';
 import { timeOf } from './transcripts.ts';
 
 const TOOLS = ['TaskCreate', 'TaskUpdate', 'TaskList', 'TaskGet', 'TodoWrite'] as const;

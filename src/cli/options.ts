@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { listNameFor } from '../claude/layout.ts';
 import { realPath } from '../config/paths.ts';
 import { projectFolders, repositoryOf } from '../config/projects.ts';
 import type { Selection } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import { KINDS, type Kind, STATES, type State } from '../model/list.ts';
+import { KINDS, type Kind, listNameFor, STATES, type State } from '../model/list.ts';
 import { WINDOWS_PATH } from '../model/project.ts';
 import { spellStatus } from '../model/task.ts';
 import { parseDuration, parseEnd, parseMoment } from '../policy/parse-time.ts';

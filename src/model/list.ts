@@ -152,3 +152,8 @@ export function defaultGeneration(generations: readonly Generation[]): Generatio
     ((a.machine ?? b.machine) ? b.activeAt - a.activeAt : 0) || b.generation - a.generation;
   return generations.toSorted((a, b) => rank(b) - rank(a) || newer(a, b))[0];
 }
+
+/** The list that a value of CLAUDE_CODE_TASK_LIST_ID names. */
+export function listNameFor(listId: string | undefined): string | undefined {
+  return listId?.trim().replace(/[^A-Za-z0-9_-]/g, '-') || undefined;
+}

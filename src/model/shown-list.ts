@@ -27,5 +27,7 @@ export interface ShownList {
 
 export interface ExportedList extends Generation {
   label: string;
-  tasks: ShownTask[];
+  /** Read one at a time, since all may not fit in memory. */
+  tasks(): Iterable<ShownTask>;
+  finishedIds(): ReadonlySet<string>;
 }

@@ -19,8 +19,12 @@ export interface Saved {
   recovered: number;
 }
 
+export const NOTHING_SAVED: Saved = { fromWipes: 0, fromSweeps: 0, recovered: 0 };
+
 export interface Expiring extends ListEntry {
   unfinished: readonly string[];
+  /** False for the shell that a wipe leaves. */
+  holdsTasks: boolean;
 }
 
 export interface Status {

@@ -1,4 +1,4 @@
-import { batches } from '../model/collections.ts';
+import { batches, isRecord } from '../model/collections.ts';
 
 /** One JSON document, in which every character that a terminal might act on is escaped. */
 export const toJson = (value: unknown, indent?: number): string =>
@@ -11,23 +11,54 @@ export const toJson = (value: unknown, indent?: number): string =>
 export const eachAs = <T>(items: readonly T[], formOf: (item: T) => object): object[] =>
   items.map((item) => ({ toJSON: () => formOf(item) }));
 
+/** An array of items that may each be large, and are made only as they are written. */
+class Stream {
+  readonly items: Iterable<unknown>;
+
+  constructor(items: Iterable<unknown>) {
+    this.items = items;
+  }
+}
+
+export function streamAs<T>(items: Iterable<T>, formOf: (item: T) => unknown): Stream {
+  function* forms() {
+    for (const item of items) yield formOf(item);
+  }
+  return new Stream(forms());
+}
+
+function* piecesOf(value: unknown, indent: number, depth: number): Generator<string> {
+  const lineAt = (level: number) => (indent > 0 ? `\n${' '.repeat(indent * level)}` : '');
+  const whole = (inner: unknown) =>
+    indent > 0 ? toJson(inner, indent).replaceAll('\n', lineAt(depth)) : toJson(inner);
+  let separator = '';
+  if (value instanceof Stream) {
+    for (const item of value.items) {
+      yield (separator || '[') + lineAt(depth + 1);
+      yield* piecesOf(item, indent, depth + 1);
+      separator = ',';
+    }
+    yield separator ? `${lineAt(depth)}]` : '[]';
+  } else if (Array.isArray(value) && value.length > 0) {
+    for (const items of batches(value, 100)) {
+      yield (separator || '[') + whole(items).slice(1, -1 - lineAt(depth).length);
+      separator = ',';
+    }
+    yield `${lineAt(depth)}]`;
+  } else if (isRecord(value) && (depth === 0 || Object.values(value).some((field) => field instanceof Stream))) {
+    for (const [key, field] of Object.entries(value).filter(([, one]) => one !== undefined)) {
+      yield `${separator || '{'}${lineAt(depth + 1)}${toJson(key)}:${indent > 0 ? ' ' : ''}`;
+      yield* piecesOf(field, indent, depth + 1);
+      separator = ',';
+    }
+    yield separator ? `${lineAt(depth)}}` : '{}';
+  } else yield whole(value);
+}
+
 /** The same document in pieces, cut within its long arrays, so that the whole text is never in memory. */
 export function* jsonPieces(document: object, indent = 0): Generator<string> {
-  const newLine = indent > 0 ? `\n${' '.repeat(indent)}` : '';
-  const nested = (value: unknown) => toJson(value, indent).replaceAll('\n', newLine);
-  const fields = Object.entries(document).filter(([, value]) => value !== undefined);
-  yield '{';
-  for (const [index, [key, value]] of fields.entries()) {
-    yield `${index > 0 ? ',' : ''}${newLine}${toJson(key)}:${newLine && ' '}`;
-    if (!Array.isArray(value) || value.length === 0) yield nested(value);
-    else {
-      for (const [at, items] of [...batches(value, 100)].entries()) {
-        yield (at > 0 ? ',' : '[') + nested(items).slice(1, -1 - newLine.length);
-      }
-      yield `${newLine}]`;
-    }
-  }
-  yield `${newLine && '\n'}}\n`;
+  yield* piecesOf(document, indent, 0);
+  yield '\n';
 }
 
 /** Times in JSON are ISO 8601, in UTC. */

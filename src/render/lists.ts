@@ -1,6 +1,7 @@
 import type { ListEntry, Pinned } from '../model/list-entry.ts';
 import { count } from '../model/numbers.ts';
 import { explain } from '../model/reasons.ts';
+import type { Expiring } from '../model/status.ts';
 import { iso } from './json.ts';
 import { type Line, type Screen, type Span, styled, table } from './screen.ts';
 import { counted, fateOf, progressOf, projectsOf, shortDuration, shortName } from './words.ts';
@@ -34,6 +35,15 @@ export function* listLines(screen: Screen, entries: readonly ListEntry[]): Gener
   ])}`;
   yield* listTable(screen, entries);
   yield [styled('dim', total)];
+}
+
+/** The shells that a wipe leaves are only counted. */
+export function* expiringListLines(screen: Screen, entries: readonly Expiring[]): Generator<Line> {
+  const withTasks = entries.filter(({ holdsTasks, unfinished }) => holdsTasks || unfinished.length > 0);
+  const shells = entries.length - withTasks.length;
+  if (withTasks.length > 0) yield* listLines(screen, withTasks);
+  if (shells > 0)
+    yield `${count(shells, 'list')} with no task on disk will go${withTasks.length > 0 ? ' too' : ''}; --json names them.`;
 }
 
 export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): Line[] {

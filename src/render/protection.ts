@@ -8,7 +8,7 @@ import { relative } from './words.ts';
 const sentence = (text: string) => `${text.replace(/\.$/, '')}.`;
 
 /** Paths in a cause are shown as they are elsewhere. */
-const causeWords = ({ home }: Pick<Screen, 'home'>, { cause }: Weakness) =>
+export const causeWords = ({ home }: Pick<Screen, 'home'>, { cause }: Weakness) =>
   sentence(cause.replaceAll(` ${home}/`, ' ~/'));
 
 /** The verdict, in a headline and a sentence. */

@@ -28,6 +28,9 @@ export const styled = (style: Style, text: string): Span => ({ text, style });
 export const heading = (text: string): Line => [styled('bold', text)];
 export const command = (before: string, text: string): Line => [before, styled(COMMAND, text)];
 
+/** A command as it must be typed to reach the same directories as this run. */
+export const commandText = ({ program }: Screen, text: string): string => text.replace(/^taskkeeper\b/, () => program);
+
 export const textOf = (span: Span): string => (typeof span === 'string' ? span : span.text);
 const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : measure(clean(text)).width);
 
@@ -57,9 +60,7 @@ function wrap(text: string, width: number): string[] {
 export function render(screen: Screen, lines: readonly Line[]): string {
   const colors = picocolors.createColors(screen.color);
   const wordsOf = (span: Span) =>
-    typeof span !== 'string' && span.style === COMMAND
-      ? span.text.replace(/^taskkeeper\b/, () => screen.program)
-      : textOf(span);
+    typeof span !== 'string' && span.style === COMMAND ? commandText(screen, span.text) : textOf(span);
   const paint = (span: Span) => (typeof span === 'string' ? clean(span) : colors[span.style](clean(wordsOf(span))));
   let text = '';
   for (const line of lines) {

@@ -1,6 +1,6 @@
 import type { FoundTask, Matches } from '../model/search.ts';
 import { fold } from '../model/task.ts';
-import { eachAs } from './json.ts';
+import { streamAs } from './json.ts';
 import type { Line, Screen } from './screen.ts';
 import { asData, type Span, styled, table, textOf } from './screen.ts';
 import { descriptionOf, markOf, taskJson } from './tasks.ts';
@@ -76,5 +76,5 @@ export function matchesJson({ found, total, lists, taskOf }: Matches) {
     const [task, list] = [taskOf(one), lists.get(one.listId)];
     return task && { list: list?.label, projects: list?.projects, task: taskJson(task) };
   };
-  return { matches: eachAs(found, (one) => matchOf(one) ?? { list: null }), total };
+  return { matches: streamAs(found, (one) => matchOf(one) ?? { list: null }), total };
 }

@@ -3,14 +3,15 @@ import { count } from '../model/numbers.ts';
 import { explain } from '../model/reasons.ts';
 import type { Change, ExportedList, ShownList } from '../model/shown-list.ts';
 import type { ShownTask } from '../model/task.ts';
-import { eachAs, iso } from './json.ts';
+import { isFinished } from '../model/task.ts';
+import { iso, streamAs } from './json.ts';
 import { fateJson } from './lists.ts';
 import { heading, type Line, type Screen, type Span, styled, table, textOf } from './screen.ts';
 import { descriptionOf, markOf, notesOn, taskJson } from './tasks.ts';
 import { dateOf, dateTime, displayPath, fateOf, relative, shortName } from './words.ts';
 
-function taskLines(task: ShownTask): Line[] {
-  const notes = notesOn(task);
+function taskLines(task: ShownTask, finishedIds: ReadonlySet<string>): Line[] {
+  const notes = notesOn(task, finishedIds);
   return [
     [markOf(task), ' ', styled('bold', `#${task.id}`), ` ${task.subject}`, styled('dim', notes && `  (${notes})`)],
     ...descriptionOf(task).map((line) => `    ${line}`),
@@ -54,6 +55,7 @@ function fateAndReason(screen: Screen, { generation: { leftAt, leftBy, source, m
 
 export function showLines(screen: Screen, list: ShownList): Line[] {
   const { generation, others, onDisk, tasks, unparsed, history } = list;
+  const finishedIds = new Set(tasks.filter(isFinished).map(({ id }) => id));
   const { words, reason } = fateAndReason(screen, list);
   const { name, kind, projects, title, completed, total, activeAt } = generation;
   const facts = [
@@ -74,7 +76,7 @@ export function showLines(screen: Screen, list: ShownList): Line[] {
     `Fate: ${words} (${reason})`,
     '',
     ...(tasks.length + unparsed.length > 0
-      ? tasks.flatMap(taskLines)
+      ? tasks.flatMap((task) => taskLines(task, finishedIds))
       : [
           generation.highId > 0
             ? 'Its tasks were wiped before they could be copied. "taskkeeper recover" may rebuild them.'
@@ -118,5 +120,5 @@ export const showJson = (screen: Screen, list: ShownList) => {
 };
 
 export const exportJson = (lists: readonly ExportedList[]) => ({
-  lists: eachAs(lists, (list) => ({ ...generationJson(list), tasks: list.tasks.map(taskJson) })),
+  lists: streamAs(lists, (list) => ({ ...generationJson(list), tasks: streamAs(list.tasks(), taskJson) })),
 });

@@ -2,22 +2,16 @@ import { sum } from '../model/collections.ts';
 import { isProtected } from '../model/health.ts';
 import { count, number } from '../model/numbers.ts';
 import { type PassSummary, summarise } from '../model/run.ts';
-import type { Saved, Status } from '../model/status.ts';
+import type { Status } from '../model/status.ts';
 import { eachAs, iso } from './json.ts';
 import { entryJson, listTable } from './lists.ts';
 import { protectionJson, protectionLines } from './protection.ts';
+import { savedCounts } from './report/content.ts';
 import { command, heading, type Line, type Screen, styled } from './screen.ts';
 import { backupWords } from './upkeep.ts';
 import { andMore, counted, dateOf, displayPath, periodLine, relative, shortName, size } from './words.ts';
 
 const MAX_ROWS = 5;
-
-const savedWords = ({ fromWipes, fromSweeps, recovered }: Saved): string =>
-  counted([
-    [fromWipes, 'from wipes'],
-    [fromSweeps, 'from sweeps'],
-    [recovered, 'recovered from transcripts'],
-  ]) || 'none yet';
 
 export function passWords({
   copied,
@@ -65,7 +59,10 @@ function expiringLines(screen: Screen, { expiring, period }: Status): Line[] {
   if (!period) return [];
   if (expiring.length === 0) return ['', 'Nothing expires in the next 7 days.'];
   const unfinished = sum(expiring, (list) => list.unfinished.length);
-  const shown = expiring.slice(0, MAX_ROWS).map((list) => ({ ...list, title: list.unfinished[0] ?? list.title }));
+  const shown = expiring
+    .filter(({ holdsTasks, unfinished: open }) => holdsTasks || open.length > 0)
+    .slice(0, MAX_ROWS)
+    .map((list) => ({ ...list, title: list.unfinished[0] ?? list.title }));
   return [
     '',
     [
@@ -109,7 +106,12 @@ export function statusLines(screen: Screen, status: Status): Line[] {
       ? `${count(archive.tasks, 'task')} in ${count(archive.lists, 'list')}, ${size(archive.bytes)}`
       : 'none yet',
     Backup: archive.exists && backupWords(screen, status.backups),
-    Saved: archive.exists && savedWords(status.saved),
+    Saved:
+      archive.exists &&
+      (savedCounts(status)
+        .map(({ words }) => words)
+        .join(', ') ||
+        'none yet'),
     Pass:
       lastPass &&
       `${relative(screen, lastPass.at)}: ${passWords(summarise(lastPass))}${next ? `; next ${relative(screen, next)}` : ''}`,

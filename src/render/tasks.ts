@@ -1,4 +1,4 @@
-import { hashes, type ShownTask, type Task } from '../model/task.ts';
+import { hashes, isFinished, type ShownTask, type Task } from '../model/task.ts';
 import { iso } from './json.ts';
 import { type Span, styled } from './screen.ts';
 
@@ -13,12 +13,15 @@ export const markOf = ({ status, closed }: Pick<ShownTask, 'status' | 'closed'>)
   closed ? CLOSED_MARKS[closed] : (MARKS[Object.hasOwn(MARKS, status) ? status : ''] ?? '[?]');
 
 /** All there is to say of a task beyond its subject, description and mark. */
-export function notesOn(task: ShownTask): string {
+export function notesOn(task: ShownTask, finishedIds: ReadonlySet<string>): string {
+  const blockers = isFinished(task) ? [] : task.blockedBy.filter((id) => !finishedIds.has(id));
+  const after = task.blockedBy.filter((id) => !blockers.includes(id));
   const notes = [
     task.status !== 'completed' && task.status !== 'pending' && task.status.replace('_', ' '),
     task.owner && `owner ${task.owner}`,
-    task.blockedBy.length > 0 && `blocked by ${hashes(task.blockedBy)}`,
-    task.blocks.length > 0 && `blocks ${hashes(task.blocks)}`,
+    blockers.length > 0 && `blocked by ${hashes(blockers)}`,
+    after.length > 0 && `after ${hashes(after)}`,
+    task.blocks.length > 0 && `${isFinished(task) ? 'before' : 'blocks'} ${hashes(task.blocks)}`,
     task.closed,
     task.gone,
     task.endUnseen && 'its end was not seen',

@@ -55,7 +55,7 @@ export function periodLine(screen: Screen, { days, source, ceilingDays }: Period
 }
 
 const LEFT = {
-  taskkeeper: 'purged',
+  taskkeeper: 'archived',
   sweep: 'swept',
   'claude-purge': 'claude purge',
   overwritten: 'overwritten',

@@ -67,3 +67,25 @@ test('config init writes a file that changes nothing, and config show names each
   box.config('\uFEFF{ "schedule": "@daily" }\r\n');
   expect(box.json('config', 'show').schedule).toEqual({ value: '@daily', source: box.configFile });
 });
+
+test("a project's week can be pasted as a note", ({ box }) => {
+  makeSample(box);
+  box.json('recover', '--yes');
+  const note = (...flags) =>
+    box.run(['report', '--since', '7d', '--project', 'code/app', '--format', 'markdown', ...flags]).out;
+  expect(note()).toMatch(
+    /## Finished\n\n### \\~\/code\/app\n\n- [\d-]+\n.*Drop the fetch polyfill\n.*Update the CI matrix\n\n## Open\n/,
+  );
+  expect(note()).not.toMatch(/shop|Round once/);
+  expect(note('--until', '5d')).toContain('No task was finished in this period.');
+});
+
+test('a report tells deletion from archiving, and is not green under invalid settings', ({ box }) => {
+  box.config({ rules: [{ name: 'doomed', action: 'delete' }] });
+  for (const name of ['doomed', 'kept']) box.list(name, listOf('a'), 28);
+  expect(box.run(['report']).out).toMatch(
+    /1 list will be deleted within 7 days, with no copy[\s\S]*pin doomed[\s\S]*will be archived[\s\S]*pin kept/,
+  );
+  box.write({ 'settings.json': '{' });
+  expect(box.run(['report', '--format', 'html']).out).toMatch(/verdict bad[\s\S]*Nothing expires until that is fixed/);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listNameFor } from '../../src/claude/layout.ts';
+import { listNameFor } from '../../src/model/list.ts';
 import { chooseNames, splitGeneration } from '../../src/policy/select.ts';
 
 const known = new Set(['app', 'app-2', 'Shop', 'a*b', '(x|y)', 'me@2', '-dash', '!bang']);

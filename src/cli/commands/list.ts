@@ -3,7 +3,7 @@ import { Catalog } from '../../jobs/queries/list.ts';
 import { policyOrKeepAll } from '../../jobs/retention/policy-in-force.ts';
 import type { ListEntry } from '../../model/list-entry.ts';
 import { eachAs } from '../../render/json.ts';
-import { entryJson, listLines } from '../../render/lists.ts';
+import { entryJson, expiringListLines, listLines } from '../../render/lists.ts';
 import type { Define } from '../cli.ts';
 import { duration, examples, type SelectorFlags, selectionOf, withSelectors } from '../options.ts';
 
@@ -19,12 +19,18 @@ export const define: Define = (command, cli) => {
     const catalog = new Catalog(ctx, selectionOf(cli, patterns, flags), policy);
     const { problems } = catalog;
     const pins = flags.pinned && pinnedNames(ctx.archive);
-    const all: ListEntry[] =
-      flags.expiring === undefined ? catalog.entries() : catalog.expiringBy(ctx.sys.now() + flags.expiring);
-    const entries = pins ? all.filter(({ name }) => pins.has(name)) : all;
+    const isWanted = ({ name }: ListEntry) => !pins || pins.has(name);
+    const expiring =
+      flags.expiring === undefined ? undefined : catalog.expiringBy(ctx.sys.now() + flags.expiring).filter(isWanted);
+    const entries: ListEntry[] = expiring ?? catalog.entries().filter(isWanted);
     await cli.result(
       () => ({ lists: eachAs(entries, entryJson), problems }),
-      (screen) => (entries.length > 0 ? listLines(screen, entries) : ['No lists.']),
+      (screen) =>
+        entries.length === 0
+          ? ['No lists.']
+          : expiring
+            ? expiringListLines(screen, expiring)
+            : listLines(screen, entries),
     );
     cli.problems(problems);
     if (invalid) throw invalid;

@@ -1,6 +1,6 @@
 import { lastStamps } from '../../archive/disk-index.ts';
 import { type Capture, type Recorded, record, recordAbsence } from '../../archive/record.ts';
-import { rehearse } from '../../archive/rehearse.ts';
+import { rehearse, rehearseUntilClosed } from '../../archive/rehearse.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { listNames, scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
@@ -108,17 +108,31 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
   return result;
 }
 
+/** A capture to rehearse. Undefined where there is nothing new. */
+function pendingCapture(ctx: Context, options: CaptureOptions): (() => void) | undefined {
+  const news = inBatches(ctx, options, nothingCaptured());
+  let batch = news.next();
+  const commitAll = () => {
+    for (; !batch.done; batch = news.next()) commit(ctx, batch.value, options.rules);
+  };
+  return batch.done ? undefined : commitAll;
+}
+
 /**
  * Runs `look` on the archive as it would be after a capture, and leaves the archive as it is. `scope` names all the
  * lists that `look` reads, if they are few.
  */
 export function asIfCaptured<T>(ctx: Context, options: CaptureOptions, look: () => T, scope?: readonly string[]): T {
-  const news = inBatches(ctx, options, nothingCaptured());
-  let batch = news.next();
-  if (batch.done) return look();
+  const commitAll = pendingCapture(ctx, options);
   const captureAndLook = () => {
-    for (; !batch.done; batch = news.next()) commit(ctx, batch.value, options.rules);
+    commitAll?.();
     return look();
   };
-  return rehearse(ctx.archive, captureAndLook, scope);
+  return commitAll ? rehearse(ctx.archive, captureAndLook, scope) : look();
+}
+
+/** The same for the rest of a command, which reads its tasks while it writes them out. */
+export function goOnAsIfCaptured(ctx: Context): void {
+  const commitAll = pendingCapture(ctx, {});
+  if (commitAll) rehearseUntilClosed(ctx.archive, commitAll);
 }

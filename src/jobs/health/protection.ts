@@ -6,6 +6,7 @@ import { refuseIfRescuing } from '../../archive/rescue.ts';
 import { lastPass } from '../../archive/runs.ts';
 import type { Capturers, Protection, Weakness } from '../../model/health.ts';
 import type { ListStat } from '../../model/list.ts';
+import { someOf } from '../../model/numbers.ts';
 import type { Run } from '../../model/run.ts';
 import { editCommand, shellCommand } from '../../model/shell.ts';
 import { DAY, HOUR } from '../../model/time.ts';
@@ -28,9 +29,6 @@ export interface Scrutiny {
   withoutLists?: boolean;
   inventory?: Inventory;
 }
-
-const some = (names: readonly string[]) =>
-  names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
 
 function checkWritable({ paths: { dataDir } }: Surroundings): Weakness[] {
   const closed = [dataDir, archiveFile(dataDir)].filter(isReadOnly);
@@ -75,7 +73,7 @@ function checkPasses(ctx: Context, { state, daemon }: Capturers, lists: readonly
     pinned && !symlink && now - dirMtime > DAY ? name : [],
   );
   if (exposed.length > 0 && policy.period.ceilingDays === undefined)
-    add(`no pass has run for a day, so nothing keeps ${some(exposed)} from Claude Code's sweep`, RUN_PASS);
+    add(`no pass has run for a day, so nothing keeps ${someOf(exposed)} from Claude Code's sweep`, RUN_PASS);
   return problems;
 }
 
@@ -88,7 +86,7 @@ function checkKeepingUp(
   const isWatched = state === 'plugin-only' || (state === 'working' && daemon?.capturedAt !== undefined);
   const behind = isWatched ? listsBehind(ctx, inventory, thorough) : [];
   return behind.length > 0
-    ? [{ check: 'keeping-up', cause: `the archive lacks changes to ${some(behind)}`, fix: 'taskkeeper archive' }]
+    ? [{ check: 'keeping-up', cause: `the archive lacks changes to ${someOf(behind)}`, fix: 'taskkeeper archive' }]
     : [];
 }
 

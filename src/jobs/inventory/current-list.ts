@@ -1,5 +1,5 @@
 import { bindingOf } from '../../archive/bindings.ts';
-import { listNameFor, projectOf } from '../../claude/layout.ts';
+import { projectOf } from '../../claude/layout.ts';
 import { listNames } from '../../claude/lists.ts';
 import { listsNamedAfter, listsReadBy, signsIn } from '../../claude/session-list.ts';
 import type { Session } from '../../claude/sessions.ts';
@@ -7,7 +7,7 @@ import { readActivity } from '../../claude/sessions.ts';
 import { readHead } from '../../claude/transcripts.ts';
 import { unique } from '../../model/collections.ts';
 import { Failure, ignoringErrors } from '../../model/errors.ts';
-import { kindOf } from '../../model/list.ts';
+import { kindOf, listNameFor } from '../../model/list.ts';
 import { isInside } from '../../model/project.ts';
 import { chooseNames } from '../../policy/select.ts';
 import { statIfPresent } from '../../system/files.ts';

@@ -1,13 +1,13 @@
 import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
 import { openArchive } from '../../archive/open.ts';
 import { dropProperty, setProperty } from '../../archive/properties.ts';
-import { lastVersions, tasksOf } from '../../archive/tasks.ts';
+import { finishedIdsOf, handlesOf, lastVersions, taskAt } from '../../archive/tasks.ts';
 import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
 import type { ExportedList } from '../../model/shown-list.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { writePieces } from '../../system/write-files.ts';
-import { asIfCaptured, capture } from '../capture/capture.ts';
+import { asIfCaptured, capture, goOnAsIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { chooseGenerations, narrows, type Selection } from '../inventory/selection.ts';
 import { writeFolder } from '../restore/write-lists.ts';
@@ -25,12 +25,19 @@ export function writeNew(file: string, pieces: Iterable<string>): void {
 }
 
 /** The chosen lists that hold tasks, with what is on disk and not yet captured. */
-export const exportLists = (ctx: Context, selection: Selection): ExportedList[] =>
-  asIfCaptured(ctx, {}, () =>
-    newestFirst(chooseGenerations(ctx, selection))
-      .filter(({ total }) => total > 0)
-      .map((generation) => Object.assign(generation, { tasks: tasksOf(ctx.archive, generation.id) })),
+export function exportLists(ctx: Context, selection: Selection): ExportedList[] {
+  const { archive } = ctx;
+  goOnAsIfCaptured(ctx);
+  const withTasks = newestFirst(chooseGenerations(ctx, selection)).filter(({ total }) => total > 0);
+  return withTasks.map((generation) =>
+    Object.assign(generation, {
+      *tasks() {
+        for (const handle of handlesOf(archive, generation.id)) yield* [taskAt(archive, handle) ?? []].flat();
+      },
+      finishedIds: () => finishedIdsOf(archive, generation.id),
+    }),
   );
+}
 
 /** Writes `to/<list>/` with the last version of each file. Returns how many lists it wrote. */
 export function exportFiles(ctx: Context, selection: Selection, to: string): number {

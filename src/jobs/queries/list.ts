@@ -46,7 +46,9 @@ export class Catalog {
 
   entryOf({ name, kind, state, projects, disk, copy, generations }: KnownList): ListEntry {
     const decision = this.#decisions.get(name);
-    const { total = 0, completed = 0 } = disk?.progress.total ? disk.progress : (copy ?? {});
+    // As in `show`, the tasks that have been wiped from it count too.
+    const hasHadMore = copy?.dirId === disk?.dirId && Number(copy?.total) > Number(disk?.progress.total);
+    const { total = 0, completed = 0 } = disk?.progress.total && !hasHadMore ? disk.progress : (copy ?? {});
     const title = disk && (disk.origin.title ?? this.inventory.origins.titleOf(disk.origin));
     const entry: ListEntry = {
       name,
@@ -77,7 +79,9 @@ export class Catalog {
     const entries = this.lists.flatMap((list) => {
       const { disk } = list;
       const expiring = disk && !disk.live && (this.#expiryOf(disk) ?? Infinity) <= time;
-      return expiring ? { ...this.entryOf(list), unfinished: disk.unfinished } : [];
+      return expiring
+        ? Object.assign(this.entryOf(list), { unfinished: disk.unfinished, holdsTasks: disk.holdsTasks })
+        : [];
     });
     const rank = ({ state }: Expiring) => Number(state === 'open');
     return entries.sort((a, b) => rank(b) - rank(a) || Number(a.fate?.expiresAt) - Number(b.fate?.expiresAt));

@@ -1,54 +1,80 @@
-import { allGenerations, generationsAround } from '../../archive/generations.ts';
+import { findTasks } from '../../archive/find-tasks.ts';
+import { allRecords } from '../../archive/generations.ts';
 import { runsSince } from '../../archive/runs.ts';
-import { tasksOf } from '../../archive/tasks.ts';
-import { finishedByWeek, savedSince } from '../../archive/totals.ts';
-import { groupBy, newestFirst, sum } from '../../model/collections.ts';
-import { defaultGeneration } from '../../model/list.ts';
-import type { Report } from '../../model/report.ts';
-import { asIfCaptured } from '../capture/capture.ts';
+import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/tasks.ts';
+import { savedBetween } from '../../archive/totals.ts';
+import { newestFirst, sum } from '../../model/collections.ts';
+import type { Report, ReportedList } from '../../model/report.ts';
+import type { TaskQuery } from '../../model/search.ts';
+import { NOTHING_SAVED } from '../../model/status.ts';
+import { goOnAsIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
+import type { Selection } from '../inventory/selection.ts';
+import { chooseGenerations, narrows } from '../inventory/selection.ts';
+import { strandedIn } from '../restore/stranded.ts';
+import { changesIn } from './history.ts';
 import { readStatusAndCatalog } from './status.ts';
 
-/** What happened since a time, and what is about to. `withTasks` adds every list's tasks. It changes nothing. */
-export function buildReport(ctx: Context, since: number, withTasks: boolean): Report {
+/** What happened in a period, and what is about to. It changes nothing. */
+export function buildReport(ctx: Context, selection: Selection, since: number, until: number): Report {
   const { archive } = ctx;
   const { status, catalog } = readStatusAndCatalog(ctx);
-  const bytesOnDisk = sum(catalog.lists, ({ disk }) => disk?.bytes ?? 0);
-  const names = catalog.lists.flatMap(({ name, disk }) => (disk?.holdsTasks ? name : []));
-  const withAnyTask = withTasks ? catalog.lists.filter(({ disk, copy }) => disk?.holdsTasks || copy?.total) : [];
-  const entries = withAnyTask.map((list) => catalog.entryOf(list));
-  const report = {
-    since,
-    until: ctx.sys.now(),
-    status,
-    bytesOnDisk,
-    runs: runsSince(archive, since),
-    saved: savedSince(archive, since),
+  const known = new Map(catalog.lists.map((list) => [list.name, list]));
+  goOnAsIfCaptured(ctx);
+  const chosen = newestFirst(chooseGenerations(ctx, selection, allRecords(archive)));
+  const names = new Set(chosen.map(({ name }) => name));
+  const isChosen = (name: string) => !narrows(selection) || names.has(name);
+  const savedTasks = savedBetween(archive, since, until);
+  const savedAs = new Map(savedTasks.map(([handle, , how]) => [handle, how]));
+  const superseded = supersededHandles(archive);
+
+  const reported = (generation: (typeof chosen)[number]): ReportedList => {
+    const { id, name, leftAt, leftBy, source, machine } = generation;
+    const list = known.get(name);
+    return {
+      generation,
+      fate: leftAt === undefined && list ? catalog.entryOf(list).fate : undefined,
+      left: leftAt === undefined ? undefined : { at: leftAt, by: leftBy, source, machine },
+      nameIsTaken: leftAt !== undefined && list?.disk !== undefined,
+      finishedIds: () => finishedIdsOf(archive, id),
+      *tasks() {
+        for (const handle of handlesOf(archive, id)) {
+          const task = taskAt(archive, handle);
+          if (task)
+            yield {
+              task,
+              history: changesIn(versionsAt(archive, handle)),
+              saved: savedAs.get(handle),
+              superseded: superseded.has(handle),
+            };
+        }
+      },
+    };
   };
-  return asIfCaptured(ctx, { names }, () => {
-    const done = finishedByWeek(archive, since);
-    const generations = withTasks
-      ? allGenerations(archive)
-      : generationsAround(
-          archive,
-          done.map(({ list }) => list),
-          false,
-        );
-    const projects = new Map(generations.map(({ id, projects: [first] }) => [id, first]));
-    const weeks = groupBy(done, ({ list, week }) => `${week} ${projects.get(list) ?? ''}`);
-    const finished = [...weeks]
-      .map(([key, parts]) => ({
-        week: key.slice(0, 10),
-        project: key.slice(11) || undefined,
-        tasks: sum(parts, ({ tasks }) => tasks),
-      }))
-      .sort((a, b) => b.week.localeCompare(a.week) || b.tasks - a.tasks);
-    if (!withTasks) return { ...report, finished };
-    const byName = groupBy(generations, ({ name }) => name);
-    const lists = newestFirst(entries).flatMap((entry) => {
-      const defaultCopy = defaultGeneration(byName.get(entry.name) ?? []);
-      return defaultCopy?.total ? { ...entry, tasks: tasksOf(archive, defaultCopy.id) } : [];
-    });
-    return { ...report, finished, lists };
-  });
+  const lists = new Map(
+    chosen.flatMap((generation) => (generation.total > 0 ? [[generation.id, reported(generation)]] : [])),
+  );
+  const find = (query: TaskQuery) =>
+    findTasks(archive, query).filter(({ listId, handle }) => lists.has(listId) && !superseded.has(handle));
+  const saved = { ...NOTHING_SAVED };
+  for (const [, generationId, how] of savedTasks) saved[how] += Number(lists.has(generationId));
+  const runs = runsSince(archive, since).filter(({ at }) => at < until);
+  return {
+    since,
+    until,
+    status,
+    stranded: strandedIn(ctx, undefined).filter(({ generation }) =>
+      generation.copied ? lists.has(generation.id) : isChosen(generation.name),
+    ),
+    expiring: status.expiring.filter(({ name }) => isChosen(name)),
+    runs: runs.map((run) => ({
+      ...run,
+      events: run.events.filter(({ action, subject }) => action === 'failed' || isChosen(subject)),
+    })),
+    saved,
+    finished: find({ status: ['completed'], since, until }),
+    open: find({ status: ['open'], until }),
+    lists,
+    bytesOnDisk: sum(catalog.lists, ({ name, disk }) => (disk && isChosen(name) ? disk.bytes : 0)),
+  };
 }

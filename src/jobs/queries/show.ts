@@ -1,40 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
 import { generationsOf } from '../../archive/generations.ts';
-import { goneOf, historyOf, lastVersions, tasksOf, type Version } from '../../archive/tasks.ts';
-import { unique } from '../../model/collections.ts';
-import type { Change, ShownList } from '../../model/shown-list.ts';
-import { parseTask, type Task, taskFileName, taskIdOf } from '../../model/task.ts';
+import { historyOf, lastVersions, tasksOf } from '../../archive/tasks.ts';
+import type { ShownList } from '../../model/shown-list.ts';
+import { parseTask, taskFileName, taskIdOf } from '../../model/task.ts';
 import { asIfCaptured } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
+import { changesIn } from './history.ts';
 import { Catalog } from './list.ts';
-
-const changedFields = (before: Task, after: Task) =>
-  (unique(Object.keys(after), Object.keys(before)) as (keyof Task)[]).filter(
-    (key) => !isDeepStrictEqual(before[key], after[key]),
-  );
-
-function changesIn(versions: readonly Version[]): Change[] {
-  const last = new Map<string, Task>();
-  const endings = new Map<string, Change>();
-  const changes = versions.map(({ name: file, content, mtime: at, source, gone, goneAt }): Change => {
-    const before = last.get(file);
-    const task = parseTask(file, content);
-    if (task) last.set(file, task);
-    const event = goneOf(gone);
-    if (event) endings.set(file, { at: Math.max(at, goneAt ?? at), file, source, event, task: task ?? before });
-    if (!task) return { at, file, source, event: 'written' };
-    return {
-      at,
-      file,
-      source,
-      task,
-      ...(before ? { event: 'changed', fields: changedFields(before, task) } : { event: 'created' }),
-    };
-  });
-  return [...changes, ...endings.values()].sort((a, b) => a.at - b.at);
-}
 
 /** One list: what the archive holds of it, brought up to date from the disk. */
 export function show(ctx: Context, text: string, withHistory = false): ShownList {

@@ -1,6 +1,6 @@
 import { generationsById, purgedByClaude } from '../../archive/generations.ts';
 import { lastPass } from '../../archive/runs.ts';
-import { archiveTotals, savedSince } from '../../archive/totals.ts';
+import { archiveTotals, savedInAll } from '../../archive/totals.ts';
 import type { Status } from '../../model/status.ts';
 import { WEEK } from '../../model/time.ts';
 import { forgetTime } from '../../policy/plan-erasures.ts';
@@ -38,7 +38,7 @@ export function readStatusAndCatalog(ctx: Context): { status: Status; catalog: C
     lists,
     expiring: catalog.expiringBy(sys.now() + WEEK),
     archive: archiveTotals(archive),
-    saved: savedSince(archive, 0),
+    saved: savedInAll(archive),
     purgedByClaude: purged.map((one) => ({
       name: one.name,
       tasks: one.total,
