@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { test } from '../support/fixtures.mjs';
+import { listOf } from '../support/generate.mjs';
 import { makeSample } from '../support/sample.mjs';
 
 test('status leads with capture, and shows unfinished work that is about to expire first', ({ box }) => {
@@ -19,7 +20,7 @@ test('status leads with capture, and shows unfinished work that is about to expi
       5947ab53  ~/code/shop  迁移数据库                  1/2   55d  expired
       7abc13e9  ~/code/app   Return Retry-After on 429   1/3   41d  expired
       0c7cf35b  ~/code/shop  Round once, at the end      1/2   26d  expires in 4d
-      284e08cb               (wiped)                           63d  expired
+      … and 1 more: taskkeeper list --expiring 7d
     "
   `);
 });

@@ -64,7 +64,10 @@ function done(screen: Screen, report: Report): Markup {
 function activity(screen: Screen, report: Report): Markup {
   const saved = savedCounts(report).map(({ how, words }) => html`<li>${linkTo({ only: how }, words)}</li>`);
   const rows = [...saved, ...runItems(screen, report).map((item) => itemRow(screen, item))];
-  return html`<section><h2>What taskkeeper did</h2>${rows.length > 0 ? foldedList(rows, 6) : ''}<p class="soft">${routineWords(report)}</p></section>`;
+  const routine = html`<p class="soft">${routineWords(report)}</p>`;
+  return rows.length > 0
+    ? html`<section><h2>What taskkeeper did</h2>${foldedList(rows, 6)}${routine}</section>`
+    : routine;
 }
 
 const STATUS_CHOICES = {
@@ -101,7 +104,7 @@ export function* reportPage(given: Screen, report: Report): Generator<string> {
 <body><header><div><h1>taskkeeper report</h1><p class="soft">${periodWords(report)} · ${displayPath(screen, report.status.claudeDir)}</p></div>
 <button type="button" id="theme" aria-label="Switch the theme between light and dark">Theme</button></header>
 <main>${verdict(screen, report)}${attention(screen, report)}${done(screen, report)}${activity(screen, report)}
-${hasTasks ? browser(report) : html`<p class="soft">No list holds a task yet.</p>`}</main>
+${hasTasks ? browser(report) : ''}</main>
 <script type="application/x-ndjson" id="data">`.text;
   yield* taskData(screen, report);
   yield `</script><script>const fold = ${fold};\n${script}</script></body></html>\n`;

@@ -131,11 +131,12 @@ export const runItems = (screen: Screen, { runs }: Report): Item[] =>
         ({ action, reason }) => `${action}\0${reason}`,
       ).values(),
     ].map((same) => {
-      const { action, reason } = same[0] as RunEvent;
+      const { action, reason, subject: first } = same[0] as RunEvent;
+      const areTodos = first.startsWith('todos/');
       const commands: Partial<Record<Action, string>> = { archived: `taskkeeper undo ${id}`, held: 'taskkeeper purge' };
       return {
-        what: `${count(same.length, same[0]?.subject.startsWith('todos/') ? 'todo file' : 'list')} ${action === 'deleted' ? 'deleted, with no copy' : action === 'held' ? 'held back' : action}`,
-        detail: `${job} of ${dateTime(at)} · ${reason} · ${someOf(same.map(({ subject }) => shortName(screen, subject)))}`,
+        what: `${count(same.length, areTodos ? 'todo file' : 'list')} ${action === 'deleted' ? 'deleted, with no copy' : action === 'held' ? 'held back' : action}`,
+        detail: `${job} of ${dateTime(at)} · ${reason}${areTodos ? '' : ` · ${someOf(same.map(({ subject }) => shortName(screen, subject)))}`}`,
         command: commands[action],
         tasks: ['archived', 'recovered', 'restored', 'migrated'].includes(action)
           ? { only: `run ${id} ${action}` }
@@ -144,8 +145,14 @@ export const runItems = (screen: Screen, { runs }: Report): Item[] =>
     }),
   );
 
-export const routineWords = ({ runs, status: { archive } }: Report): string =>
-  `${count(runs.filter(({ job }) => job === 'pass').length, 'pass', 'passes')} in this period. The archive holds ${count(archive.tasks, 'task')}, in ${size(archive.bytes)}.`;
+export function routineWords({ runs, status: { archive } }: Report): string {
+  const passes = runs.filter(({ job }) => job === 'pass').length;
+  const held =
+    archive.tasks > 0
+      ? `The archive holds ${count(archive.tasks, 'task')}, in ${size(archive.bytes)}.`
+      : 'The archive holds no task yet.';
+  return passes > 0 ? `${count(passes, 'pass', 'passes')} in this period. ${held}` : held;
+}
 
 export const projectOfTask = ({ lists }: Report, { listId }: FoundTask): string | undefined =>
   lists.get(listId)?.generation.projects[0];
