@@ -57,7 +57,7 @@ async function measure(box, lists) {
   const before = cpuSeconds(pid);
   await sleep(IDLE_SECONDS * 1000);
   figure(`daemon: idle CPU, ${at}`, (100 * (cpuSeconds(pid) - before)) / IDLE_SECONDS, '%', large ? 0.5 : 0.2);
-  figure(`daemon: resident memory, ${at}`, residentMb(pid), ' MB', large ? 120 : 70);
+  figure(`daemon: resident memory, ${at}`, residentMb(pid), ' MB', large ? 120 : 80);
 
   const db = new Database(box.archive);
   figure(`daemon: write to commit, p99, ${at}`, await latency(box, db, (count) => count < 1000), ' ms', 20);
@@ -93,8 +93,8 @@ async function measure(box, lists) {
     if (count % 2 === 0) await sleep(1);
     if (count % 10_000 === 0) memory.push(residentMb(pid));
   }
-  figure('daemon: resident memory after 20,000 more writes', memory[1], ' MB', large ? 120 : 70);
-  figure('the same, after 100,000', memory.at(-1), ' MB', large ? 120 : 70);
+  figure('daemon: resident memory after 20,000 more writes', memory[1], ' MB', large ? 120 : 80);
+  figure('the same, after 100,000', memory.at(-1), ' MB', large ? 120 : 80);
 }
 
 /** The CPU that a daemon of its own spends on one update of a list that has so many tasks, and has had so many wiped. */

@@ -9,14 +9,12 @@ export const RUNS = Number(process.env.RUNS ?? 5);
 export const NODE = [process.execPath, '-e', '0'];
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-export const has = (program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0;
 export const taskkeeper = (box, ...args) => [process.execPath, box.bin, ...args];
 
 /** Runs a whole process to its end, with its output going down a pipe, and returns the milliseconds that it took. */
 export function time(box, [program, ...args], options = {}) {
   const start = performance.now();
-  const env = { RESTIC_PASSWORD: 'bench', ...options.env };
-  const { status, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30, ...box.options({ ...options, env }) });
+  const { status, stderr } = spawnSync(program, args, { maxBuffer: 2 ** 30, ...box.options(options) });
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${status}: ${stderr}`);
   return performance.now() - start;
 }

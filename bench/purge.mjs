@@ -1,14 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import {
   figure,
-  has,
-  n,
   RUNS,
   race,
   ratio,
   resettable,
   shell,
   taskkeeper,
+  time,
   timeAndMemory,
   withDirectory,
 } from './measure.mjs';
@@ -21,45 +20,44 @@ const baseline = (box, mode) => [
   mode,
 ];
 
+const GIT =
+  'git --git-dir=repo --work-tree=.claude/tasks -c user.name=bench -c user.email=bench@example.com -c gc.auto=0';
+
 export async function purge() {
-  const restic = has('restic');
-  if (!restic) console.error('restic is not on PATH, so it is left out.');
-  for (const lists of [500, 10_000]) {
-    await withDirectory({ lists }, (box) => {
-      const goal = (value) => (lists === 10_000 ? value : undefined);
-      const at = `${n(lists)} lists`;
-      const plan = race(
-        box,
-        { ours: taskkeeper(box, 'purge', '--dry-run'), peer: baseline(box, 'plan') },
-        { runs: 3 * RUNS },
-      );
-      ratio(`\`purge --dry-run\`, ${at}`, plan.ours, 'baseline `plan`', plan.peer, goal(1.5));
-
-      if (restic) shell(box, 'restic -q -r empty-repo init');
-      const reset = resettable(box);
-      const modes = { delete: undefined, tar: 0.8, ...(restic && { restic: 0.5 }) };
-      const peers = Object.fromEntries(Object.keys(modes).map((mode) => [mode, baseline(box, mode)]));
-      const prepare = (name) => {
-        if (name === 'restic') shell(box, 'rm -rf repo && cp -a empty-repo repo');
-        reset();
-      };
-      const times = race(box, { ours: taskkeeper(box, 'purge', '--yes'), ...peers }, { prepare });
-      for (const [mode, limit] of Object.entries(modes)) {
-        ratio(`\`purge --yes\`, ${at}`, times.ours, `baseline \`${mode}\``, times[mode], goal(limit));
-      }
-
-      if (!restic) return;
-      const both = { ours: taskkeeper(box, 'archive'), peer: ['restic', '-q', '-r', 'repo', 'backup', box.tasks] };
-      const first = race(box, both, {
+  await withDirectory({ lists: 10_000 }, (box) => {
+    const at = '10,000 lists';
+    const reset = resettable(box);
+    const ours = taskkeeper(box, 'archive');
+    const first = race(
+      box,
+      { peer: ['sh', '-c', `${GIT} add -A && ${GIT} commit -qm lists`], ours },
+      {
         runs: 3,
-        prepare: () => shell(box, 'rm -rf repo .local .cache && cp -a empty-repo repo && sync'),
-      });
-      ratio(`\`archive\`, first time, ${at}`, first.ours, '`restic backup`', first.peer);
-      box.json('archive');
-      const again = race(box, both);
-      ratio(`\`archive\`, nothing changed, ${at}`, again.ours, '`restic backup`', again.peer, goal(0.2));
-    });
-  }
+        prepare: (name) =>
+          shell(box, name === 'ours' ? 'rm -rf .local && sync' : 'rm -rf repo && git init -q --bare repo && sync'),
+      },
+    );
+    ratio(`\`archive\`, first time, ${at}`, first.ours, '`git add -A` and `commit`', first.peer, 0.5);
+
+    const looks = { 'purge --dry-run': 1, status: 1.3, list: 1.8 };
+    const commands = Object.fromEntries(Object.keys(looks).map((line) => [line, taskkeeper(box, ...line.split(' '))]));
+    const again = race(
+      box,
+      { ours, git: [...GIT.split(' '), 'add', '-A'], plan: baseline(box, 'plan'), ...commands },
+      { runs: 2 * RUNS },
+    );
+    ratio(`\`archive\`, nothing changed, ${at}`, again.ours, '`git add -A`', again.git, 1.3);
+    for (const [line, goal] of Object.entries(looks))
+      ratio(`\`${line}\`, ${at}`, again[line], 'baseline `plan`', again.plan, goal);
+
+    const removal = race(
+      box,
+      { peer: baseline(box, 'tar'), ours: taskkeeper(box, 'purge', '--yes') },
+      { runs: 3, prepare: reset },
+    );
+    ratio(`\`purge --yes\`, ${at}`, removal.ours, 'baseline `tar`', removal.peer, 0.8);
+    ratio('`undo --yes` of that', time(box, taskkeeper(box, 'undo', '--yes')), 'the purge', removal.ours);
+  });
 }
 
 /** Ten times the lists should take about ten times as long, in bounded memory. */

@@ -1,5 +1,6 @@
 import { groupBy } from '../model/collections.ts';
 import type { Origin } from '../model/origin.ts';
+import type { Stamped } from '../model/stamp.ts';
 import type { Closed } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
@@ -11,14 +12,16 @@ const onDiskAmong = (names: readonly string[] | undefined): [where: string, ...v
     : ['left_at IS NULL'];
 
 /** For each list that was on disk when last seen, or those among `names`: the stamp of what the archive holds of it. */
-export function lastStamps(archive: Archive, names?: readonly string[]): Map<string, string | undefined> {
+export function lastStamps(archive: Archive, names?: readonly string[]): Map<string, Stamped> {
   const [where, ...values] = onDiskAmong(names);
-  const rows = archive.rows<[string, string | null]>(
-    'name, iif(withheld, NULL, stamp)',
+  const rows = archive.rows<[string, string | null, number | null]>(
+    'name, iif(withheld, NULL, stamp), listed_at',
     `lists WHERE ${where}`,
     ...values,
   );
-  return new Map(rows.map(([name, stamp]) => [name, stamp ?? undefined]));
+  return new Map(
+    rows.map(([name, stamp, listedAt]) => [name, { stamp: stamp ?? undefined, listedAt: listedAt ?? undefined }]),
+  );
 }
 
 export interface IndexedTask {
@@ -28,10 +31,9 @@ export interface IndexedTask {
 }
 
 /** What the archive knows of a list that was on disk when last seen. Where its stamp still holds, so does the rest. */
-export interface IndexedList {
+export interface IndexedList extends Stamped {
   generationId: number;
   dirId: string;
-  stamp: string | undefined;
   origin: Origin;
   /** The tasks whose files are there and parse, by id. */
   tasks: IndexedTask[];
@@ -58,8 +60,10 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
   const [lists, tasks] = archive.readConsistently(
     () =>
       [
-        archive.rows<[number, string, string, string | null, Record<string, Closed> | null, OriginCells]>(
-          `id, name, dir_id, iif(withheld, NULL, stamp), json(closed_ids), ${ORIGIN_COLUMNS}`,
+        archive.rows<
+          [number, string, string, string | null, number | null, Record<string, Closed> | null, OriginCells]
+        >(
+          `id, name, dir_id, iif(withheld, NULL, stamp), listed_at, json(closed_ids), ${ORIGIN_COLUMNS}`,
           `lists WHERE ${where}`,
           ...values,
         ),
@@ -74,11 +78,12 @@ export function diskIndex(archive: Archive, maxSubject: number, names?: readonly
   );
   const index = new Map<string, IndexedList>();
   const tasksByList = groupBy(tasks, ([listId]) => listId);
-  for (const [generationId, name, dirId, stamp, closedIds, origin] of lists) {
+  for (const [generationId, name, dirId, stamp, listedAt, closedIds, origin] of lists) {
     const list: IndexedList = {
       generationId,
       dirId,
       stamp: stamp ?? undefined,
+      listedAt: listedAt ?? undefined,
       origin: storedOrigin(archive, origin),
       tasks: [],
       wipedUnfinished: [],

@@ -94,7 +94,7 @@ function setOnDisk(
 ): void {
   archive.run(
     `UPDATE lists SET dir_id = @dirId, read_tick = @tick, high_id = max(high_id, @highId), watermark = @watermark,
-       raised_at = @raisedAt, active_at = max(active_at, @activeAt), withheld = @withheld,
+       raised_at = @raisedAt, active_at = max(active_at, @activeAt), withheld = @withheld, listed_at = @listedAt,
        stamp = coalesce(@stamp, iif(@withheld, stamp, NULL)), arrived_at = iif(left_at IS NULL, arrived_at, @at),
        left_at = NULL, left_by = NULL, purge_noticed_at = NULL, machine = NULL
      WHERE id = @id`,
@@ -109,6 +109,7 @@ function setOnDisk(
       withheld: row.withheld,
       activeAt: state.activeAt,
       stamp: state.stamp ?? null,
+      listedAt: (state.stamp && snapshot.listedAt) ?? null,
     },
   );
 }

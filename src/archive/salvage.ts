@@ -17,7 +17,7 @@ const LOST_AND_FOUND = 'lost-and-found';
  * and `h` a hash. A row with a rowid starts with `#`. Those that format 1 wrote are shorter.
  */
 const SHAPES: Record<string, RegExp> = {
-  lists: /^#-[th]ntt[-th]ttnn[-t][-t]n[-n][-n][-t][-n]([-t][-t][-t]n[-t]n[-n][-t])?$/,
+  lists: /^#-[th]ntt[-th]ttnn[-t][-t]n[-n][-n][-t][-n]([-t][-t][-t]n[-t]n[-n][-t][-n])?$/,
   files: /^#-n[th][-n][-t][-n]([-n][-n][-t][-n][-n])?$/,
   versions: /^#-ntnnb$/,
   tasks: /^#-nnn[th]n[th][th]([-t][-t][-n][-n])?$/,

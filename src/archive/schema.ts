@@ -99,6 +99,9 @@ export const MIGRATIONS: readonly string[] = [
   ALTER TABLE lists ADD COLUMN watermark INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE lists ADD COLUMN raised_at REAL;
   ALTER TABLE lists ADD COLUMN closed_ids TEXT;
+  ALTER TABLE lists ADD COLUMN listed_at INTEGER;
+  CREATE INDEX lists_withheld ON lists (name) WHERE withheld;
+  CREATE INDEX lists_unvetted ON lists (name) WHERE unvetted IS NOT NULL;
   CREATE INDEX lists_on_disk ON lists (name) WHERE left_at IS NULL;
   CREATE INDEX lists_without_uid ON lists (name) WHERE uid IS NULL;
 

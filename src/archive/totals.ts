@@ -7,7 +7,8 @@ import { IS_COPY } from './generations.ts';
 
 export function archiveTotals(archive: Archive): Totals {
   const counts = archive.get<Pick<Totals, 'lists' | 'tasks'>>(
-    `SELECT (SELECT count(DISTINCT name) FROM lists WHERE ${IS_COPY}) AS lists, (SELECT count(*) FROM tasks) AS tasks`,
+    `SELECT (SELECT count(*) FROM (SELECT DISTINCT name FROM lists))
+       - (SELECT count(DISTINCT name) FROM lists AS record WHERE withheld AND NOT EXISTS (SELECT 1 FROM lists WHERE name = record.name AND ${IS_COPY})) AS lists, (SELECT count(*) FROM tasks) AS tasks`,
   );
   return { lists: 0, tasks: 0, ...counts, file: archive.file, exists: archive.exists, bytes: bytesUsed(archive) };
 }
@@ -15,13 +16,15 @@ export function archiveTotals(archive: Archive): Totals {
 const SAVED_AS = `CASE WHEN versions.source = 'transcript' THEN 'recovered' WHEN versions.source = 'disk' AND gone = 'wiped' THEN 'fromWipes'
   WHEN gone = 'list' AND left_by = 'sweep' THEN 'fromSweeps' END`;
 
-const GONE_TASKS = `tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN lists ON lists.id = files.list_id
-  CROSS JOIN versions ON versions.id = tasks.version_id`;
+/** Most of an old archive went with lists that we removed, and is passed over before any join. */
+const GONE_TASKS = `files CROSS JOIN tasks ON tasks.file_id = files.id CROSS JOIN lists ON lists.id = files.list_id
+  CROSS JOIN versions ON versions.id = tasks.version_id
+  WHERE (gone != 'list' OR (gone = 'list' AND +files.list_id IN (SELECT id FROM lists WHERE left_by IS NOT 'taskkeeper' OR source != 'disk')))`;
 
 /** How many tasks Claude Code has removed that the archive holds. */
 export function savedInAll(archive: Archive): Saved {
   const counts = archive.all<{ how: string | null; tasks: number }>(
-    `SELECT ${SAVED_AS} AS how, count(*) AS tasks FROM ${GONE_TASKS} WHERE gone IS NOT NULL GROUP BY how`,
+    `SELECT ${SAVED_AS} AS how, count(*) AS tasks FROM ${GONE_TASKS} GROUP BY how`,
   );
   return { ...NOTHING_SAVED, ...Object.fromEntries(counts.flatMap(({ how, tasks }) => (how ? [[how, tasks]] : []))) };
 }
@@ -34,7 +37,7 @@ export const savedBetween = (
 ): [handle: number, generationId: number, how: keyof Saved][] =>
   archive.rows(
     `files.id, lists.id, ${SAVED_AS}`,
-    `${GONE_TASKS} WHERE gone_at >= ? AND gone_at < ? AND ${SAVED_AS} IS NOT NULL`,
+    `${GONE_TASKS} AND gone_at >= ? AND gone_at < ? AND ${SAVED_AS} IS NOT NULL`,
     since,
     until,
   );

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { ABSENT, codeOf, Failure, ignoringErrors, messageOf } from '../model/errors.ts';
 import type { FileCopy } from '../model/list.ts';
-import type { Entry } from '../model/stamp.ts';
-import { MTIME_GRAIN, micros } from '../model/stamp.ts';
+import type { Entry, Stamped } from '../model/stamp.ts';
+import { MTIME_GRAIN, micros, namesIfUnchanged } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import { lstatIfPresent, MIB, namesIn, readPlain, statIfPresent, whyNotReadable } from '../system/files.ts';
@@ -17,6 +17,8 @@ export interface Scan extends Moment {
   path: string;
   dirId: string;
   dirMtime: number;
+  /** As in `Stamped`. */
+  listedAt: number | undefined;
   /** False where only some files were looked for. `missing` then has those that are not there. */
   whole: boolean;
   missing: string[];
@@ -49,12 +51,17 @@ export const dirIdOf = (sys: System, stats: Stats): string =>
 export interface Dir {
   id: string;
   mtime: number;
+  /** In whole microseconds, which pass through JSON unchanged. */
+  ctime: number;
   symlink: boolean;
 }
+
+export const ctimeOf = (stats: Stats): number => Math.round(stats.ctimeMs * 1000);
 
 export const dirOf = (sys: System, stats: Stats): Dir => ({
   id: dirIdOf(sys, stats),
   mtime: stats.mtimeMs,
+  ctime: ctimeOf(stats),
   symlink: stats.isSymbolicLink(),
 });
 
@@ -106,8 +113,11 @@ function scanFolder(fs: Files, scan: Scan, prefix: string, only?: readonly strin
   }
 }
 
-/** Lists a directory, or looks at `only` these files of it. What cannot be read is named in `problem`; nothing is thrown. */
-export function scanList(sys: System, path: string, dir: Dir, only?: readonly string[]): Scan {
+/**
+ * Lists a directory, or looks at `only` these files of it. Where it has not changed since it was `known`, the names come from
+ * there, and its lock file is left out. What cannot be read is named in `problem`; nothing is thrown.
+ */
+export function scanList(sys: System, path: string, dir: Dir, only?: readonly string[], known?: Stamped): Scan {
   const { at, tick } = moment(sys);
   const scan: Scan = {
     at,
@@ -115,6 +125,7 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
     path,
     dirId: dir.id,
     dirMtime: dir.mtime,
+    listedAt: undefined,
     whole: !only,
     missing: [],
     entries: [],
@@ -129,7 +140,10 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
     // A link may lead to any folder, of which only what Claude Code writes is ours to copy.
     const ofLink =
       dir.symlink && (only ?? sys.fs.readdirSync(path)).filter((name) => name === WATERMARK || taskIdOf(name));
-    scanFolder(sys.fs, scan, '', ofLink || only);
+    scanFolder(sys.fs, scan, '', ofLink || (only ?? namesIfUnchanged(dir, known)));
+    scan.shifted ||= scan.whole && scan.missing.length > 0;
+    const isPlain = scan.whole && scan.folders.length === 0 && scan.litter.every((name) => name === LOCK_FILE);
+    if (isPlain && at - dir.ctime / 1000 > MTIME_GRAIN) scan.listedAt = dir.ctime;
     if (bytesIn(scan) > MAX_LIST_BYTES) throw new Error(`${path} holds more than the limit of 256 MiB`);
   } catch (error) {
     scan.entries = [];
@@ -159,9 +173,9 @@ export function asSpeltOnDisk(claude: Claude, name: string): string {
 }
 
 /** Scans a list for capture, also through a link. Undefined where none has this very name. */
-export function scanNamed(claude: Claude, name: string, isListed = false): Scan | undefined {
+export function scanNamed(claude: Claude, name: string, isListed = false, known?: Stamped): Scan | undefined {
   const dir = (isListed || asSpeltOnDisk(claude, name) === name) && dirAt(claude.sys, listDir(claude, name));
-  return dir ? scanList(claude.sys, listDir(claude, name), dir) : undefined;
+  return dir ? scanList(claude.sys, listDir(claude, name), dir, undefined, known) : undefined;
 }
 
 function noteFailure(scan: Scan, error: unknown): void {

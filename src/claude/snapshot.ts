@@ -48,6 +48,7 @@ export function readList(fs: Files, name: string, scan: Scan, { settle, knownSta
     highId: highestId(files),
     watermark: watermark && { id: highestId([watermark]), at: watermark.mtime },
     stamp: scan.whole && !partial ? lastingStampOf(scan) : undefined,
+    listedAt: scan.listedAt,
     partial,
   };
 }

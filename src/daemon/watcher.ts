@@ -113,7 +113,7 @@ export class Watcher {
   start(): Promise<void> {
     for (const list of this.#lists.values()) list.stamp = undefined;
     const stamps = ifReadable(this.#ctx, () => lastStamps(this.#ctx.archive)) ?? [];
-    for (const [name, stamp] of stamps) this.#listFor(name).stamp = stamp;
+    for (const [name, { stamp }] of stamps) this.#listFor(name).stamp = stamp;
     if (this.#forbidsByProject) this.#settleFirst();
     this.#roots.check();
     return this.reconcile();

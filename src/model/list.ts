@@ -12,7 +12,8 @@ export type State = (typeof STATES)[number];
 const SESSION_ID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=$|-agent-)/i;
 
 /** The session that a list is named after: `<session>`, or `<session>-agent-<id>` for a subagent's todos. */
-export const sessionOf = (listName: string): string | undefined => SESSION_ID.exec(listName)?.[0];
+export const sessionOf = (listName: string): string | undefined =>
+  SESSION_ID.test(listName) ? listName.slice(0, 36) : undefined;
 
 export const teamListOf = (sessionId: string): string => `session-${sessionId.slice(0, 8)}`;
 
@@ -51,6 +52,7 @@ export interface ListStat {
   readonly symlink: boolean;
   readonly dirId: string;
   readonly dirMtime: number;
+  readonly dirCtime: number;
   /** The directory's own mtime, without our refreshes. */
   readonly touchedAt: number;
   readonly pointsTo: string | undefined;
@@ -107,6 +109,7 @@ export interface Snapshot extends Moment {
   watermark: { id: number; at: number } | undefined;
   /** Unset unless the whole directory was listed and read without trouble. */
   stamp: string | undefined;
+  listedAt: number | undefined;
   /** Some file that should have been read is left out. */
   partial: boolean;
 }

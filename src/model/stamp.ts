@@ -60,6 +60,20 @@ export function changedEntries({ dirId, entries }: Listing, lastingStamp = ''): 
   return entries.filter((entry) => !known.has(entryStamp(entry)));
 }
 
+/** What the archive has of a list's last whole look. */
+export interface Stamped {
+  stamp: string | undefined;
+  /** The directory's ctime, while it had no file but those of the stamp and Claude Code's lock file. */
+  listedAt: number | undefined;
+}
+
+/** The names in a directory, where they cannot have changed since it was stamped. Its files still can have. */
+export function namesIfUnchanged(dir: { id: string; ctime: number }, known: Stamped | undefined): string[] | undefined {
+  if (known?.stamp === undefined || known.listedAt !== dir.ctime) return undefined;
+  const [dirId, ...files] = known.stamp.split(SEPARATOR);
+  return dirId === dir.id ? files.map((file) => file.slice(0, file.indexOf('/'))) : undefined;
+}
+
 /** The size and mtime that a stamp has for each file. */
 export function filesInStamp(stamp: string): Map<string, { size: number; mtime: number }> {
   const files = stamp.split(SEPARATOR).map((text) => /^(.*)\/(\d+)\/([-\d.]+)\/[^/]*$/s.exec(text));

@@ -7,30 +7,31 @@ import { type Processes, realProcesses } from './processes.ts';
 import { mustRun } from './programs.ts';
 
 /** Every file call that taskkeeper makes in a Claude directory. */
-export type Files = Pick<
-  typeof fs,
-  | 'closeSync'
-  | 'fstatSync'
-  | 'lstatSync'
-  | 'mkdir'
-  | 'mkdirSync'
-  | 'openSync'
-  | 'readFileSync'
-  | 'readSync'
-  | 'readdirSync'
-  | 'realpathSync'
-  | 'renameSync'
-  | 'rmSync'
-  | 'rmdir'
-  | 'rmdirSync'
-  | 'stat'
-  | 'statSync'
-  | 'unlink'
-  | 'utimes'
-  | 'utimesSync'
-  | 'watch'
-  | 'writeFileSync'
->;
+const CALLS = [
+  'closeSync',
+  'fstatSync',
+  'lstatSync',
+  'mkdir',
+  'mkdirSync',
+  'openSync',
+  'readFileSync',
+  'readSync',
+  'readdirSync',
+  'realpathSync',
+  'renameSync',
+  'rmSync',
+  'rmdir',
+  'rmdirSync',
+  'stat',
+  'statSync',
+  'unlink',
+  'utimes',
+  'utimesSync',
+  'watch',
+  'writeFileSync',
+] as const;
+
+export type Files = Pick<typeof fs, (typeof CALLS)[number]>;
 
 /** The seam to the machine. Tests put memfs, a set clock and failing calls here. */
 export interface System {
@@ -51,7 +52,12 @@ const creating = <Call extends (target: never, ...rest: never[]) => unknown>(cal
     typeof target === 'string' ? forFolderOwner(target, () => call(target, ...rest)) : call(target, ...rest)) as Call;
 
 export const realSystem: System = {
-  fs: { ...fs, mkdirSync: creating(fs.mkdirSync), writeFileSync: creating(fs.writeFileSync) },
+  // A copy of all of `fs` would load its streams and promises.
+  fs: {
+    ...(Object.fromEntries(CALLS.map((call) => [call, fs[call]])) as Files),
+    mkdirSync: creating(fs.mkdirSync),
+    writeFileSync: creating(fs.writeFileSync),
+  },
   now: () => Date.now(),
   tick: () => Number(process.hrtime.bigint()) / 1e6,
   // Without `statx`, as on WSL 1, Node gives every file's ctime as its birth time. With it, /proc has none.

@@ -40,6 +40,7 @@ test('after a real session, a wiped task is found with its date and history, als
     until: () => expect.poll(() => box.files('work')).toEqual({ '.highwatermark': '2' }),
   });
   box.list('other', listOf('Still open'));
+  box.json('archive');
   const page = await open(box);
   await page.keyboard.press('/');
   await page.keyboard.type('STRASSE');

@@ -55,6 +55,7 @@ export interface CaptureOptions {
   /** By default, every list that is on disk or was when last seen. */
   names?: readonly string[] | undefined;
   rules?: Rule[];
+  rehearsing?: boolean;
   /** Has the last word on where a list comes from. */
   withOrigin?(origin: Origin): Origin;
 }
@@ -68,9 +69,10 @@ function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Ge
   const names = new Set(options.names ?? [...listed, ...stamps.keys()]);
   for (const name of names) {
     const seen = moment(ctx.sys);
+    const known = stamps.get(name);
     let scan: Scan | undefined;
     try {
-      scan = scanNamed(ctx, name, listed.has(name));
+      scan = scanNamed(ctx, name, listed.has(name), known);
     } catch (error) {
       result.problems.push(problemWith(name, error));
       continue;
@@ -80,8 +82,10 @@ function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Ge
       continue;
     }
     if (++result.lists % BATCH_LISTS === 0) ctx.progress?.('Archiving', result.lists, names.size);
-    if (!isUnchanged(scan, stamps.get(name))) {
-      const { snapshot, origin } = readCapture(ctx, origins, name, scan, stamps.get(name));
+    // Noting that only the directory has changed spares the next look its listing.
+    const isRelisted = !options.rehearsing && scan.listedAt !== undefined && scan.listedAt !== known?.listedAt;
+    if (isRelisted || !isUnchanged(scan, known?.stamp)) {
+      const { snapshot, origin } = readCapture(ctx, origins, name, scan, known?.stamp);
       const linked = linker.linkOnDisk(name, scan, origin);
       yield { snapshot, origin: options.withOrigin?.(linked) ?? linked };
     }
@@ -110,7 +114,7 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
 
 /** A capture to rehearse. Undefined where there is nothing new. */
 function pendingCapture(ctx: Context, options: CaptureOptions): (() => void) | undefined {
-  const news = inBatches(ctx, options, nothingCaptured());
+  const news = inBatches(ctx, { ...options, rehearsing: true }, nothingCaptured());
   let batch = news.next();
   const commitAll = () => {
     for (; !batch.done; batch = news.next()) commit(ctx, batch.value, options.rules);

@@ -48,7 +48,7 @@ export function hook(ctx: Context, input: HookInput): Binding | undefined {
   const captures = names.flatMap((name) => {
     const scan = scanNamed(ctx, name);
     if (!scan) return [];
-    const { snapshot, origin } = readCapture(ctx, origins, name, scan, stamps.get(name));
+    const { snapshot, origin } = readCapture(ctx, origins, name, scan, stamps.get(name)?.stamp);
     return {
       snapshot,
       origin: binding.project === here.projects[0] ? mergeOrigins(origin, here) : origin,

@@ -18,7 +18,11 @@ export interface KnownList extends Matchable {
   copy: Generation | undefined;
 }
 
-function knownList(name: string, disk: InspectedList | undefined, generations: readonly Generation[] = []): KnownList {
+export function knownList(
+  name: string,
+  disk: InspectedList | undefined,
+  generations: readonly Generation[] = [],
+): KnownList {
   const copy = defaultGeneration(generations);
   const { projects = [], worktrees } = (disk?.projects.length ? disk : copy) ?? {};
   return {
@@ -33,15 +37,22 @@ function knownList(name: string, disk: InspectedList | undefined, generations: r
   };
 }
 
-/** The lists that a selection chooses, on disk or archived, each inspected. The inventory also has any that point to one. */
-export function chooseLists(ctx: Context, selection: Selection): { lists: KnownList[]; inventory: Inventory } {
+/**
+ * The lists that a selection chooses, on disk or archived, each inspected. The inventory also has any that point to one.
+ * With `onDiskOnly`, their copies are not looked up.
+ */
+export function chooseLists(
+  ctx: Context,
+  selection: Selection,
+  onDiskOnly = false,
+): { lists: KnownList[]; inventory: Inventory } {
   const { patterns = [], allowPrefixes } = selection;
   const known = patterns.length > 0 ? knownNames(ctx) : undefined;
   const named = known && [...chooseNames(patterns, known, allowPrefixes)];
   const inventory = takeInventory(ctx, named && unique(named, [...(known ?? [])].filter(isTeamList)));
   const onDisk = new Map(inventory.lists.map((list) => [list.name, list]));
   const archived = groupBy(
-    named ? generationsNamed(ctx.archive, named) : allGenerations(ctx.archive),
+    onDiskOnly ? [] : named ? generationsNamed(ctx.archive, named) : allGenerations(ctx.archive),
     ({ name }) => name,
   );
   const lists = [...(named ?? new Set([...onDisk.keys(), ...archived.keys()]))].map((name) => {

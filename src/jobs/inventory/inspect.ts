@@ -5,6 +5,7 @@ import { bytesIn, holdsTasks, isBusy, readEntry, scanList } from '../../claude/l
 import { sum, unique } from '../../model/collections.ts';
 import type { InspectedList, ListStat } from '../../model/list.ts';
 import { stateOf } from '../../model/list.ts';
+import type { Stamped } from '../../model/stamp.ts';
 import { isUnchanged, stampOf } from '../../model/stamp.ts';
 import { byId, isFinished, isInternal, parseTask, taskIdOf } from '../../model/task.ts';
 import type { Files } from '../../system/system.ts';
@@ -27,8 +28,8 @@ function readTasks(fs: Files, scan: Scan) {
   return tasks.sort(byId);
 }
 
-export const scanOf = (ctx: Context, { name, dirId, dirMtime, symlink }: ListStat): Scan =>
-  scanList(ctx.sys, listDir(ctx, name), { id: dirId, mtime: dirMtime, symlink });
+export const scanOf = (ctx: Context, { name, dirId, dirMtime, dirCtime, symlink }: ListStat, known?: Stamped): Scan =>
+  scanList(ctx.sys, listDir(ctx, name), { id: dirId, mtime: dirMtime, ctime: dirCtime, symlink }, undefined, known);
 
 /** What a plan remembers of a list, to tell later whether it is still the same. */
 export const listFingerprint = (scan: Scan, touchedAt: number): string => `${stampOf(scan)}/${touchedAt}`;
@@ -44,10 +45,10 @@ function indexedTasks(scan: Scan, indexed: IndexedList | undefined): readonly In
 /** The second phase of the inventory: looks at the files of one list, and reads them only if they have changed. */
 export function inspect(ctx: Context, { origins, linker, index, inUse }: Inventory, list: ListStat): InspectedList {
   // Spelt out, since spreading an object into a larger one takes as long as scanning a list.
-  const { name, kind, pinned, live, symlink, dirId, dirMtime, touchedAt, pointsTo } = list;
-  const scan = scanOf(ctx, list);
+  const { name, kind, pinned, live, symlink, dirId, dirMtime, dirCtime, touchedAt, pointsTo } = list;
   const known = index().get(name);
   const indexed = known?.dirId === dirId ? known : undefined;
+  const scan = scanOf(ctx, list, indexed);
   const tasks = indexedTasks(scan, indexed) ?? readTasks(ctx.sys.fs, scan);
   const undone = tasks.filter((task) => !isFinished(task));
   const open = undone.filter(({ id }) => !indexed?.closed[id]).map(({ subject }) => subject);
@@ -62,6 +63,7 @@ export function inspect(ctx: Context, { origins, linker, index, inUse }: Invento
     symlink,
     dirId,
     dirMtime,
+    dirCtime,
     touchedAt,
     pointsTo,
     origin,

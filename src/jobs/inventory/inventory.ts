@@ -4,7 +4,7 @@ import { pinnedNames } from '../../archive/pins.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
 import { refreshes } from '../../archive/refreshes.ts';
 import { listDir, pointerIn } from '../../claude/layout.ts';
-import { asSpeltOnDisk, dirIdOf, isTouchedByFinder, listNames } from '../../claude/lists.ts';
+import { asSpeltOnDisk, ctimeOf, dirIdOf, isTouchedByFinder, listNames } from '../../claude/lists.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
@@ -65,6 +65,7 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
         symlink,
         dirId: dirIdOf(ctx.sys, stats),
         dirMtime: stats.mtimeMs,
+        dirCtime: ctimeOf(stats),
         touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name)),
         pointsTo: isTeamList(name) ? pointerIn(ctx, name) : undefined,
       });

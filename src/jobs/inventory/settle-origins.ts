@@ -28,6 +28,8 @@ export function settleOrigins(ctx: Context): void {
         title: title ?? linked.title,
         titleUnchecked: title === undefined ? known.titleUnchecked : undefined,
       };
+      // A later search of the transcripts that has found nothing is not worth a write.
+      if (Number(known.linkedUpTo) >= activeAt) found.linkedUpTo = known.linkedUpTo;
       const hasNews = !isDeepStrictEqual(mergeOrigins(known, known), mergeOrigins(found, found));
       return hasNews ? { id, name, found, dropsTitle: Boolean(known.title) && found.title !== known.title } : [];
     },

@@ -1,4 +1,6 @@
-import { newestFirst } from '../../model/collections.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { generationsNamed } from '../../archive/generations.ts';
+import { groupBy, newestFirst } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { ListEntry } from '../../model/list-entry.ts';
@@ -11,7 +13,7 @@ import { retentionOf } from '../../policy/rules.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import type { KnownList } from '../inventory/catalog.ts';
-import { chooseLists } from '../inventory/catalog.ts';
+import { chooseLists, knownList } from '../inventory/catalog.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
 import { decideOnLists } from '../retention/purge.ts';
@@ -21,11 +23,13 @@ export class Catalog {
   readonly lists: readonly KnownList[];
   readonly problems: readonly Problem[];
   readonly inventory: Inventory;
+  readonly #archive: Archive;
   readonly #circumstances: Circumstances;
   readonly #decisions: ReadonlyMap<string, ListDecision>;
 
-  constructor(ctx: Context, selection: Selection, policy: Policy) {
-    const { lists, inventory } = chooseLists(ctx, selection);
+  constructor(ctx: Context, selection: Selection, policy: Policy, onDiskOnly = false) {
+    const { lists, inventory } = chooseLists(ctx, selection, onDiskOnly);
+    this.#archive = ctx.archive;
     const inspected = new Map(lists.map(({ name, disk }) => [name, disk]));
     // One that was not chosen may point to one that was.
     const concerned = inventory.lists.flatMap((list) => inspected.get(list.name) ?? (list.pointsTo ? list : []));
@@ -76,13 +80,22 @@ export class Catalog {
 
   /** The lists that the policy as it stands takes off the disk by a time: unfinished work first, then the soonest. */
   expiringBy(time: number): Expiring[] {
-    const entries = this.lists.flatMap((list) => {
-      const { disk } = list;
-      const expiring = disk && !disk.live && (this.#expiryOf(disk) ?? Infinity) <= time;
-      return expiring
-        ? Object.assign(this.entryOf(list), { unfinished: disk.unfinished, holdsTasks: disk.holdsTasks })
-        : [];
-    });
+    const due = this.lists.flatMap(({ disk }) =>
+      disk && !disk.live && (this.#expiryOf(disk) ?? Infinity) <= time ? disk : [],
+    );
+    const copies = groupBy(
+      generationsNamed(
+        this.#archive,
+        due.map(({ name }) => name),
+      ),
+      ({ name }) => name,
+    );
+    const entries = due.map((disk) =>
+      Object.assign(this.entryOf(knownList(disk.name, disk, copies.get(disk.name))), {
+        unfinished: disk.unfinished,
+        holdsTasks: disk.holdsTasks,
+      }),
+    );
     const rank = ({ state }: Expiring) => Number(state === 'open');
     return entries.sort((a, b) => rank(b) - rank(a) || Number(a.fate?.expiresAt) - Number(b.fate?.expiresAt));
   }

@@ -18,7 +18,7 @@ import { Catalog } from './list.ts';
 export function readStatusAndCatalog(ctx: Context): { status: Status; catalog: Catalog } {
   const { archive, sys } = ctx;
   const { policy, invalid } = policyOrKeepAll(ctx);
-  const catalog = new Catalog(ctx, {}, policy);
+  const catalog = new Catalog(ctx, {}, policy, true);
   const lists = { total: 0, open: 0, finished: 0, empty: 0, pinned: 0, live: 0 };
   for (const disk of catalog.lists.flatMap((list) => list.disk ?? [])) {
     lists.total++;

@@ -101,3 +101,17 @@ describe('managed settings', () => {
     expect(managedPeriod(world.ctx)?.days).toBe(expected);
   });
 });
+
+test('an unchanged list is not listed again, and a task that is rewritten in place is still noticed', async ({
+  world,
+}) => {
+  world.list('work', listOf('before'), 1);
+  world.advance(60_000);
+  await world.capture();
+  const listed = [];
+  world.intercept((call, path) => void (call === 'readdirSync' && listed.push(path)));
+  expect([world.entries()[0].title, (await world.capture()).copied]).toEqual(['before', 0]);
+  expect(listed).not.toContain(`${world.tasks}/work`);
+  world.disk.writeFileSync(`${world.tasks}/work/1.json`, JSON.stringify(task(1, { subject: 'after' })));
+  expect([world.entries()[0].title, (await world.capture()).copied]).toEqual(['after', 1]);
+});
