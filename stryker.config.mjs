@@ -17,7 +17,7 @@ export default {
     'src/jobs/erasure/*.ts',
     'src/jobs/todos/{remove-todo-files,migrate}.ts',
     'src/jobs/pass.ts',
-    'src/archive/erase.ts',
+    'src/archive/{erase,scrub}.ts',
     'src/claude/staging.ts',
   ],
   testRunner: 'vitest',

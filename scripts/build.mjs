@@ -1,8 +1,9 @@
-// Builds the bin and its entries into dist/, and writes the config's JSON Schema.
+// Builds the bin and its entries into dist/, and writes the man page and the config's JSON Schema.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { manPage } from './man.mjs';
 
 const require = createRequire(import.meta.url);
 
@@ -107,3 +108,4 @@ async function writeSchema() {
 
 writeLicences(await bundle());
 await writeSchema();
+fs.writeFileSync('dist/taskkeeper.1', manPage(await require('../dist/program.cjs').wholeProgram()));

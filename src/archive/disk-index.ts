@@ -24,6 +24,12 @@ export function lastStamps(archive: Archive, names?: readonly string[]): Map<str
   );
 }
 
+/** The `listedAt` of those lists alone. */
+export function listingTimes(archive: Archive, names?: readonly string[]): Map<string, number | null> {
+  const [where, ...values] = onDiskAmong(names);
+  return new Map(archive.rows<[string, number | null]>('name, listed_at', `lists WHERE ${where}`, ...values));
+}
+
 export interface IndexedTask {
   id: string;
   subject: string;

@@ -91,6 +91,9 @@ async function build(cli: Cli, args: readonly string[]): Promise<{ program: Comm
   return { program, args: bare ? [...args, name] : [...args] };
 }
 
+/** Every command, for the man page. */
+export const wholeProgram = async (): Promise<Command> => (await build(new Cli(), ['--help'])).program;
+
 /** The one place where an error becomes words and an exit code. */
 async function fail(cli: Cli, error: unknown): Promise<void> {
   if (error instanceof CommanderError) {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, expect } from 'vitest';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
+import { ROOT } from '../support/sandbox.mjs';
 import { complete, create, LIST, session, update, withClient, withOpenSession, withPlugin } from './session.mjs';
 
 const A = uuid('a');
@@ -122,4 +123,16 @@ test('the installed plugin is valid', ({ box }) =>
         box.shell(`claude plugin validate --strict '${box.data}/plugin/.claude-plugin/${manifest}.json'`, { env }),
       ).toMatchObject({ code: 0 });
     }
+  }));
+
+test("the README's transcript is what the client shows", ({ box }) =>
+  withOpenSession(box, { args: [...OWN.args, '--name', 'Rate limit the public API'] }, async (client) => {
+    const subjects = ['Add the rate limit middleware', 'Return Retry-After on 429', 'Document the limits'];
+    await client.turn([...subjects.map((subject) => create(subject)), complete(1)]);
+    await client.submit('/clear');
+    await client.terminal.shows(OFFER);
+    await client.turn([update(2, { status: 'in_progress' })], '/taskkeeper:resume');
+    const screen = await client.terminal.shows('Document the limits');
+    const [, transcript] = /^```text\n(.*?)\n```/ms.exec(fs.readFileSync(`${ROOT}README.md`, 'utf8'));
+    expect(transcript.split('\n').filter((line) => !screen.includes(line))).toEqual([]);
   }));

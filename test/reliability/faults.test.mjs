@@ -1,7 +1,11 @@
 // As SQLite tests itself: fail the Nth file or archive call of a job for every N, check that nothing is lost, and
 // check that running the job again ends where an undisturbed run does.
 import { describe, expect, inject, test } from 'vitest';
+import { search } from '../../src/jobs/queries/search.ts';
+import { dismiss } from '../../src/jobs/restore/dismiss.ts';
+import { resume } from '../../src/jobs/restore/resume.ts';
 import { finishInterrupted } from '../../src/jobs/retention/gate.ts';
+import { planUndo, undo } from '../../src/jobs/retention/undo.ts';
 import { done, uuid } from '../support/fixtures.mjs';
 import { listOf } from '../support/generate.mjs';
 import { World } from '../support/world.mjs';
@@ -81,6 +85,9 @@ const JOBS = {
     run: (world) => world.restore(A, { into: 'fresh' }),
     addsTo: 'fresh',
   },
+  undo: { before: (world) => world.purge(lists(world)), run: ({ ctx }) => undo(ctx, planUndo(ctx, 1)) },
+  resume: { before: lists, run: ({ ctx, home }) => resume(ctx, { list: 'fresh' }, home, A), addsTo: 'fresh' },
+  dismiss: { before: lists, run: ({ ctx }) => dismiss(ctx, { patterns: [A] }, {}) },
   forget: {
     before: (world) => world.purge(lists(world)),
     run: (world) => world.forget({ patterns: ['aaa*'] }),
@@ -119,10 +126,15 @@ function archived(world, name, files) {
   return Object.entries(files).every((file) => versions.includes(file.join(' ')));
 }
 
+const openTasks = (world) =>
+  search(world.ctx, { status: ['open'] }, {})
+    .found.map(({ subject }) => subject)
+    .sort();
+
 const stateOf = async (world) => {
   await world.capture();
   const disk = withoutUids(JSON.stringify(world.files('..')));
-  return { disk, names: world.names(), tasks: world.found('').sort() };
+  return { disk, names: world.names(), tasks: world.found('').sort(), open: openTasks(world) };
 };
 
 async function prepared(job) {

@@ -15,7 +15,14 @@ function filesLoadedBy(box, args) {
 
 test('the build is source text alone, and sets no flag of the engine', () => {
   const files = fs.readdirSync(`${ROOT}dist`).sort();
-  expect(files).toEqual(['LICENSES.txt', 'program.cjs', 'run-hook.cjs', 'run-session-start.cjs', 'taskkeeper.cjs']);
+  expect(files).toEqual([
+    'LICENSES.txt',
+    'program.cjs',
+    'run-hook.cjs',
+    'run-session-start.cjs',
+    'taskkeeper.1',
+    'taskkeeper.cjs',
+  ]);
   const tuned = files.filter((file) => /node:(v8|vm)\b/.test(fs.readFileSync(`${ROOT}dist/${file}`, 'utf8')));
   expect(tuned).toEqual([]);
 });
@@ -34,4 +41,12 @@ test.for(['hook', 'status', 'list', 'search a', 'purge --dry-run'])(
 test('the hook, as the plugin runs it, reads its own entry and not that of the commands', ({ box }) => {
   const loaded = filesLoadedBy(box, ['--claude-dir', box.claude, 'hook']);
   expect(loaded.match(/(?<=\/dist\/)[\w-]+\.cjs/g)).toEqual(['taskkeeper.cjs', 'run-hook.cjs']);
+});
+
+test('the man page has every command of the help, with its options and examples', ({ box }) => {
+  const page = fs.readFileSync(`${ROOT}dist/taskkeeper.1`, 'utf8').replaceAll('\\-', '-');
+  const commands = box.run(['--help']).out.match(/(?<=^ {2})(?!taskkeeper|help)[a-z]+/gm);
+  expect(commands.filter((name) => !page.includes(`.SS "taskkeeper ${name}`))).toEqual([]);
+  expect(page).toMatch(/\.SS "taskkeeper service install[^"]*"\n.+\n/);
+  expect(page).toMatch(/--older-than[\s\S]*\n {2}taskkeeper purge /);
 });

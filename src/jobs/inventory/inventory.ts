@@ -1,5 +1,5 @@
 import type { IndexedList } from '../../archive/disk-index.ts';
-import { diskIndex } from '../../archive/disk-index.ts';
+import { diskIndex, listingTimes } from '../../archive/disk-index.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
 import { refreshes } from '../../archive/refreshes.ts';
@@ -33,9 +33,15 @@ export interface Inventory {
 }
 
 /** A directory's mtime, or what it was before it was refreshed. After Finder, or another taskkeeper's refresh, only its files can tell. */
-export function touchedAtOf(ctx: Context, name: string, mtime: number, refresh: Refresh | undefined): number {
+export function touchedAtOf(
+  ctx: Context,
+  name: string,
+  mtime: number,
+  refresh: Refresh | undefined,
+  mayHaveLitter = true,
+): number {
   if (refresh && (mtime === refresh.setTo || mtime === refresh.found)) return refresh.touchedAt;
-  return isRefreshTime(mtime) || isTouchedByFinder(ctx.sys.fs, listDir(ctx, name), mtime)
+  return isRefreshTime(mtime) || (mayHaveLitter && isTouchedByFinder(ctx.sys.fs, listDir(ctx, name), mtime))
     ? (refresh?.touchedAt ?? 0)
     : mtime;
 }
@@ -46,6 +52,7 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
   const inUse = readListsInUse(ctx);
   const pins = pinnedNames(ctx.archive);
   const refreshed = refreshes(ctx.archive);
+  const listedAt = listingTimes(ctx.archive, names);
   const lists: ListStat[] = [];
   const problems = [...inUse.problems];
   for (const name of names ?? listNames(ctx)) {
@@ -66,7 +73,7 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
         dirId: dirIdOf(ctx.sys, stats),
         dirMtime: stats.mtimeMs,
         dirCtime: ctimeOf(stats),
-        touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name)),
+        touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name), listedAt.get(name) !== ctimeOf(stats)),
         pointsTo: isTeamList(name) ? pointerIn(ctx, name) : undefined,
       });
     } catch (error) {
