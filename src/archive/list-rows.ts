@@ -30,9 +30,11 @@ export interface ListRow {
 const COLUMNS = `id, name, generation, source, title, projects, sessions, origin_details, high_id, dir_id, read_tick,
   arrived_at, left_at, left_by, withheld, unvetted, watermark, raised_at`;
 
-/** The generations of a name, newest first. */
+const ROWS_OF_NAME = `SELECT ${COLUMNS} FROM lists WHERE name = ? ORDER BY generation DESC`;
+
+/** The generations of a name, newest first. better-sqlite3 13 charges for each column even where there is no row. */
 export const rowsOf = (archive: Archive, name: string): ListRow[] =>
-  archive.all(`SELECT ${COLUMNS} FROM lists WHERE name = ? ORDER BY generation DESC`, name);
+  archive.get('SELECT 1 FROM lists WHERE name = ?', name) ? archive.all(ROWS_OF_NAME, name) : [];
 
 export const rowById = (archive: Archive, id: number): ListRow | undefined =>
   archive.get(`SELECT ${COLUMNS} FROM lists WHERE id = ?`, id);

@@ -67,6 +67,14 @@ export function setPresent(archive: Archive, fileId: number, mtime: number): voi
 /** A task whose status changes after it was closed is being worked on where it is. */
 const TAKEN_UP_AGAIN = 'excluded.status != status AND excluded.changed_at > ';
 
+/** A finished task keeps the time at which it was finished, though its edges are rewritten later. */
+const INDEX_TASK = `INSERT INTO tasks (uid, file_id, list_id, version_id, number, status, changed_at, subject, carried_from, folded)
+     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
+       changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
+       moved_at = iif(${TAKEN_UP_AGAIN}moved_at, NULL, moved_at), dismissed_at = iif(${TAKEN_UP_AGAIN}dismissed_at, NULL, dismissed_at),
+       subject = excluded.subject, folded = excluded.folded`;
+
 /** Keeps `tasks`, the index for search and counts, at a file's newest version that parses. */
 function indexTask(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
   const task = parseTask(file.name, file.content);
@@ -75,15 +83,14 @@ function indexTask(archive: Archive, ids: [file: number, list: number, version: 
     archive.run('DELETE FROM tasks WHERE file_id = ?', ids[0]);
     return;
   }
-  // A finished task keeps the time at which it was finished, though its edges are rewritten later.
   archive.run(
-    `INSERT INTO tasks (uid, file_id, list_id, version_id, number, status, changed_at, subject, carried_from, folded)
-     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
-       changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
-       moved_at = iif(${TAKEN_UP_AGAIN}moved_at, NULL, moved_at), dismissed_at = iif(${TAKEN_UP_AGAIN}dismissed_at, NULL, dismissed_at),
-       subject = excluded.subject, folded = excluded.folded`,
-    ...[...ids, Number(task.id), task.status, file.mtime, task.subject, carriedFromOf(task) ?? null],
+    INDEX_TASK,
+    ...ids,
+    Number(task.id),
+    task.status,
+    file.mtime,
+    task.subject,
+    carriedFromOf(task) ?? null,
     fold([task.subject, task.description, task.activeForm ?? ''].join('\n')),
   );
 }

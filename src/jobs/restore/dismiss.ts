@@ -1,4 +1,4 @@
-import { allRecords } from '../../archive/generations.ts';
+import { allRecords, recordsNamed } from '../../archive/generations.ts';
 import { setClosed } from '../../archive/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
 import { isOpen } from '../../model/task.ts';
@@ -15,7 +15,10 @@ export async function dismiss(
   { task: only, undo }: { task?: string | undefined; undo?: boolean | undefined },
 ) {
   await capture(ctx);
-  const chosen = chooseGenerations(ctx, selection, allRecords(ctx.archive));
+  const { patterns = [] } = selection;
+  const named = recordsNamed(ctx.archive, patterns);
+  const areAllNames = patterns.length > 0 && patterns.every((pattern) => named.some(({ name }) => name === pattern));
+  const chosen = chooseGenerations(ctx, selection, areAllNames ? named : allRecords(ctx.archive));
   if (only && new Set(chosen.map(({ name }) => name)).size !== 1) throw new Failure('--task takes one list.', 'usage');
   const generations = only && chosen.length > 1 ? chosen.filter(({ name, label }) => label === name) : chosen;
   return ctx.archive.write(() =>
