@@ -1,7 +1,6 @@
 import { type Origin, UNKNOWN_ORIGIN } from '../model/origin.ts';
 import type { Archive } from './archive.ts';
 import {
-  addOriginToRow,
   ORIGIN_COLUMNS,
   type OriginCells,
   originOfRow,
@@ -10,12 +9,6 @@ import {
   setOriginOfRow,
   storedOrigin,
 } from './list-rows.ts';
-
-/** Adds to what is known of where a generation comes from. */
-export function addOrigin(archive: Archive, generationId: number, origin: Origin): void {
-  const row = rowById(archive, generationId);
-  if (row) addOriginToRow(archive, row, origin);
-}
 
 /** Replaces it by what `change` makes of it. */
 export function changeOrigin(archive: Archive, generationId: number, change: (origin: Origin) => Origin): void {

@@ -56,6 +56,6 @@ export function missingTasks(archive: Archive): number {
   return count;
 }
 
-export function bytesUsed({ file }: Archive): number {
+function bytesUsed({ file }: Archive): number {
   return sum([file, `${file}-wal`], (path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);
 }

@@ -58,7 +58,7 @@ export interface Dir {
 
 export const ctimeOf = (stats: Stats): number => Math.round(stats.ctimeMs * 1000);
 
-export const dirOf = (sys: System, stats: Stats): Dir => ({
+const dirOf = (sys: System, stats: Stats): Dir => ({
   id: dirIdOf(sys, stats),
   mtime: stats.mtimeMs,
   ctime: ctimeOf(stats),

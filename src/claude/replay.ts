@@ -42,7 +42,7 @@ function repaired(raw: Input) {
 }
 
 /** Rebuilds a task list from its events, oldest first. Only what a result confirms is applied. */
-export class Replay {
+class Replay {
   /** A list that was removed starts again from id 1, so one name can have had several lives. */
   readonly lives: Life[] = [new Map()];
   /** The ids that these events show to be there, and did not create, each with when it was first needed. */

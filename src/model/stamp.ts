@@ -32,7 +32,7 @@ const fromMicros = (text: string) =>
     .reduce((high, low) => high * 1e6 + low / 1000);
 
 /** A further write could leave such a file's times the same, so they vouch for nothing. */
-export const isTooFresh = ({ mtime }: Entry, at: number): boolean => Math.abs(at - mtime) < MTIME_GRAIN;
+const isTooFresh = ({ mtime }: Entry, at: number): boolean => Math.abs(at - mtime) < MTIME_GRAIN;
 
 const entryStamp = ({ name, size, mtime, ctime }: Entry) => `${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
 

@@ -21,18 +21,17 @@ import { whereToOpen } from './restore.ts';
 import { leftBySessionsBefore, strandedAmong, strandedIn } from './stranded.ts';
 
 /** The generation that a user means by a name, also where a rule forbids copying it. */
-export function chooseWithTasks(ctx: Context, text: string): Generation {
+function chooseWithTasks(ctx: Context, text: string): Generation {
   const { name, generation } = chooseOne(ctx, text);
   const onDisk = generationOnDisk(ctx, name);
   return onDisk && !onDisk.copied && generation === undefined ? onDisk : generationNamed(ctx, name, generation);
 }
 
 /** The project of a folder, as lists record it. */
-export const projectAt = (ctx: Context, folder: string): string =>
-  repositoryOf(ctx.sys.fs, folder) ?? projectOf(folder);
+const projectAt = (ctx: Context, folder: string): string => repositoryOf(ctx.sys.fs, folder) ?? projectOf(folder);
 
 /** The stranded lists that concern a folder: those of the nearest project at or above it that has any, short of the home. */
-export function strandedNear(ctx: Context, folder: string): Stranded[] {
+function strandedNear(ctx: Context, folder: string): Stranded[] {
   const project = projectAt(ctx, folder);
   const found = strandedIn(ctx, project);
   const parent = path.dirname(project);

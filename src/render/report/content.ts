@@ -36,7 +36,7 @@ export const periodWords = ({ since, until }: Report): string => `${dateOf(since
 export const projectLabel = (screen: Screen, project: string | undefined): string =>
   project ? displayPath(screen, project) : 'Project unknown';
 
-export const listTitle = ({ title, firstSubject, name }: Generation): string => title || firstSubject || name;
+const listTitle = ({ title, firstSubject, name }: Generation): string => title || firstSubject || name;
 
 /** Whether anything is lost when it goes: unfinished work leaves the disk, or tasks go with no copy. */
 const mattersWhenItGoes = ({ unfinished, holdsTasks, fate }: Expiring) =>
@@ -109,7 +109,7 @@ export function attentionGroups(screen: Screen, report: Report): Group[] {
   return groups.filter(({ items }) => items.length > 0);
 }
 
-export const SAVED_WORDS: Record<keyof Saved, string> = {
+const SAVED_WORDS: Record<keyof Saved, string> = {
   fromWipes: 'saved from wipes',
   fromSweeps: 'saved from sweeps',
   recovered: 'recovered from transcripts',
