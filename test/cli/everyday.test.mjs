@@ -147,3 +147,16 @@ test('under a managed period, setup --yes stops until the config says how long c
   box.config({ archive: { keepDays: 7 } });
   expect(box.json('setup', '--yes').steps).toMatchObject({ archive: 'done', tools: 'skipped' });
 });
+
+test('a search with a limit gives the newest, and counts all that its selection has', ({ box }) => {
+  box.list('newest', listOf('word 1'), 1);
+  box.list('older', listOf('word 2', 'word 3'), 2);
+  const first = (...selection) => {
+    box.json('archive');
+    const { matches, total } = box.json('search', 'word', '--limit', '1', ...selection);
+    return [matches.map(({ task }) => task.subject), total];
+  };
+  expect(first()).toEqual([['word 1'], 3]);
+  box.list(uuid('a'), listOf('word 0'));
+  expect(first('--kind', 'named')).toEqual([['word 1'], 3]);
+});

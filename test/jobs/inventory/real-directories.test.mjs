@@ -44,9 +44,12 @@ test('of a linked list, the tasks alone are captured, and it is never removed', 
   ]);
 });
 
-test("Finder's file does not make a list young", async ({ world }) => {
+test.for([0, 1, 2])("Finder's file does not make a list young, with %i captures since", async (captures, { world }) => {
   world.list('work', listOf('a'), 40);
+  await world.capture(world.advance(5000));
+  world.advance(5000);
   world.list('work', { '.DS_Store': 'view' });
+  for (let done = 0; done < captures; done++) await world.capture(world.advance(5000));
   expect([await fates(world), world.names()]).toEqual([{ work: 'expired' }, []]);
 });
 
