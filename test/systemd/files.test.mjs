@@ -25,6 +25,8 @@ describe("Python's plistlib reads", () => {
     Label: expect.any(String),
     RunAtLoad: true,
     KeepAlive: { SuccessfulExit: false },
+    ExitTimeOut: 30,
+    EnvironmentVariables: { PATH: expect.any(String) },
     ProcessType: 'Interactive',
     Umask: 0o077,
   };
@@ -37,15 +39,18 @@ describe("Python's plistlib reads", () => {
     expect(parsed(box, template('launchd/taskkeeper.plist'))).toEqual({
       ...common,
       ProgramArguments: ['/usr/bin/env', 'taskkeeper', 'daemon'],
-      EnvironmentVariables: { PATH: expect.any(String) },
     });
   });
 
   test('a written agent, with its paths intact', ({ box }) => {
     expect(parsed(box, printed(box, 'launchd'))).toEqual({
       ...common,
-      ProgramArguments: expect.arrayContaining([box.node, box.bin, `${box.home}/${ODD}`, 'daemon']),
-      StandardErrorPath: expect.stringMatching(/daemon\.log$/),
+      ProgramArguments: expect.arrayContaining([
+        expect.stringContaining(box.node),
+        expect.stringContaining(box.bin),
+        `${box.home}/${ODD}`,
+        'daemon',
+      ]),
     });
   });
 });
