@@ -10,7 +10,7 @@ import type { TaskEvent } from '../../claude/task-rows.ts';
 import { memoised, once, unique } from '../../model/collections.ts';
 import { isTeamList, kindOf, teamListOf } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
-import { UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import { startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import { groupBySharedList, shellOf } from '../../policy/shared-lists.ts';
 import type { Context } from '../context.ts';
@@ -28,7 +28,8 @@ function namedLists(ctx: Context, { origins, linker }: Inventory, exhaustive: bo
   const archived = namedRecords(ctx.archive).map((record) => ({
     name: record.name,
     origin: exhaustive ? linker.linkArchived(record.id, record, record.activeAt, true) : record,
-    highId: record.highId,
+    // While it is on disk, its watermark says how much of it has been wiped.
+    highId: record.leftAt === undefined ? 0 : record.highId,
     activeAt: record.activeAt,
   }));
   const names = listNames(ctx).filter((name) => kindOf(name) === 'named');
@@ -131,6 +132,15 @@ export class Placement {
     return this.#shownHome(first, visited.add(session)) ?? (this.#sessions.has(first) ? teamListOf(first) : undefined);
   }
 
+  /** A list of two projects is under the `delete` rule of neither, so timing alone joins no session to one across such a rule. */
+  #isRuledAlike(session: string, { name, origin }: NamedList): boolean {
+    const { origins } = this.#inventory;
+    const rules = rulesOf(this.#ctx);
+    return (
+      mayCopy(name, origins.located(startedIn(origins.foldersOf(session))), rules) === mayCopy(name, origin, rules)
+    );
+  }
+
   /** Joins the sessions that have no list to a wiped one that fits. Returns the groups that shared a list which nothing names. */
   placeTogether(sessions: readonly string[]): string[][] {
     for (const session of sessions) this.read(session);
@@ -146,7 +156,8 @@ export class Placement {
       ...new Map(this.#named().flatMap((list) => (list.highId > 0 ? [[list.name, list]] : []))).values(),
     ];
     return groupBySharedList(homeless).flatMap((group) => {
-      const shell = shellOf(group, shells());
+      const fitting = shellOf(group, shells());
+      const shell = fitting && group.every(({ session }) => this.#isRuledAlike(session, fitting)) ? fitting : undefined;
       for (const { session } of shell ? group : []) this.#told.set(session, (shell as NamedList).name);
       return shell || group.length < 2 ? [] : [group.map(({ session }) => session)];
     });

@@ -3,6 +3,7 @@ import { search } from '../../../src/jobs/queries/search.ts';
 import { subjects, test, uuid } from '../../support/fixtures.mjs';
 import { Transcript } from '../../support/generate.mjs';
 import { DAY } from '../../support/sandbox.mjs';
+import { WorkingSession } from '../../support/working-session.mjs';
 
 const [A, B, C] = [uuid('a'), uuid('b'), uuid('c')];
 const APP = '/home/user/app';
@@ -149,5 +150,32 @@ describe('todos', () => {
     world.save(write(transcript.marked({ sessionId: B }), { later: 'pending' }));
     await world.recover();
     expect(held(world)).toEqual(['a main pending', 'a-agent-inline helper completed', 'b later pending']);
+  });
+});
+
+describe('a session whose own list was swept unseen, seconds before another project wrote a named one', () => {
+  function work(world) {
+    const ours = new WorkingSession(world, uuid('a'), '/home/user/app').create('Ours');
+    world.client.sweep(ours.list);
+    world.advance(10_000);
+    return new WorkingSession(world, uuid('b'), '/home/user/acme', 'theirs').create('Theirs');
+  }
+
+  test('is not taken for a writer of it while it has its tasks', async ({ world }) => {
+    work(world);
+    await world.pass(world.advance(10_000));
+    expect([uuid('a'), 'theirs'].map((name) => world.show(name).tasks.map(({ subject }) => subject))).toEqual([
+      ['Ours'],
+      ['Theirs'],
+    ]);
+  });
+
+  test.for(['app', 'acme'])('lifts no delete rule on %s once it is wiped', async (project, { world }) => {
+    world.config({ rules: [{ project: `/home/user/${project}`, action: 'delete' }] });
+    const theirs = work(world);
+    await world.archive();
+    theirs.finish().client.wipe('theirs');
+    await world.pass(world.advance(10_000));
+    expect(world.holds(project === 'app' ? 'About Ours' : 'About Theirs')).toBe(false);
   });
 });
