@@ -132,7 +132,7 @@ test("the README's transcript is what the client shows", ({ box }) =>
     await client.submit('/clear');
     await client.terminal.shows(OFFER);
     await client.turn([update(2, { status: 'in_progress' })], '/taskkeeper:resume');
-    const screen = await client.terminal.shows('Document the limits');
+    const screen = (await client.terminal.shows(/◼ Return.*\n.*Document the limits/)).replaceAll('\u00a0', ' ');
     const [, transcript] = /^```text\n(.*?)\n```/ms.exec(fs.readFileSync(`${ROOT}README.md`, 'utf8'));
     expect(transcript.split('\n').filter((line) => !screen.includes(line))).toEqual([]);
   }));
