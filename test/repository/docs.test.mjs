@@ -25,14 +25,17 @@ const blocks = (language) =>
 /** Refusals for want of what other suites have: a terminal, a service manager and the client. */
 const NEEDS_MORE = /no terminal to ask on|user manager can be reached|claude is not on PATH|is not installed/;
 
-test.for(blocks('sh'))('the commands in %s work (block %#)', ([, block], { box }) => {
+// .ci/run and the install suite run the npm lines.
+const commandsIn = (block) => block.split('\n').filter((line) => !/^(npm |#|$)/.test(line));
+const WITH_COMMANDS = blocks('sh').filter(([, block]) => commandsIn(block).length > 0);
+
+test.for(WITH_COMMANDS)('the commands in %s work (block %#)', ([, block], { box }) => {
   makeSample(box);
   for (const command of ['recover', 'purge']) box.json(command, '--yes');
   box.write({ [`sessions/${process.pid}.json`]: { pid: process.pid, sessionId: uuid('a'), cwd: box.home } });
   box.run(['hook'], { input: JSON.stringify({ session_id: uuid('a'), cwd: box.home }) });
   standIn(box, 'taskkeeper', `exec '${box.node}' '${box.bin}' "$@"`);
-  // .ci/run and the install suite run the npm lines.
-  const lines = block.split('\n').filter((line) => !/^(npm |#|$)/.test(line));
+  const lines = commandsIn(block);
   const script = lines.map((line) => `{ ${line}\n} 2>&1; echo "[exit $?]"`).join('\n');
   const { stdout } = spawnSync('sh', ['-c', script], box.options({ encoding: 'utf8' }));
   const outputs = stdout.match(/.*?\[exit \d+\]/gs);
