@@ -47,10 +47,11 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   const allowed = replayed.lists.filter(
     (list) => mayCopy(list.name, list.origin, rules) && !mayBeOfForbiddenList(list, forbidden),
   );
+  const mayStore = new Set(allowed);
   // All first, since a session's own list may be stored again too.
   for (const name of unique(...allowed.map(({ formerNames }) => formerNames))) dropRecovered(archive, name);
   for (const list of replayed.lists) {
-    const counts = allowed.includes(list) ? storeTasks(ctx, list, isFirstSighting) : undefined;
+    const counts = mayStore.has(list) ? storeTasks(ctx, list, isFirstSighting) : undefined;
     add(list, counts?.added ?? 0);
     revised += counts?.revised ?? 0;
     if (counts) continue;

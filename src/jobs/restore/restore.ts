@@ -127,8 +127,9 @@ async function restoreOne(ctx: GatedContext, chosen: ChosenList, options: Restor
   const wanted = tasksOf(ctx.archive, generation.id).filter(
     (task) => !options.open || !(isFinished(task) || isDoneWith(task)),
   );
-  const skipped = wanted.filter(({ gone }) => gone === 'deleted' && !options.deleted);
-  const tasks = wanted.filter((task) => !skipped.includes(task));
+  const isSkipped = ({ gone }: ShownTask) => gone === 'deleted' && !options.deleted;
+  const skipped = wanted.filter(isSkipped);
+  const tasks = wanted.filter((task) => !isSkipped(task));
   if (tasks.length === 0 && (options.open || options.into)) {
     const butDeleted = skipped.length > 0 ? ` Add --deleted for the ${count(skipped.length, 'deleted one')}.` : '';
     throw new Failure(`${generation.name} has no ${options.open ? 'unfinished ' : ''}tasks to restore.${butDeleted}`);

@@ -104,7 +104,7 @@ export function addFiles(ctx: GatedContext, name: string, choose: (list: Snapsho
       const built = writeFolder(fs, buildFolder, name, files);
       for (const file of files) {
         const target = `${scan.path}/${file.name}`;
-        if (file.name.includes('/')) fs.mkdirSync(target.slice(0, target.lastIndexOf('/')), { recursive: true });
+        if (file.name.includes('/')) fs.mkdirSync(path.dirname(target), { recursive: true });
         if (file.name === WATERMARK || !lstatIfPresent(fs, target)) fs.renameSync(`${built}/${file.name}`, target);
       }
       return files;
