@@ -8,7 +8,7 @@ import { manPage } from './man.mjs';
 const require = createRequire(import.meta.url);
 
 /** Libraries that everyday commands need, and that would each add milliseconds to them if loaded from node_modules. */
-const BUNDLED = ['commander', 'env-paths', 'fast-string-truncated-width', 'jsonc-parser', 'zod'];
+const BUNDLED = ['commander', 'env-paths', 'fast-string-truncated-width', 'jsonc-parser', 'picocolors', 'zod'];
 /** The other libraries, and those of Node's own modules that take as long to load. */
 const LAZY = [
   ...Object.keys(require('../package.json').dependencies).filter((library) => !BUNDLED.includes(library)),
@@ -27,16 +27,18 @@ const common = {
 // Node starts CommonJS sooner. The source behind each `import()` still runs only when that is reached.
 const script = { ...common, format: 'cjs', metafile: true, outdir: 'dist', outExtension: { '.js': '.cjs' } };
 
-/** The source of a module that has the exports of `library`, and loads it when one of them is first used. */
-const lazyModule = (library) => `
-  let loaded;
-  const load = () => (loaded ??= require(${JSON.stringify(library)}));
-  module.exports = function (...args) {
-    return new.target ? new (load())(...args) : load()(...args);
-  };
-  for (const name of ${JSON.stringify(Object.keys(require(library)))}) {
-    Object.defineProperty(module.exports, name, { enumerable: true, get: () => load()[name] });
-  }`;
+/** The source of a module that has the exported functions of `library`, and loads it when one is first called. */
+function lazyModule(library) {
+  const names = Object.keys(require(library)).filter((name) => name !== 'default');
+  return `
+    let loaded;
+    const load = () => (loaded ??= require(${JSON.stringify(library)}));
+    const lazy = (find) => function (...args) {
+      return new.target ? new (find())(...args) : find()(...args);
+    };
+    export default /* @__PURE__ */ lazy(load);
+    ${names.map((name, at) => `const f${at} = /* @__PURE__ */ lazy(() => load().${name}); export { f${at} as ${name} };`).join('\n')}`;
+}
 
 /** Leaves those libraries in node_modules, and lets a plain `import` of one cost nothing until it is used. */
 const lazyLibraries = {
@@ -44,11 +46,22 @@ const lazyLibraries = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^[^.]/ }, ({ path: name, namespace, kind }) => {
       if (!LAZY.some((library) => `${name}/`.startsWith(`${library}/`))) return undefined;
-      if (namespace === 'lazy' || kind === 'dynamic-import') return { external: true };
+      if (namespace === 'lazy' || kind === 'dynamic-import' || name.endsWith('.json')) return { external: true };
       // Node 20 cannot `require` an ES module, and this one only wraps the other.
       return { path: name === 'fs-extra/esm' ? 'fs-extra' : name, namespace: 'lazy' };
     });
     onLoad({ filter: /./, namespace: 'lazy' }, ({ path: library }) => ({ contents: lazyModule(library) }));
+  },
+};
+
+/** For each default import of one of Node's own modules, esbuild would copy all its exports at every start. */
+const plainDefaults = {
+  name: 'plain-defaults',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:(fs|module|os|path|process)$/ }, ({ path: name, kind }) =>
+      kind === 'import-statement' ? { path: name, namespace: 'own' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'own' }, ({ path: name }) => ({ contents: `export default require('${name}');` }));
   },
 };
 
@@ -68,13 +81,13 @@ async function bundle() {
     build({
       ...script,
       entryPoints: { taskkeeper: './src/cli/bin.ts' },
-      plugins: [separateEntries],
+      plugins: [separateEntries, plainDefaults],
       supported: { 'dynamic-import': false },
     }),
     build({
       ...script,
       entryPoints: ['./src/cli/program.ts', './src/cli/run-hook.ts', './src/cli/run-session-start.ts'],
-      plugins: [lazyLibraries],
+      plugins: [lazyLibraries, plainDefaults],
       loader: { '.css': 'text', '.browser.js': 'text' },
     }),
   ]);

@@ -27,6 +27,9 @@ export const inodeOf = (file: string): number | undefined => fs.statSync(file, {
 
 export const isLocked = (error: unknown): boolean => codeOf(error).startsWith('SQLITE_BUSY');
 
+/** Follows a column, and takes a JSON array of the values that it may have. */
+export const AMONG = 'IN (SELECT value FROM json_each(?))';
+
 /** An open archive. The other modules of this folder hold its statements. */
 export class Archive {
   readonly file: string;
@@ -56,7 +59,8 @@ export class Archive {
     try {
       let statement = this.#statements.get(sql);
       if (!statement) {
-        statement = this.#db.prepare(sql);
+        // Without the plus, SQLite 3.54 plans a query again for each value that is bound, which takes ten times as long.
+        statement = this.#db.prepare(sql.replace(/= (?=[?@])/g, '= +'));
         this.#statements.set(sql, statement);
       }
       return use(statement);
@@ -82,16 +86,9 @@ export class Archive {
     return this.call(sql, (statement) => statement.pluck().all(...values) as Value[]);
   }
 
-  /**
-   * Many rows, as arrays, in no set order. One JSON text crosses from the driver twice as fast as its cells do; it
-   * holds no blobs, and times only to a hundredth of a millisecond.
-   */
+  /** Many rows, as arrays, which cost less than objects. */
   rows<Row extends unknown[]>(columns: string, from: string, ...values: unknown[]): Row[] {
-    const [json = '[]'] = this.column<string>(
-      `SELECT json_group_array(json_array(${columns})) FROM ${from}`,
-      ...values,
-    );
-    return JSON.parse(json);
+    return this.call(`SELECT ${columns} FROM ${from}`, (statement) => statement.raw().all(...values) as Row[]);
   }
 
   /** Runs `work` under the write lock. When this returns, all of it is on the disk; when it throws, none. */
@@ -106,11 +103,6 @@ export class Archive {
   /** Runs `work` in a transaction that takes no write lock of its own accord, and then takes back all that it did. */
   withoutCommitting<T>(work: () => T): T {
     return this.#transaction('BEGIN', work, 'ROLLBACK');
-  }
-
-  /** Runs `work` on one state of the archive, whatever others commit meanwhile. */
-  readConsistently<T>(work: () => T): T {
-    return this.#db.inTransaction ? work() : this.#transaction('BEGIN', work, 'COMMIT');
   }
 
   get inTransaction(): boolean {

@@ -4,17 +4,13 @@ import { unique } from '../model/collections.ts';
 import { ABSENT, ignoringErrors } from '../model/errors.ts';
 import { forFolderOwner } from '../system/ownership.ts';
 import type { Archive } from './archive.ts';
+import { filesIn } from './data-dir.ts';
 import { loadDriver } from './driver.ts';
 import { property } from './properties.ts';
 
 const PARTIAL = '.partial';
 
 export const defaultBackupDir = (archiveFile: string): string => path.join(path.dirname(archiveFile), 'backups');
-
-export function filesIn(dir: string, pattern: RegExp): string[] {
-  const names = ignoringErrors(ABSENT, () => fs.readdirSync(dir)) ?? [];
-  return names.sort().flatMap((name) => (pattern.test(name) ? path.join(dir, name) : []));
-}
 
 /** Every backup that an erasure must reach, and what a killed process may have left of one. */
 export const backupFiles = (archive: Archive): string[] =>

@@ -1,8 +1,9 @@
 // Which generation a directory belongs to. Losing files never starts one: only another task under a known id does, or
 // a name's return with other content.
-import type { FileCopy, Snapshot } from '../model/list.ts';
-import { kindOf } from '../model/list.ts';
+
+import { kindOf } from '../model/list-name.ts';
 import { mergeOrigins, UNKNOWN_ORIGIN } from '../model/origin.ts';
+import type { FileCopy, Snapshot } from '../model/snapshot.ts';
 import { filesInStamp } from '../model/stamp.ts';
 import { isAnotherTask, parseTask } from '../model/task.ts';
 import { SECOND } from '../model/time.ts';

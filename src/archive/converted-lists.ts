@@ -1,5 +1,5 @@
-import type { FileCopy } from '../model/list.ts';
 import type { Origin } from '../model/origin.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import { type Source, taskIdOf } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { addGeneration, addOriginToRow, rowsOf } from './list-rows.ts';

@@ -1,7 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, ignoringErrors } from '../model/errors.ts';
+import { ABSENT, codeOf, ignoringErrors } from '../model/errors.ts';
 import { forFolderOwner } from '../system/ownership.ts';
+
+/** What every SQLite file starts with. */
+export const SQLITE_HEADER = 'SQLite format 3\0';
 
 export const archiveFile = (dataDir: string): string => path.join(dataDir, 'archive.db');
 
@@ -25,4 +28,10 @@ export function isReadOnly(file: string): boolean {
   } catch (error) {
     return codeOf(error) !== 'ENOENT';
   }
+}
+
+/** The paths in a folder whose names match, in order. */
+export function filesIn(dir: string, pattern: RegExp): string[] {
+  const names = ignoringErrors(ABSENT, () => fs.readdirSync(dir)) ?? [];
+  return names.sort().flatMap((name) => (pattern.test(name) ? path.join(dir, name) : []));
 }

@@ -1,10 +1,12 @@
 // What it means that files have gone. A wipe, a sweep and `rm -r` each take one file at a time, and may be seen at any
 // point, so the files that go in one stretch stay `undecided` until the list has been still. One that Claude Code
 // cannot have removed, since the watermark is below it, is then `unexplained`, and still goes with its directory.
-import { type LeftBy, type Snapshot, STILL_MS } from '../model/list.ts';
+import type { LeftBy } from '../model/generation.ts';
+import { type Snapshot, STILL_MS } from '../model/snapshot.ts';
 import { type Gone, taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import type { Archive } from './archive.ts';
+import { AMONG } from './archive.ts';
 import type { ListRow } from './list-rows.ts';
 import { type Departure, setGone } from './versions.ts';
 
@@ -123,16 +125,16 @@ function reviseForDirectory(archive: Archive, listId: number, at: number): void 
 
 /** Notes that the directories of these generations have gone. */
 export function endGenerations(archive: Archive, ids: readonly number[], by: LeftBy, { at, tick }: Moment): void {
-  const [among, json] = ['IN (SELECT value FROM json_each(?))', JSON.stringify(ids)];
+  const json = JSON.stringify(ids);
   const undecided = archive.column<number>(
-    `SELECT DISTINCT list_id FROM files WHERE certainty != 'final' AND list_id ${among}`,
+    `SELECT DISTINCT list_id FROM files WHERE certainty != 'final' AND list_id ${AMONG}`,
     json,
   );
   for (const id of undecided) reviseForDirectory(archive, id, at);
-  archive.run(`UPDATE files SET gone = 'list', gone_at = ? WHERE gone IS NULL AND list_id ${among}`, at, json);
+  archive.run(`UPDATE files SET gone = 'list', gone_at = ? WHERE gone IS NULL AND list_id ${AMONG}`, at, json);
   // A list with no copy is known again by its stamp alone.
   archive.run(
-    `UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = iif(withheld, stamp, NULL), raised_at = NULL WHERE id ${among}`,
+    `UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = iif(withheld, stamp, NULL), raised_at = NULL WHERE id ${AMONG}`,
     ...[at, by, tick, json],
   );
 }

@@ -1,34 +1,78 @@
-import { groupBy } from '../model/collections.ts';
 import type { Origin } from '../model/origin.ts';
 import type { Stamped } from '../model/stamp.ts';
 import type { Closed } from '../model/task.ts';
+import { MAX_SUBJECT } from '../model/task.ts';
 import type { Archive } from './archive.ts';
-import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
+import { HAS_TASKS } from './generations.ts';
+import { ORIGIN, storedOrigin } from './list-rows.ts';
 import { CLOSED, UNFINISHED } from './open-tasks.ts';
 
-const onDiskAmong = (names: readonly string[] | undefined): [where: string, ...values: string[]] =>
+// What the archive knows of the lists that were on disk when last seen. It is to them what git's index is to a work tree.
+
+const STAMP = 'iif(withheld, NULL, stamp), listed_at';
+
+const onDiskAmong = (names: readonly string[] | undefined): [from: string, ...values: string[]] =>
   names
-    ? ['left_at IS NULL AND lists.name IN (SELECT value FROM json_each(?))', JSON.stringify(names)]
-    : ['left_at IS NULL'];
+    ? ['json_each(?) CROSS JOIN lists ON name = value WHERE left_at IS NULL', JSON.stringify(names)]
+    : ['lists WHERE left_at IS NULL'];
 
-/** For each list that was on disk when last seen, or those among `names`: the stamp of what the archive holds of it. */
+/** For each of those lists, or those among `names`: the stamp of what the archive holds of it. */
 export function lastStamps(archive: Archive, names?: readonly string[]): Map<string, Stamped> {
-  const [where, ...values] = onDiskAmong(names);
-  const rows = archive.rows<[string, string | null, number | null]>(
-    'name, iif(withheld, NULL, stamp), listed_at',
-    `lists WHERE ${where}`,
-    ...values,
-  );
-  return new Map(
-    rows.map(([name, stamp, listedAt]) => [name, { stamp: stamp ?? undefined, listedAt: listedAt ?? undefined }]),
-  );
+  const rows = archive.rows<[string, string | null, number | null]>(`name, ${STAMP}`, ...onDiskAmong(names));
+  const stamps = new Map<string, Stamped>();
+  for (const [name, stamp, listedAt] of rows)
+    stamps.set(name, { stamp: stamp ?? undefined, listedAt: listedAt ?? undefined });
+  return stamps;
 }
 
-/** The `listedAt` of those lists alone. */
-export function listingTimes(archive: Archive, names?: readonly string[]): Map<string, number | null> {
-  const [where, ...values] = onDiskAmong(names);
-  return new Map(archive.rows<[string, number | null]>('name, listed_at', `lists WHERE ${where}`, ...values));
+/** Where its stamp still holds, so does all that the archive says of its files. */
+export interface IndexedList extends Stamped {
+  generationId: number;
+  dirId: string;
+  activeAt: number;
+  /** What `indexedOrigin` reads. */
+  packedOrigin: string;
+  /** False for most, which spares `indexedTasks` its query. */
+  hasTasks: boolean;
+  packedClosed: string | null;
 }
+
+type ListCells = [
+  name: string,
+  stamp: string | null,
+  listedAt: number | null,
+  generationId: number,
+  dirId: string,
+  activeAt: number,
+  packedOrigin: string,
+  hasTasks: number,
+  packedClosed: string | null,
+];
+
+/** The inventory's index, by name. */
+export function diskIndex(archive: Archive, names?: readonly string[]): Map<string, IndexedList> {
+  const rows = archive.rows<ListCells>(
+    `name, ${STAMP}, lists.id, dir_id, active_at, ${ORIGIN}, ${HAS_TASKS}, closed_ids`,
+    ...onDiskAmong(names),
+  );
+  const index = new Map<string, IndexedList>();
+  for (const [name, stamp, listedAt, generationId, dirId, activeAt, packedOrigin, hasTasks, packedClosed] of rows) {
+    index.set(name, {
+      stamp: stamp ?? undefined,
+      listedAt: listedAt ?? undefined,
+      generationId,
+      dirId,
+      activeAt,
+      packedOrigin,
+      hasTasks: hasTasks === 1,
+      packedClosed,
+    });
+  }
+  return index;
+}
+
+export const indexedOrigin = (archive: Archive, { packedOrigin }: IndexedList): Origin =>
+  storedOrigin(archive, packedOrigin);
 
 export interface IndexedTask {
   id: string;
@@ -36,88 +80,40 @@ export interface IndexedTask {
   status: string;
 }
 
-/** What the archive knows of a list that was on disk when last seen. Where its stamp still holds, so does the rest. */
-export interface IndexedList extends Stamped {
-  generationId: number;
-  dirId: string;
-  origin: Origin;
+export interface IndexedTasks {
   /** The tasks whose files are there and parse, by id. */
-  tasks: IndexedTask[];
+  present: readonly IndexedTask[];
   /** The subjects of the tasks that are known to have been wiped unfinished. */
-  wipedUnfinished: string[];
+  wipedUnfinished: readonly string[];
   endsUnseen: number;
   /** The ids of the tasks that are moved or dismissed. */
-  closed: Record<string, Closed>;
+  closed: Readonly<Record<string, Closed>>;
 }
 
-type TaskCells = [
-  listId: number,
-  number: number,
-  subject: string,
-  status: string,
-  wiped: number,
-  endSeen: number | null,
-  closed: Closed | null,
-];
+const NO_TASKS: IndexedTasks = { present: [], wipedUnfinished: [], endsUnseen: 0, closed: {} };
 
-/** The inventory's index, by name. Subjects are cut to `maxSubject` characters. */
-export function diskIndex(archive: Archive, maxSubject: number, names?: readonly string[]): Map<string, IndexedList> {
-  const [where, ...values] = onDiskAmong(names);
-  const [lists, tasks] = archive.readConsistently(
-    () =>
-      [
-        archive.rows<
-          [number, string, string, string | null, number | null, Record<string, Closed> | null, OriginCells]
-        >(
-          `id, name, dir_id, iif(withheld, NULL, stamp), listed_at, json(closed_ids), ${ORIGIN_COLUMNS}`,
-          `lists WHERE ${where}`,
-          ...values,
-        ),
-        archive.rows<TaskCells>(
-          `lists.id, number, substr(subject, 1, ?), status, gone IS NOT NULL, end_seen, ${CLOSED}`,
-          `lists CROSS JOIN tasks ON tasks.list_id = lists.id CROSS JOIN files ON files.id = file_id WHERE ${where}
-         AND iif(gone IS NULL, tasks.version_id = files.version_id, gone = 'wiped' AND ${UNFINISHED})`,
-          maxSubject,
-          ...values,
-        ),
-      ] as const,
-  );
-  const index = new Map<string, IndexedList>();
-  const tasksByList = groupBy(tasks, ([listId]) => listId);
-  for (const [generationId, name, dirId, stamp, listedAt, closedIds, origin] of lists) {
-    const list: IndexedList = {
-      generationId,
-      dirId,
-      stamp: stamp ?? undefined,
-      listedAt: listedAt ?? undefined,
-      origin: storedOrigin(archive, origin),
-      tasks: [],
-      wipedUnfinished: [],
-      endsUnseen: 0,
-      closed: closedIds ?? {},
-    };
-    for (const [, number, subject, status, wiped, endSeen, closed] of tasksByList
-      .get(generationId)
-      ?.sort((a, b) => a[1] - b[1]) ?? []) {
-      if (closed) list.closed[number] = closed;
-      if (!wiped) list.tasks.push({ id: String(number), subject, status });
-      else if (endSeen) list.wipedUnfinished.push(subject);
-      else list.endsUnseen++;
-    }
-    index.set(name, list);
+const TASK_COLUMNS = `CAST(number AS TEXT), substr(subject, 1, ${MAX_SUBJECT}), status, ${CLOSED},
+  iif(gone IS NULL, NULL, end_seen IS 1)`;
+const TASKS_OF_LIST = `tasks CROSS JOIN files ON files.id = file_id WHERE tasks.list_id = ?
+  AND iif(gone IS NULL, tasks.version_id = files.version_id, gone = 'wiped' AND ${UNFINISHED}) ORDER BY number`;
+
+type TaskCells = [id: string, subject: string, status: string, closed: Closed | null, endSeenIfWiped: number | null];
+
+export function indexedTasks(archive: Archive, list: IndexedList | undefined): IndexedTasks {
+  if (!list?.hasTasks && !list?.packedClosed) return NO_TASKS;
+  const present: IndexedTask[] = [];
+  const wipedUnfinished: string[] = [];
+  const closed: Record<string, Closed> = JSON.parse(list.packedClosed ?? '{}');
+  let endsUnseen = 0;
+  for (const [id, subject, status, how, endSeen] of archive.rows<TaskCells>(
+    TASK_COLUMNS,
+    TASKS_OF_LIST,
+    list.generationId,
+  )) {
+    if (how) closed[id] = how;
+    if (endSeen === null) present.push({ id, subject, status });
+    else if (endSeen) wipedUnfinished.push(subject);
+    else endsUnseen++;
   }
-  return index;
-}
-
-/** For each list that was on disk when last seen: enough to tell that it may have changed since. */
-export function lastSeen(
-  archive: Archive,
-): Map<string, { generationId: number; dirId: string; activeAt: number; stamp: string | null }> {
-  const rows = archive.rows<[string, number, string, number, string | null]>(
-    'name, id, dir_id, active_at, stamp',
-    'lists WHERE left_at IS NULL',
-  );
-  return new Map(
-    rows.map(([name, generationId, dirId, activeAt, stamp]) => [name, { generationId, dirId, activeAt, stamp }]),
-  );
+  return { present, wipedUnfinished, endsUnseen, closed };
 }

@@ -27,9 +27,10 @@ function briefCause(error: unknown): string {
 /** The SQLite driver. Where this Node cannot load it, throws a failure that says what to do, and is not the archive's. */
 export const loadDriver = once((): typeof Database => {
   try {
-    const { version }: { version: string } = require('better-sqlite3/package.json');
-    if (Number.parseInt(version, 10) >= FIRST_NODE_API_DRIVER && Number(process.versions.napi) < NODE_API_NEEDED) {
-      throw cannotLoad(`better-sqlite3 ${version}`, adviceFor(Number.parseInt(process.versions.node, 10)));
+    if (Number(process.versions.napi) < NODE_API_NEEDED) {
+      const { version }: { version: string } = require('better-sqlite3/package.json');
+      if (Number.parseInt(version, 10) >= FIRST_NODE_API_DRIVER)
+        throw cannotLoad(`better-sqlite3 ${version}`, adviceFor(Number.parseInt(process.versions.node, 10)));
     }
     // The native part loads with the first database.
     new Database(':memory:').close();

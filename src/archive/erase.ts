@@ -1,18 +1,16 @@
-import { type Generation, kindOf } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
+import { kindOf } from '../model/list-name.ts';
 import { isInside } from '../model/project.ts';
-import { parseTask, type Task, taskFileName } from '../model/task.ts';
-import { SECOND } from '../model/time.ts';
+import { LOG_DELAY } from '../model/session-work.ts';
+import { type Task, taskFileName, tasksIn } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { allBindings } from './bindings.ts';
 import { printsOf } from './prints.ts';
 import { dropRecentSession } from './recent-sessions.ts';
 import { noteErasure } from './scrub.ts';
 import { historyOf, tasksOf } from './tasks.ts';
-import { addTombstone, FOR_EVER, type Span } from './tombstones.ts';
+import { addTombstone, FOR_EVER, type TimeSpan } from './tombstones.ts';
 import { dropFile, dropGeneration, filesOf, makeLast } from './versions.ts';
-
-/** A transcript logs a task a little after its file is written. */
-const LOG_SLACK = 5 * SECOND;
 
 type Named = Pick<Generation, 'name' | 'sessions'>;
 
@@ -23,21 +21,27 @@ export interface Occasion {
 }
 
 /** The time in which a generation's tasks were made: between the lives of its name before and after it. */
-function lifeSpan(archive: Archive, { id, name, activeAt }: Generation, upTo: number): Span {
+function lifeSpan(archive: Archive, { id, name, activeAt }: Generation, upTo: number): TimeSpan {
   const others = archive.column<number>(
     "SELECT active_at FROM lists WHERE name = ? AND id != ? AND source != 'todos' AND left_by IS NOT 'overwritten' AND high_id > 0",
     name,
     id,
   );
-  const earlier = others.filter((time) => time < activeAt - LOG_SLACK);
-  const hasLater = others.some((time) => time > activeAt + LOG_SLACK);
-  return { since: Math.max(-1, ...earlier) + 1, until: hasLater ? activeAt + LOG_SLACK : upTo };
+  const earlier = others.filter((time) => time < activeAt - LOG_DELAY);
+  const hasLater = others.some((time) => time > activeAt + LOG_DELAY);
+  return { since: Math.max(-1, ...earlier) + 1, until: hasLater ? activeAt + LOG_DELAY : upTo };
 }
 
 const scopesOf = ({ name, sessions }: Named) => (kindOf(name) === 'session' ? [name] : [name, ...sessions]);
 
 /** Keeps these tasks from coming back out of transcripts, in the list's name or in that of a session that used it. */
-export function buryTasks(archive: Archive, list: Named, tasks: readonly Task[], span: Span, deliberate = true): void {
+export function buryTasks(
+  archive: Archive,
+  list: Named,
+  tasks: readonly Task[],
+  span: TimeSpan,
+  deliberate = true,
+): void {
   const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
   for (const { id, subject } of tasks) {
     for (const scope of scopesOf(list)) addTombstone(archive, { list: scope, id, subject }, span, deliberate);
@@ -47,7 +51,7 @@ export function buryTasks(archive: Archive, list: Named, tasks: readonly Task[],
 }
 
 /** Keeps all that a list held in a span from coming back, and drops what the hook noted of it. */
-export function buryList(archive: Archive, list: Named, span: Span, deliberate = true): void {
+export function buryList(archive: Archive, list: Named, span: TimeSpan, deliberate = true): void {
   for (const scope of scopesOf(list)) addTombstone(archive, { list: scope }, span, deliberate);
   archive.run('DELETE FROM bindings WHERE (list = @name OR session = @name) AND seen_at <= @until', {
     name: list.name,
@@ -66,8 +70,7 @@ export function buryProject(archive: Archive, folders: readonly string[], at: nu
   }
 }
 
-const everyVersion = (archive: Archive, id: number) =>
-  historyOf(archive, id).flatMap(({ name, content }) => parseTask(name, content) ?? []);
+const everyVersion = (archive: Archive, id: number) => tasksIn(historyOf(archive, id));
 
 /** Buries the tasks of a generation. A todo has no id, and is written again with each change to its list. */
 function buryVersions(

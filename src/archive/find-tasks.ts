@@ -1,8 +1,9 @@
-import type { FoundTask, TaskQuery } from '../model/search.ts';
+import type { Matches, TaskQuery } from '../model/search.ts';
 import { wordsOf } from '../model/search.ts';
 import type { Closed } from '../model/task.ts';
 import { fold } from '../model/task.ts';
 import type { Archive } from './archive.ts';
+import { AMONG } from './archive.ts';
 import { CLOSED, STILL_WANTED, UNFINISHED } from './open-tasks.ts';
 
 /** The generations whose title holds a word. SQL cannot fold, so it only leaves out the ASCII titles that do not. */
@@ -21,7 +22,7 @@ const SHOWN_SUBJECT = "iif(length(subject) > 1000, substr(subject, 1, 1000) || '
 const IS_OPEN = `(${UNFINISHED} AND (SELECT ${STILL_WANTED} FROM files WHERE id = file_id))`;
 
 /** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
-export function findTasks(archive: Archive, query: TaskQuery): FoundTask[] {
+export function findTasks(archive: Archive, query: TaskQuery, limit?: number): Pick<Matches, 'found' | 'total'> {
   const { status = [], since, until } = query;
   const conditions = ['true'];
   const values: unknown[] = [];
@@ -33,14 +34,25 @@ export function findTasks(archive: Archive, query: TaskQuery): FoundTask[] {
   for (const word of wordsOf(query)) {
     const titled = titledWith(archive, word);
     if (titled.length === 0) add('instr(folded, ?)', word);
-    else add('(instr(folded, ?) OR list_id IN (SELECT value FROM json_each(?)))', word, JSON.stringify(titled));
+    else add(`(instr(folded, ?) OR list_id ${AMONG})`, word, JSON.stringify(titled));
   }
-  const rows = archive.rows<[number, number, number, string, number, string, Closed | null]>(
-    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), ${SHOWN_SUBJECT}, ${CLOSED}`,
-    `tasks WHERE ${conditions.join(' AND ')}`,
+  const matching = `tasks WHERE ${conditions.join(' AND ')}`;
+  // One scan gives both the newest and the count.
+  const [from, total] =
+    limit === undefined
+      ? [matching, '0']
+      : [
+          `(WITH hits AS MATERIALIZED (SELECT file_id, list_id, number, changed_at FROM ${matching})
+            SELECT file_id, (SELECT count(*) FROM hits) AS total FROM hits
+            ORDER BY CAST(changed_at AS INTEGER) DESC, list_id, number LIMIT ${limit}) JOIN tasks USING (file_id)`,
+          'total',
+        ];
+  const rows = archive.rows<[number, number, number, string, number, string, Closed | null, number]>(
+    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), ${SHOWN_SUBJECT}, ${CLOSED}, ${total}`,
+    from,
     ...values,
   );
-  return rows
+  const found = rows
     .map(([handle, listId, number, status, changedAt, subject, closed]) => ({
       handle,
       listId,
@@ -51,4 +63,5 @@ export function findTasks(archive: Archive, query: TaskQuery): FoundTask[] {
       closed: closed ?? undefined,
     }))
     .sort((a, b) => b.changedAt - a.changedAt || a.listId - b.listId || a.number - b.number);
+  return { found, total: rows[0]?.[7] || found.length };
 }

@@ -1,27 +1,29 @@
-import { type Generation, type Kind, type LeftBy, stateOf } from '../model/list.ts';
+import type { Generation, LeftBy } from '../model/generation.ts';
+import { stateOf } from '../model/list.ts';
+import type { Kind } from '../model/list-name.ts';
 import type { Source } from '../model/task.ts';
+import { MAX_SUBJECT } from '../model/task.ts';
 import type { Archive } from './archive.ts';
-import { ORIGIN_COLUMNS, type OriginCells, storedOrigin } from './list-rows.ts';
+import { AMONG } from './archive.ts';
+import { ORIGIN, storedOrigin } from './list-rows.ts';
 import { STILL_WANTED, UNFINISHED } from './open-tasks.ts';
 
 /** Of a row of `lists`: it is a copy, and not only the record of a list that a rule forbids copying. */
 export const IS_COPY = '(NOT withheld OR EXISTS (SELECT 1 FROM files WHERE list_id = lists.id))';
 
-const unfinishedWhere = (condition: string) =>
-  `(SELECT count(*) FROM tasks CROSS JOIN files ON files.id = file_id
-    WHERE tasks.list_id = lists.id AND ${UNFINISHED} AND ${condition})`;
+export const HAS_TASKS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id)';
 
 type Counts = [total: number, completed: number, unfinished: number, endsUnseen: number, firstSubject: string | null];
 
-const COUNTS = `iif(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), json_array(
-  (SELECT count(*) FROM tasks WHERE list_id = lists.id),
-  (SELECT count(*) FROM tasks WHERE list_id = lists.id AND status = 'completed'),
-  ${unfinishedWhere(STILL_WANTED)},
-  ${unfinishedWhere("gone = 'wiped' AND end_seen IS NOT 1")},
-  (SELECT substr(subject, 1, 300) FROM tasks WHERE list_id = lists.id ORDER BY number LIMIT 1)), NULL)`;
+/** With `min`, SQLite takes the bare `subject` from that very row. */
+const COUNTS = `iif(${HAS_TASKS}, (SELECT json_array(count(*), count(*) FILTER (WHERE status = 'completed'),
+    count(*) FILTER (WHERE ${UNFINISHED} AND ${STILL_WANTED}),
+    count(*) FILTER (WHERE ${UNFINISHED} AND gone = 'wiped' AND end_seen IS NOT 1),
+    substr(subject, 1, ${MAX_SUBJECT}), min(number))
+  FROM tasks CROSS JOIN files ON files.id = file_id WHERE tasks.list_id = lists.id), NULL)`;
 
 /** Enough for `defaultGeneration`, at a third of the cost. */
-const ROUGH_COUNTS = 'json_array(EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id), 0, 0, 0, NULL)';
+const ROUGH_COUNTS = `iif(${HAS_TASKS}, '[1, 0, 0, 0]', NULL)`;
 const NO_TASKS: Counts = [0, 0, 0, 0, null];
 
 type Cells = [
@@ -39,8 +41,8 @@ type Cells = [
   purgeNoticedAt: number | null,
   machine: string | null,
   copied: number,
-  origin: OriginCells,
-  counts: Counts | null,
+  origin: string,
+  counts: string | null,
 ];
 
 function toGeneration(archive: Archive, cells: Cells): Generation {
@@ -62,7 +64,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     origin,
     counts,
   ] = cells;
-  const [total, completed, unfinished, endsUnseen, firstSubject] = counts ?? NO_TASKS;
+  const [total, completed, unfinished, endsUnseen, firstSubject] = counts ? (JSON.parse(counts) as Counts) : NO_TASKS;
   const { projects, sessions, title, worktrees, unlocated, assigned, linkedUpTo, titleUnchecked } = storedOrigin(
     archive,
     origin,
@@ -101,12 +103,10 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
 
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
   const columns = `id, uid, name, generation, source, kind, high_id, active_at, dir_id, left_at, left_by, purge_noticed_at, machine,
-    ${IS_COPY}, ${ORIGIN_COLUMNS}, ${counts}`;
+    ${IS_COPY}, ${ORIGIN}, ${counts}`;
   const rows = archive.rows<Cells>(columns, `lists WHERE ${where}`, ...values);
   return rows.map((cells) => toGeneration(archive, cells)).sort((a, b) => a.id - b.id);
 }
-
-const AMONG = 'IN (SELECT value FROM json_each(?))';
 
 /** Every generation of which there is a copy. */
 export const allGenerations = (archive: Archive) => select(archive, IS_COPY);
@@ -131,8 +131,15 @@ export function generationsAround(archive: Archive, ids: Iterable<number>, count
   return select(archive, where, [JSON.stringify([...ids])], counted ? COUNTS : ROUGH_COUNTS);
 }
 
+/** The generations that hold tasks, and the others of their names. */
+export const generationsAroundTasks = (archive: Archive) =>
+  select(archive, 'name IN (SELECT name FROM lists WHERE id IN (SELECT list_id FROM tasks))');
+
 export const archivedNames = (archive: Archive): string[] =>
   archive.column(`SELECT DISTINCT name FROM lists WHERE ${IS_COPY}`);
+
+export const isArchived = (archive: Archive, name: string): boolean =>
+  archive.get(`SELECT 1 FROM lists WHERE name = ? AND ${IS_COPY}`, name) !== undefined;
 
 /** Whether a list of this name has ever been seen in `tasks/`. With `used`, only one that had issued an id counts. */
 export const wasOnDisk = (archive: Archive, name: string, used = false): boolean =>

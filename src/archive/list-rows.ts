@@ -1,4 +1,5 @@
-import { type Kind, kindOf, type LeftBy } from '../model/list.ts';
+import type { LeftBy } from '../model/generation.ts';
+import { type Kind, kindOf } from '../model/list-name.ts';
 import { mergeOrigins, type Origin } from '../model/origin.ts';
 import { fromHome, underHome } from '../model/project.ts';
 import type { Source } from '../model/task.ts';
@@ -32,7 +33,7 @@ const COLUMNS = `id, name, generation, source, title, projects, sessions, origin
 
 const ROWS_OF_NAME = `SELECT ${COLUMNS} FROM lists WHERE name = ? ORDER BY generation DESC`;
 
-/** The generations of a name, newest first. better-sqlite3 13 charges for each column even where there is no row. */
+/** The generations of a name, newest first. So wide a query is slow to find nothing, as it would for each new list. */
 export const rowsOf = (archive: Archive, name: string): ListRow[] =>
   archive.get('SELECT 1 FROM lists WHERE name = ?', name) ? archive.all(ROWS_OF_NAME, name) : [];
 
@@ -41,11 +42,16 @@ export const rowById = (archive: Archive, id: number): ListRow | undefined =>
 
 type OriginDetails = Omit<Origin, 'projects' | 'sessions' | 'title'>;
 
-/** The columns that `storedOrigin` takes, for a query that gives JSON. */
-export const ORIGIN_COLUMNS = 'json_array(title, json(projects), json(sessions), json(origin_details))';
-export type OriginCells = [title: string | null, projects: string[], sessions: string[], details: OriginDetails | null];
+/** A row's origin in one cell, which `storedOrigin` takes. */
+export const ORIGIN = `'[' || json_quote(title) || ',' || projects || ',' || sessions || ',' || ifnull(origin_details, 'null') || ']'`;
 
-export function storedOrigin({ home }: Archive, [title, projects, sessions, details]: OriginCells): Origin {
+function toOrigin(
+  { home }: Archive,
+  title: string | null,
+  projects: string[],
+  sessions: string[],
+  details: OriginDetails | null,
+): Origin {
   const expand = (path: string) => underHome(path, home);
   return {
     projects: projects.map(expand),
@@ -59,8 +65,13 @@ export function storedOrigin({ home }: Archive, [title, projects, sessions, deta
   };
 }
 
+export function storedOrigin(archive: Archive, cell: string): Origin {
+  const [title, projects, sessions, details] = JSON.parse(cell);
+  return toOrigin(archive, title, projects, sessions, details);
+}
+
 export const originOfRow = (archive: Archive, { title, projects, sessions, origin_details }: ListRow): Origin =>
-  storedOrigin(archive, [title, JSON.parse(projects), JSON.parse(sessions), JSON.parse(origin_details ?? 'null')]);
+  toOrigin(archive, title, JSON.parse(projects), JSON.parse(sessions), JSON.parse(origin_details ?? 'null'));
 
 /** Projects are stored relative to the home, so that they follow a move to another. */
 function originColumns(archive: Archive, origin: Origin, titleBefore: string | null) {

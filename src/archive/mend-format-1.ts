@@ -1,7 +1,7 @@
 // Takes in the rows that format 1 wrote: it gives them ids, and revises what was concluded from a change that was only
 // half done. A process of that format may go on writing after the migration, so this is safe to run at any time.
 import { groupBy } from '../model/collections.ts';
-import { STILL_MS } from '../model/list.ts';
+import { STILL_MS } from '../model/snapshot.ts';
 import { parseTask, taskIdOf } from '../model/task.ts';
 import { sha256 } from '../system/digest.ts';
 import type { Archive } from './archive.ts';

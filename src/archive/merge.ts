@@ -1,5 +1,5 @@
-import type { FileCopy } from '../model/list.ts';
 import { mergeOrigins } from '../model/origin.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import type { Merged } from '../model/upkeep.ts';
 import type { Archive } from './archive.ts';
 import type { ListRow } from './list-rows.ts';

@@ -1,6 +1,7 @@
 import { fromHome } from '../model/project.ts';
 import type { Closed } from '../model/task.ts';
 import type { Archive } from './archive.ts';
+import { AMONG } from './archive.ts';
 
 // Which tasks are unfinished work. The SQL here says what `isOpen` says.
 
@@ -36,7 +37,7 @@ export function setClosed(
   at: number | undefined,
 ): void {
   archive.run(
-    `UPDATE tasks SET ${how}_at = ? WHERE list_id = ? AND number IN (SELECT value FROM json_each(?))`,
+    `UPDATE tasks SET ${how}_at = ? WHERE list_id = ? AND number ${AMONG}`,
     ...[at ?? null, generationId, JSON.stringify(ids.map(Number))],
   );
   const marks = JSON.stringify(Object.fromEntries(ids.map((id) => [id, at === undefined ? null : how])));

@@ -1,14 +1,7 @@
 import { type Origin, UNKNOWN_ORIGIN } from '../model/origin.ts';
 import type { Archive } from './archive.ts';
-import {
-  ORIGIN_COLUMNS,
-  type OriginCells,
-  originOfRow,
-  rowById,
-  rowsOf,
-  setOriginOfRow,
-  storedOrigin,
-} from './list-rows.ts';
+import { AMONG } from './archive.ts';
+import { ORIGIN, originOfRow, rowById, rowsOf, setOriginOfRow, storedOrigin } from './list-rows.ts';
 
 /** Replaces it by what `change` makes of it. */
 export function changeOrigin(archive: Archive, generationId: number, change: (origin: Origin) => Origin): void {
@@ -39,9 +32,9 @@ export interface UnsettledOrigin {
 
 /** The generations that lack a title, or have folders to look into or changes whose sessions are not known. */
 export function unsettledOrigins(archive: Archive, sessionsWithTranscripts: readonly string[]): UnsettledOrigin[] {
-  const rows = archive.rows<[number, string, number, OriginCells]>(
-    `id, name, active_at, ${ORIGIN_COLUMNS}`,
-    `lists WHERE (title IS NULL AND NOT withheld AND (kind != 'session' OR name IN (SELECT value FROM json_each(?))))
+  const rows = archive.rows<[number, string, number, string]>(
+    `id, name, active_at, ${ORIGIN}`,
+    `lists WHERE (title IS NULL AND NOT withheld AND (kind != 'session' OR name ${AMONG}))
        OR (origin_details != '{}' AND coalesce(origin_details ->> 'unlocated', origin_details ->> 'titleUnchecked') IS NOT NULL)
        OR (kind = 'named' AND arrived_at IS NOT NULL 
          AND (projects = '[]' OR active_at > coalesce(origin_details ->> 'linkedUpTo', 0)))`,

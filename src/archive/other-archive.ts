@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { Failure, ignoringErrors } from '../model/errors.ts';
 import { readRanges } from '../system/lines.ts';
 import { type Archive, isDamage } from './archive.ts';
+import { SQLITE_HEADER } from './data-dir.ts';
 import { loadDriver } from './driver.ts';
 import { checkIntegrity } from './integrity.ts';
 import { openScratchArchive, refuseIfNewer } from './open.ts';
@@ -90,7 +91,7 @@ export function withOtherArchive<T>(archive: Archive, file: string, work: (other
 /** Goes by the header alone, so that nothing need be opened or made for a file that is of no use. */
 export function refuseUnlessArchive(file: string): void {
   const [header = NOTHING] = readRanges(fs, file, [[0, 100]]);
-  const isDatabase = header.length === 100 && header.toString('latin1').startsWith('SQLite format 3');
+  const isDatabase = header.length === 100 && header.toString('latin1').startsWith(SQLITE_HEADER);
   const hasLostHeader = header.length === 100 && !header.some(Boolean);
   // The header of an archive that is in use may be in its WAL.
   const isOurs = isDatabase && (header.readUInt32BE(68) === APPLICATION_ID || fs.existsSync(`${file}-wal`));

@@ -1,4 +1,4 @@
-import type { Generation } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
 import { SECOND } from '../model/time.ts';
 import { sha256 } from '../system/digest.ts';
 import type { Archive } from './archive.ts';

@@ -1,6 +1,6 @@
 import { greatest } from '../model/collections.ts';
-import type { FileCopy, Snapshot } from '../model/list.ts';
 import { mergeOrigins, type Origin } from '../model/origin.ts';
+import type { FileCopy, Snapshot } from '../model/snapshot.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import type { Archive } from './archive.ts';
@@ -92,25 +92,17 @@ function setOnDisk(
   snapshot: Snapshot,
   state: { stamp: string | undefined; activeAt: number },
 ): void {
+  const { stamp, activeAt } = state;
   archive.run(
-    `UPDATE lists SET dir_id = @dirId, read_tick = @tick, high_id = max(high_id, @highId), watermark = @watermark,
-       raised_at = @raisedAt, active_at = max(active_at, @activeAt), withheld = @withheld, listed_at = @listedAt,
-       stamp = coalesce(@stamp, iif(@withheld, stamp, NULL)), arrived_at = iif(left_at IS NULL, arrived_at, @at),
+    `UPDATE lists SET dir_id = ?, read_tick = ?, arrived_at = iif(left_at IS NULL, arrived_at, ?),
+       high_id = max(high_id, ?), watermark = ?, raised_at = ?, active_at = max(active_at, ?),
+       withheld = ?, stamp = coalesce(?, iif(?, stamp, NULL)), listed_at = ?,
        left_at = NULL, left_by = NULL, purge_noticed_at = NULL, machine = NULL
-     WHERE id = @id`,
-    {
-      id: row.id,
-      dirId: snapshot.dirId,
-      tick: snapshot.tick,
-      at: snapshot.at,
-      highId: Math.max(row.high_id, snapshot.highId),
-      watermark: row.watermark,
-      raisedAt: row.raised_at,
-      withheld: row.withheld,
-      activeAt: state.activeAt,
-      stamp: state.stamp ?? null,
-      listedAt: (state.stamp && snapshot.listedAt) ?? null,
-    },
+     WHERE id = ?`,
+    ...[snapshot.dirId, snapshot.tick, snapshot.at],
+    ...[Math.max(row.high_id, snapshot.highId), row.watermark, row.raised_at, activeAt],
+    ...[row.withheld, stamp ?? null, row.withheld, (stamp && snapshot.listedAt) ?? null],
+    row.id,
   );
 }
 
@@ -142,8 +134,10 @@ function recordChanges(archive: Archive, continued: ListRow, rows: readonly List
   let row = continued;
   let { lost, incomplete } = compareListing(archive, row, snapshot);
   const emptied = wasEmptied(row, snapshot, lost);
-  const overwritten = snapshot.files.flatMap((file) => {
-    const known = fileNamed(archive, row.id, file.name);
+  const lookUp = () => snapshot.files.map((file) => fileNamed(archive, row.id, file.name));
+  let stored = lookUp();
+  const overwritten = snapshot.files.flatMap((file, index) => {
+    const known = stored[index];
     const isUpdate = known?.gone === null && updated?.includes(file.name);
     return known && !isUpdate && holdsAnotherTask(archive, known, file, emptied) ? known : [];
   });
@@ -152,9 +146,10 @@ function recordChanges(archive: Archive, continued: ListRow, rows: readonly List
     lost = [];
   } else for (const file of overwritten) disinherit(archive, file);
 
+  if (overwritten.length > 0) stored = lookUp();
   const inStretch = recordLosses(archive, row, snapshot, lost, watched);
-  const added = snapshot.files.filter((file) => {
-    const known = fileNamed(archive, row.id, file.name);
+  const added = snapshot.files.filter((file, index) => {
+    const known = stored[index];
     const isNew = !known?.content.equals(file.content);
     if (isNew) addVersion(archive, row.id, known?.id, file, 'disk');
     if (known && (known.gone || (!isNew && known.seenMtime !== file.mtime))) setPresent(archive, known.id, file.mtime);

@@ -1,6 +1,7 @@
 import type { Archive } from './archive.ts';
+import { AMONG } from './archive.ts';
 
-const CHOSEN = 'SELECT id FROM main.lists WHERE name IN (SELECT value FROM json_each(?))';
+const CHOSEN = `SELECT id FROM main.lists WHERE name ${AMONG}`;
 
 /** The rows of each large table that belong to the lists of some names. */
 const OF_NAMES: Record<string, string> = {

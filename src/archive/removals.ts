@@ -1,5 +1,6 @@
-import type { FileCopy } from '../model/list.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import type { Archive } from './archive.ts';
+import { AMONG } from './archive.ts';
 
 // What a run has removed, and what it takes to put that back.
 
@@ -41,7 +42,7 @@ export const filesWhenRemoved = (archive: Archive, generationId: number): FileCo
 /** The bytes of each legacy todo file that the archive holds, by its path in the Claude directory. */
 export function archivedTodoFiles(archive: Archive, paths: readonly string[]): Map<string, Buffer> {
   const rows = archive.all<{ name: string; content: Buffer }>(
-    'SELECT name, content FROM files JOIN versions ON versions.id = version_id WHERE name IN (SELECT value FROM json_each(?)) ORDER BY mtime',
+    `SELECT name, content FROM files JOIN versions ON versions.id = version_id WHERE name ${AMONG} ORDER BY mtime`,
     JSON.stringify(paths),
   );
   return new Map(rows.map(({ name, content }) => [name, content]));

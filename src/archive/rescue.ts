@@ -5,7 +5,7 @@ import { ignoringErrors } from '../model/errors.ts';
 import { timeInName } from '../model/time.ts';
 import { forFolderOwner } from '../system/ownership.ts';
 import { damageIn } from './archive.ts';
-import { archiveFile, touchPrivate } from './data-dir.ts';
+import { archiveFile, filesIn, touchPrivate } from './data-dir.ts';
 
 export const rescueFile = (dataDir: string): string => path.join(dataDir, 'archive.rescue.db');
 
@@ -30,15 +30,7 @@ const UNREAD = 'unread-';
 const damagedDir = (dataDir: string) => path.join(dataDir, 'damaged');
 
 /** The folders in which damaged archives have been set aside. */
-export function setAsideFolders(dataDir: string): string[] {
-  const dir = damagedDir(dataDir);
-  return fs.existsSync(dir)
-    ? fs
-        .readdirSync(dir)
-        .sort()
-        .map((name) => path.join(dir, name))
-    : [];
-}
+export const setAsideFolders = (dataDir: string): string[] => filesIn(damagedDir(dataDir), /./);
 
 /** Those that no repair has finished with. */
 export const unreadFolders = (dataDir: string): string[] =>

@@ -1,6 +1,6 @@
 import { memoised } from '../model/collections.ts';
-import type { FileCopy } from '../model/list.ts';
-import { kindOf } from '../model/list.ts';
+import { kindOf } from '../model/list-name.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import type { Archive } from './archive.ts';
 import { mendFormat1 } from './mend-format-1.ts';
 import type { Cell, RawRow } from './pages.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { unique } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import { type Archive, isDamage } from './archive.ts';
+import { AMONG, type Archive, isDamage } from './archive.ts';
 import { backupFiles, dropPartialBackup } from './backups.ts';
 import { loadDriver } from './driver.ts';
 import { property, setProperty } from './properties.ts';
@@ -100,6 +100,6 @@ export function scrub(archive: Archive): Problem[] {
       `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
     );
   }
-  archive.run('DELETE FROM flags WHERE name IN (SELECT value FROM json_each(?))', JSON.stringify(flags));
+  archive.run(`DELETE FROM flags WHERE name ${AMONG}`, JSON.stringify(flags));
   return problems;
 }

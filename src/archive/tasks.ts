@@ -1,5 +1,5 @@
 import { decode } from '../model/json.ts';
-import type { FileCopy } from '../model/list.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import type { Closed } from '../model/task.ts';
 import { byId, type Gone, isFinished, parseTask, type ShownTask, type Source } from '../model/task.ts';
 import type { Archive } from './archive.ts';

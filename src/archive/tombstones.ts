@@ -15,14 +15,14 @@ export type Forgotten =
   | { anySession: 'made' | 'seen'; id: string; subject: string };
 
 /** A tombstone holds for what was made within this time. The same words, made at another, are another task. */
-export interface Span {
+export interface TimeSpan {
   since: number;
   until: number;
 }
 
-export const FOR_EVER: Span = { since: 0, until: Number.MAX_SAFE_INTEGER };
+export const FOR_EVER: TimeSpan = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
-const holdsAt = (spans: readonly Span[], madeAt: number | undefined) =>
+const holdsAt = (spans: readonly TimeSpan[], madeAt: number | undefined) =>
   spans.some(({ since, until }) => madeAt === undefined || (since <= madeAt && madeAt <= until));
 
 /** These words are part of the stored format. */
@@ -39,7 +39,7 @@ function keyOf(archive: Archive, what: Forgotten): string[] {
 const hashOf = (archive: Archive, what: Forgotten) => sha256(keyOf(archive, what).join('\0'));
 
 /** `deliberate` tells what somebody asked to forget from what only expired here. */
-export function addTombstone(archive: Archive, what: Forgotten, { since, until }: Span, deliberate = true): void {
+export function addTombstone(archive: Archive, what: Forgotten, { since, until }: TimeSpan, deliberate = true): void {
   archive.run(
     `INSERT INTO tombstones VALUES (?, ?, ?, ?)
      ON CONFLICT DO UPDATE SET at = max(at, excluded.at), deliberate = max(deliberate, excluded.deliberate)`,
@@ -48,7 +48,7 @@ export function addTombstone(archive: Archive, what: Forgotten, { since, until }
 }
 
 /** The spans for which something is forgotten. */
-export function forgottenSpans(archive: Archive, what: Forgotten): Span[] {
+export function forgottenSpans(archive: Archive, what: Forgotten): TimeSpan[] {
   // Most archives have none, and hashing costs more than asking.
   if (!archive.get('SELECT 1 FROM tombstones LIMIT 1')) return [];
   return archive.all('SELECT since, at AS until FROM tombstones WHERE hash = ?', hashOf(archive, what));
@@ -73,7 +73,9 @@ export type IsForgotten = (what: Forgotten, madeAt?: number) => boolean;
 /** What somebody has asked one archive to forget, and not also `except`. Undefined where that is nothing. */
 export function deliberatelyForgotten(archive: Archive, except?: Archive): IsForgotten | undefined {
   const known = 'SELECT 1 FROM tombstones WHERE hash = @hash AND since = @since AND at >= @until AND deliberate';
-  const rows = archive.all<Span & { hash: string }>('SELECT hash, since, at AS until FROM tombstones WHERE deliberate');
+  const rows = archive.all<TimeSpan & { hash: string }>(
+    'SELECT hash, since, at AS until FROM tombstones WHERE deliberate',
+  );
   const spans = groupBy(
     rows.filter((row) => !except?.get(known, row)),
     ({ hash }) => hash,

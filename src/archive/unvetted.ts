@@ -22,7 +22,8 @@ export function noteUnvetted(archive: Archive, row: ListRow, ruleKeys: readonly 
 }
 
 export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
-  return new Map(archive.rows<[number, Unvetted]>('id, json(unvetted)', 'lists WHERE unvetted IS NOT NULL'));
+  const rows = archive.rows<[number, string]>('id, unvetted', 'lists WHERE unvetted IS NOT NULL');
+  return new Map(rows.map(([id, unvetted]) => [id, JSON.parse(unvetted)]));
 }
 
 /** Notes that all of a generation was copied before these rules could be tested, or, with none, that nothing was. */

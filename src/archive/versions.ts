@@ -1,4 +1,4 @@
-import type { FileCopy } from '../model/list.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import { carriedFromOf, fold, type Gone, isInternal, parseTask, type Source, type Task } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { NEW_UID } from './list-rows.ts';
@@ -107,6 +107,10 @@ export function makeLast(archive: Archive, ids: [file: number, list: number, ver
   indexTask(archive, ids, file);
 }
 
+/** SQLite gives the version that follows this very id. */
+const ADD_FILE =
+  'INSERT INTO files (list_id, name, version_id) VALUES (?, ?, (SELECT ifnull(max(id), 0) + 1 FROM versions))';
+
 /** Stores a file's last version, and the file itself where `fileId` is undefined. Returns the file's id. */
 export function addVersion(
   archive: Archive,
@@ -115,8 +119,9 @@ export function addVersion(
   file: FileCopy,
   source: Source,
 ): number {
-  const id = fileId ?? archive.run('INSERT INTO files (list_id, name) VALUES (?, ?)', listId, file.name);
-  makeLast(archive, [id, listId, addPastVersion(archive, id, file, source)], file);
+  const id = fileId ?? archive.run(ADD_FILE, listId, file.name);
+  const index = fileId === undefined ? indexTask : makeLast;
+  index(archive, [id, listId, addPastVersion(archive, id, file, source)], file);
   return id;
 }
 

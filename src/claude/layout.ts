@@ -1,7 +1,6 @@
-import { ignoringErrors } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
 import { sha256 } from '../system/digest.ts';
-import { readSmall, statIfPresent } from '../system/files.ts';
+import { readIfPossible, statIfPresent } from '../system/files.ts';
 import type { System } from '../system/system.ts';
 
 /** One Claude directory, on one machine. */
@@ -38,9 +37,7 @@ export function purgedAt(claude: Claude, sessionId: string): number | undefined 
 
 /** The list that a list stands in for, after `/clear` in a team session. */
 export function pointerIn(claude: Claude, name: string): string | undefined {
-  const bytes = ignoringErrors(['EACCES', 'EINVAL'], () =>
-    readSmall(claude.sys.fs, `${listDir(claude, name)}/${POINTER}`),
-  );
+  const bytes = readIfPossible(claude.sys.fs, `${listDir(claude, name)}/${POINTER}`);
   const target = bytes && decode(bytes).trim();
   return target && isListName(target) ? target : undefined;
 }

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { ABSENT, codeOf, Failure, ignoringErrors, messageOf } from '../model/errors.ts';
-import type { FileCopy } from '../model/list.ts';
+import type { FileCopy } from '../model/snapshot.ts';
 import type { Entry, Stamped } from '../model/stamp.ts';
-import { MTIME_GRAIN, micros, namesIfUnchanged } from '../model/stamp.ts';
+import { MTIME_GRAIN, micros, namesIfUnchanged, stampOf } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import { lstatIfPresent, MIB, namesIn, readPlain, statIfPresent, whyNotReadable } from '../system/files.ts';
@@ -24,6 +24,8 @@ export interface Scan extends Moment {
   missing: string[];
   /** The files worth keeping. */
   entries: Entry[];
+  /** Of the directory and those files. */
+  stamp: string;
   /** Lock files and temporary files, which are not. */
   litter: string[];
   /** Folders, lock folders included, parents first. */
@@ -129,6 +131,7 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
     whole: !only,
     missing: [],
     entries: [],
+    stamp: '',
     litter: [],
     folders: [],
     locks: [],
@@ -149,6 +152,7 @@ export function scanList(sys: System, path: string, dir: Dir, only?: readonly st
     scan.entries = [];
     noteFailure(scan, error);
   }
+  scan.stamp = stampOf(scan.dirId, scan.entries);
   return scan;
 }
 
@@ -187,8 +191,6 @@ export const bytesIn = (scan: Scan): number => scan.entries.reduce((total, entry
 
 export const isBusy = (scan: Scan): boolean =>
   scan.locks.some((lock) => Math.abs(scan.at - lock.mtime) < LOCK_STALE_MS);
-
-export const holdsTasks = (scan: Scan): boolean => scan.entries.some((entry) => taskIdOf(entry.name));
 
 /** Reads one file of a scan. A failure, or a file that is no longer as it was scanned, is noted on the scan. */
 export function readEntry(fs: Files, scan: Scan, entry: Entry): FileCopy | undefined {

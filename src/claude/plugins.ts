@@ -1,7 +1,6 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { InvalidSettings, ignoringErrors } from '../model/errors.ts';
-import { parseJson } from '../model/json.ts';
-import { readSmall } from '../system/files.ts';
+import { InvalidSettings } from '../model/errors.ts';
+import { fieldsIn } from '../system/files.ts';
 import type { Claude } from './layout.ts';
 import type { SettingsFile } from './settings.ts';
 import { managedSettings, userSettings } from './settings.ts';
@@ -12,11 +11,6 @@ export function whyPluginIsOff(
   plugin: { name: string; marketplace: string; dir: string },
 ): { cause: string; isForbidden: boolean } | undefined {
   const { sys, claudeDir } = claude;
-  const read = (file: string) => {
-    const content = ignoringErrors(['EACCES', 'EINVAL'], () => readSmall(sys.fs, file));
-    const fields = content && parseJson(content);
-    return isRecord(fields) ? fields : {};
-  };
   let settings: SettingsFile[];
   try {
     settings = [...managedSettings(claude), userSettings(claude)];
@@ -34,7 +28,7 @@ export function whyPluginIsOff(
   );
   if (enabled !== true)
     return { cause: `Claude Code has it ${enabled === false ? 'disabled' : 'uninstalled'}`, isForbidden: false };
-  const marketplace = read(`${claudeDir}/plugins/known_marketplaces.json`)[plugin.marketplace];
+  const marketplace = fieldsIn(sys.fs, `${claudeDir}/plugins/known_marketplaces.json`)[plugin.marketplace];
   const location = isRecord(marketplace) ? asText(marketplace.installLocation) : undefined;
   if (location === plugin.dir) return undefined;
   return {

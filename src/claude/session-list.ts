@@ -1,4 +1,4 @@
-import { isTeamList, listNameFor, teamListOf } from '../model/list.ts';
+import { isTeamList, listNameFor, teamListOf } from '../model/list-name.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { Claude } from './layout.ts';
 import { isListName, listDir, pointerIn } from './layout.ts';

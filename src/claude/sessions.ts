@@ -1,9 +1,9 @@
 import { asText, isRecord } from '../model/collections.ts';
-import { ignoringErrors, type Problem, problemWith } from '../model/errors.ts';
+import { type Problem, problemWith } from '../model/errors.ts';
 import { parseJson } from '../model/json.ts';
-import { teamListOf } from '../model/list.ts';
+import { teamListOf } from '../model/list-name.ts';
 import { isRefreshTime, WEEK } from '../model/time.ts';
-import { namesIn, readSmall, statIfPresent } from '../system/files.ts';
+import { namesIn, readSmall, statIfVisible } from '../system/files.ts';
 import type { Files, System } from '../system/system.ts';
 import { type Claude, listDir, projectOf } from './layout.ts';
 
@@ -61,7 +61,7 @@ const UNCHECKED_LIFE = WEEK;
 /** Whether any of these files or lists has changed lately. A refresh of ours is no sign. */
 const showsLife = ({ fs, now }: System, paths: readonly string[]) =>
   paths.some((path) => {
-    const mtime = ignoringErrors(['EACCES'], () => statIfPresent(fs, path))?.mtimeMs ?? 0;
+    const mtime = statIfVisible(fs, path)?.mtimeMs ?? 0;
     return now() - mtime < UNCHECKED_LIFE && !isRefreshTime(mtime);
   });
 

@@ -1,7 +1,7 @@
 import { isRecord } from '../model/collections.ts';
-import { InvalidSettings, ignoringErrors, messageOf } from '../model/errors.ts';
-import { decode, parseJson } from '../model/json.ts';
-import { namesIn, readSmall, statIfPresent } from '../system/files.ts';
+import { InvalidSettings, messageOf } from '../model/errors.ts';
+import { decode } from '../model/json.ts';
+import { fieldsIn, namesIn, readSmall, statIfPresent } from '../system/files.ts';
 import type { Files, System } from '../system/system.ts';
 import type { Claude } from './layout.ts';
 import { isSwitchedOn } from './session-list.ts';
@@ -80,9 +80,7 @@ function readManaged(sys: System, file: string): SettingsFile {
   if (file.endsWith('.plist'))
     return { file, fields: statIfPresent(sys.fs, file) ? readSettings(sys.fs, file, sys.plistAsJson) : {} };
   if (!file.endsWith(REMOTE_CACHE)) return { file, fields: readSettings(sys.fs, file) };
-  const cached = ignoringErrors(['EACCES', 'EINVAL'], () => readSmall(sys.fs, file));
-  const parsed = cached && parseJson(cached);
-  const entries = Object.entries(isRecord(parsed) ? parsed : {});
+  const entries = Object.entries(fieldsIn(sys.fs, file));
   return {
     file,
     fields: Object.fromEntries(

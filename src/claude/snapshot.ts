@@ -1,6 +1,6 @@
 import { greatest } from '../model/collections.ts';
 import { decode } from '../model/json.ts';
-import type { FileCopy, Snapshot } from '../model/list.ts';
+import type { FileCopy, Snapshot } from '../model/snapshot.ts';
 import { changedEntries, lastingStampOf } from '../model/stamp.ts';
 import { SECOND } from '../model/time.ts';
 import type { Files } from '../system/system.ts';

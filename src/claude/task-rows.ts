@@ -1,6 +1,6 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { parseJson } from '../model/json.ts';
-import { listNameFor, sessionOf } from '../model/list.ts';
+import { listNameFor, sessionOf } from '../model/list-name.ts';
 import { lineAround, lineBlocks, type Range, readRanges } from '../system/lines.ts';
 import type { Files } from '../system/system.ts';
 import { timeOf } from './transcripts.ts';

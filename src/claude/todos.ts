@@ -1,6 +1,6 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { decode, MAX_NESTING, nestsTooDeep } from '../model/json.ts';
-import { sessionOf } from '../model/list.ts';
+import { sessionOf } from '../model/list-name.ts';
 import { asStatus, STATUSES, spellStatus, type Task } from '../model/task.ts';
 import type { Claude } from './layout.ts';
 

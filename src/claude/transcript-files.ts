@@ -1,10 +1,9 @@
-import { asText, isRecord } from '../model/collections.ts';
+import { asText } from '../model/collections.ts';
 import type { Problem } from '../model/errors.ts';
 import { ABSENT, ignoringErrors, problemWith } from '../model/errors.ts';
-import { parseJson } from '../model/json.ts';
-import { sessionOf } from '../model/list.ts';
+import { sessionOf } from '../model/list-name.ts';
 import { isInside } from '../model/project.ts';
-import { readSmall } from '../system/files.ts';
+import { fieldsIn } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import type { Claude } from './layout.ts';
 
@@ -62,8 +61,5 @@ export function ownerByPath(
 }
 
 /** The team of a teammate in its lead's process, which only the file beside its transcript names. */
-export function teamOfAgent(fs: Files, path: string): string | undefined {
-  const bytes = ignoringErrors(['EACCES', 'EINVAL'], () => readSmall(fs, path.replace(TRANSCRIPT, '.meta.json')));
-  const meta = bytes && parseJson(bytes);
-  return isRecord(meta) ? asText(meta.teamName) : undefined;
-}
+export const teamOfAgent = (fs: Files, path: string): string | undefined =>
+  asText(fieldsIn(fs, path.replace(TRANSCRIPT, '.meta.json')).teamName);

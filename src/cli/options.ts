@@ -2,8 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { realPath } from '../config/paths.ts';
 import { projectFolders, repositoryOf } from '../config/projects.ts';
 import type { Selection } from '../jobs/inventory/selection.ts';
+import { narrows } from '../jobs/inventory/selection.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import { KINDS, type Kind, listNameFor, STATES, type State } from '../model/list.ts';
+import { STATES, type State } from '../model/list.ts';
+import { KINDS, type Kind, listNameFor } from '../model/list-name.ts';
 import { WINDOWS_PATH } from '../model/project.ts';
 import { spellStatus } from '../model/task.ts';
 import { parseDuration, parseEnd, parseMoment } from '../policy/parse-time.ts';
@@ -83,8 +85,8 @@ export function selectionOf(cli: Cli, patterns: string[], flags: SelectorFlags):
 }
 
 /** For a command that must not take every list by default. */
-export function requireSelector(patterns: string[], { project, state, kind }: SelectorFlags): void {
-  if (patterns.length === 0 && (project ?? state ?? kind) === undefined) {
+export function requireSelector(patterns: string[], flags: SelectorFlags): void {
+  if (!narrows({ ...flags, patterns })) {
     throw new Failure('Name a list, or choose some with --project, --state or --kind.', 'usage');
   }
 }

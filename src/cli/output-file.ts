@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { SQLITE_HEADER } from '../archive/data-dir.ts';
 import type { Paths } from '../config/paths.ts';
 import { realPath } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';
@@ -34,8 +35,6 @@ export function formatFor<F extends string>(
 /** What Claude Code reads in its directory, and what taskkeeper keeps in its own. */
 const CLAUDE_PARTS = /^(tasks|todos|projects|sessions|teams|state|settings\.json)(\/|$)/i;
 const DATA_PARTS = /^(archive\.|daemon\.|remover\.|(plugin|backups|damaged|told)(\/|$))/i;
-
-const SQLITE_HEADER = 'SQLite format 3\0';
 
 function isDatabase(file: string): boolean {
   const { fs } = realSystem;

@@ -1,6 +1,6 @@
 import { Failure, messageOf } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
-import { readSmall } from '../system/files.ts';
+import { readSmall, readText } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import { DEFAULTS } from './defaults.ts';
 import type { Paths } from './paths.ts';
@@ -28,7 +28,7 @@ export async function loadConfigForCapture(fs: Files, paths: Paths): Promise<Con
   try {
     return (await loadConfig(fs, paths)).config;
   } catch (error) {
-    const rules = (await import('./parse.ts')).salvageRules(decode(readSmall(fs, paths.configFile) ?? Buffer.alloc(0)));
+    const rules = (await import('./parse.ts')).salvageRules(readText(fs, paths.configFile) ?? '');
     if (!rules) throw error;
     return { ...DEFAULTS, rules };
   }

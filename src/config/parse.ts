@@ -1,3 +1,4 @@
+import { Cron } from 'croner';
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -28,9 +29,8 @@ function valueIn(node: Node, key = ''): unknown {
 }
 
 function checkSchedule({ schedule, timezone }: Config): void {
+  // Loading croner takes longer than all the rest of the check.
   if (schedule === DEFAULTS.schedule && !timezone) return;
-  // Loaded only here: it takes longer than all the rest of the check.
-  const { Cron }: typeof import('croner') = require('croner');
   const nextRun = (key: string, pattern: string) => {
     try {
       if (!new Cron(pattern, { timezone }).nextRun()) throw new Error('it never comes');

@@ -2,10 +2,9 @@ import path from 'node:path';
 import { unique } from '../model/collections.ts';
 import { ABSENT, ignoringErrors } from '../model/errors.ts';
 import { isGlob } from '../model/glob.ts';
-import { decode } from '../model/json.ts';
 import type { ProjectFilter } from '../model/policy.ts';
 import { WINDOWS_PATH } from '../model/project.ts';
-import { readSmall, statIfPresent } from '../system/files.ts';
+import { readText, statIfPresent } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import { absolute, realPath } from './paths.ts';
 
@@ -13,10 +12,7 @@ const UNSEEN = [...ABSENT, 'EACCES', 'EPERM', 'EINVAL', 'ELOOP', 'ENAMETOOLONG',
 
 const exists = (fs: Files, file: string) => ignoringErrors(UNSEEN, () => statIfPresent(fs, file)) !== undefined;
 
-function textIn(fs: Files, file: string): string | undefined {
-  const bytes = ignoringErrors(UNSEEN, () => readSmall(fs, file));
-  return bytes && decode(bytes).trim();
-}
+const textIn = (fs: Files, file: string) => ignoringErrors(UNSEEN, () => readText(fs, file))?.trim();
 
 /** The folders that count as a project: the path as given, where it links to, and its git worktrees. */
 export function projectFolders(fs: Files, given: string, home: string): string[] {

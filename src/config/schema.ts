@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { GLOB_LIMIT, isGlob, isWithinLimit } from '../model/glob.ts';
-import { KINDS, STATES } from '../model/list.ts';
+import { STATES } from '../model/list.ts';
+import { KINDS } from '../model/list-name.ts';
 import { RULE_ACTIONS } from '../model/policy.ts';
 import { WINDOWS_PATH } from '../model/project.ts';
 import { DEFAULTS } from './defaults.ts';

@@ -2,8 +2,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { applyEdits, modify } from 'jsonc-parser';
 import { codeOf, Failure } from '../model/errors.ts';
-import { decode } from '../model/json.ts';
-import { readSmall } from '../system/files.ts';
+import { readText } from '../system/files.ts';
 import { replaceFile } from '../system/replace-file.ts';
 import type { Files } from '../system/system.ts';
 import { writeFile } from '../system/write-files.ts';
@@ -24,7 +23,7 @@ export function writeExample(fs: Files, file: string, folder: string): void {
 
 /** Sets one value, and keeps the file's comments. */
 export function setValue(fs: Files, file: string, key: string[], value: unknown): void {
-  const text = decode(readSmall(fs, file) ?? Buffer.from('{}\n'));
+  const text = readText(fs, file) ?? '{}\n';
   const edits = modify(text, key, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   fs.mkdirSync(path.dirname(file), { recursive: true });
   replaceFile(file, applyEdits(text, edits));

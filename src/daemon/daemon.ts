@@ -190,7 +190,8 @@ export class Daemon {
     this.#checkedTick = sys.tick();
     if (this.#stopping.signal.aborted) return;
     try {
-      const protection = checkProtection(surroundings, { withoutLists: true });
+      // It knows itself how capture keeps up.
+      const protection = checkProtection(surroundings, { suspects: [] });
       // On a full disk it cannot be noted that the user has been told.
       const isRepeat = !this.#wasProtected && !isProtected(protection);
       this.#wasProtected = isProtected(protection);

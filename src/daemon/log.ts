@@ -26,7 +26,7 @@ function forPeople(line: string): string {
 export function createLog(dataDir: string, stdout: { write(text: string): unknown; isTTY?: boolean }): Logger {
   const options = {
     base: null,
-    timestamp: pino.stdTimeFunctions.isoTime,
+    timestamp: () => `,"time":"${new Date().toISOString()}"`,
     formatters: { level: (level: string) => ({ level }) },
   };
   return pino(options, {

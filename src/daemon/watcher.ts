@@ -9,12 +9,13 @@ import { noticePurges } from '../jobs/erasure/claude-purge.ts';
 import { readListsInUse } from '../jobs/inventory/lists-in-use.ts';
 import { Origins } from '../jobs/inventory/origins.ts';
 import { batches } from '../model/collections.ts';
-import { STILL_MS } from '../model/list.ts';
 import { UNKNOWN_ORIGIN } from '../model/origin.ts';
+import { STILL_MS } from '../model/snapshot.ts';
 import { isUnchanged, MTIME_GRAIN } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import { DAY, SECOND } from '../model/time.ts';
+import { forbidsByProject } from '../policy/rules.ts';
 import { loggableMessage } from '../system/crash.ts';
 import type { WatchFolder } from '../system/one-stream.ts';
 import { overOneStream } from '../system/one-stream.ts';
@@ -120,7 +121,7 @@ export class Watcher {
   }
 
   get #forbidsByProject(): boolean {
-    return this.#ctx.config.rules.some(({ action, project }) => action === 'delete' && project !== undefined);
+    return this.#ctx.config.rules.some(forbidsByProject);
   }
 
   /** Has projects looked into. Where a rule may forbid a copy, what has been read waits for the answer. */

@@ -7,9 +7,9 @@ import { property, setProperty } from '../archive/properties.ts';
 import { refuseIfRescuing, rescueFile } from '../archive/rescue.ts';
 import type { Paths } from '../config/paths.ts';
 import { realPath } from '../config/paths.ts';
-import { Failure, ignoringErrors } from '../model/errors.ts';
+import { Failure } from '../model/errors.ts';
 import { fromHome, underHome } from '../model/project.ts';
-import { statIfPresent } from '../system/files.ts';
+import { statIfPresent, statIfVisible } from '../system/files.ts';
 import type { System } from '../system/system.ts';
 import type { Context, Surroundings } from './context.ts';
 
@@ -17,7 +17,7 @@ import type { Context, Surroundings } from './context.ts';
 function mayServe({ fs }: System, { home, claudeDir }: Paths, served: { path: string; home: string }): boolean {
   const movedWithHome = underHome(fromHome(served.path, served.home), home);
   const own = realPath(fs, claudeDir);
-  const isThere = ignoringErrors(['EACCES'], () => statIfPresent(fs, served.path)) !== undefined;
+  const isThere = statIfVisible(fs, served.path) !== undefined;
   return !isThere || [served.path, movedWithHome].some((path) => realPath(fs, path) === own);
 }
 

@@ -16,7 +16,7 @@ import { readClock } from './clock.ts';
 import type { Context, Surroundings } from './context.ts';
 import { expiredInArchive } from './erasure/archive-expiry.ts';
 import { forbiddenCopies } from './erasure/forbidden-copies.ts';
-import { takeInventory } from './inventory/inventory.ts';
+import { Catalog } from './inventory/catalog.ts';
 import { despiteDamage } from './open-archive.ts';
 import { recoverMissed } from './recover/recover.ts';
 import { applyPlan } from './retention/apply-plan.ts';
@@ -29,21 +29,25 @@ import { keepBackups, unknownBackups } from './upkeep/backups.ts';
 
 /** All that the policy says is due, as far as it may be done with nobody there to see it. */
 function planPass(ctx: Context, circumstances: Circumstances): Plan {
-  const inventory = takeInventory(ctx);
-  const problems = [...inventory.problems];
+  const catalog = new Catalog(ctx);
+  const { evidence, problems } = catalog;
   let todoFiles: TodoDecision[] = [];
   try {
-    const { todos, problems: notUnderstood } = readTodoFiles(ctx, inventory);
+    const { todos, problems: notUnderstood } = readTodoFiles(ctx, evidence);
     todoFiles = planTodoFiles(todos, circumstances, false);
     for (const problem of notUnderstood) problems.push(problem);
   } catch (error) {
     if (error instanceof ArchiveFailure) throw error;
     problems.push(problemWith('todos', error));
   }
-  const lists = decideOnLists(ctx, inventory, circumstances);
-  const erasures = expiredInArchive(ctx, inventory, circumstances);
+  const lists = decideOnLists(ctx, catalog.inventories(), circumstances);
+  const erasures = expiredInArchive(
+    ctx,
+    lists.map(({ list }) => list),
+    circumstances,
+  );
   const plan = { ...EMPTY_PLAN, lists, todoFiles, erasures, problems };
-  return withoutSupervision(plan, circumstances, inventory.inUse.unknownLiveList);
+  return withoutSupervision(plan, circumstances, evidence.inUse.unknownLiveList);
 }
 
 /** A list that cannot be read is a problem for capture and for the plan alike. */
@@ -61,7 +65,7 @@ export interface PassOptions {
   upkeepOnly?: boolean | undefined;
 }
 
-const eventsFor = (subjects: readonly string[], action: Action, reason: string): RunEvent[] =>
+const eventsOn = (subjects: readonly string[], action: Action, reason: string): RunEvent[] =>
   subjects.map((subject) => ({ subject, action, reason }));
 
 /**
@@ -86,7 +90,7 @@ export function pass(
         const recovery = ctx.config.autoRecover && !invalidConfig ? await recoverMissed(ctx) : undefined;
         const names = recovery?.lists.map(({ name }) => name) ?? [];
         return [
-          ...eventsFor(names, 'recovered', 'capture had missed tasks that a transcript has'),
+          ...eventsOn(names, 'recovered', 'capture had missed tasks that a transcript has'),
           ...errorEvents(recovery?.problems ?? []),
         ];
       },
@@ -103,7 +107,7 @@ export function pass(
       },
       refresh() {
         const { refreshed, problems } = refreshAll(ctx, policy.period);
-        return [...eventsFor(refreshed, 'refreshed', "kept from Claude Code's sweep"), ...errorEvents(problems)];
+        return [...eventsOn(refreshed, 'refreshed', "kept from Claude Code's sweep"), ...errorEvents(problems)];
       },
       backup() {
         keepBackups(ctx);
@@ -116,7 +120,7 @@ export function pass(
         if (!ctx.signal?.aborted) events.push(await step());
       } catch (error) {
         if (error instanceof ArchiveFailure) throw error;
-        events.push(eventsFor([name], 'failed', loggableMessage(error)));
+        events.push(eventsOn([name], 'failed', loggableMessage(error)));
       }
     }
     const run: Run = {
@@ -138,7 +142,7 @@ export function recordFailedPass(ctx: Context, reason: string): void {
       job: 'pass',
       at: ctx.sys.now(),
       copied: 0,
-      events: eventsFor(['pass'], 'failed', reason),
+      events: eventsOn(['pass'], 'failed', reason),
     });
   } catch (error) {
     if (!(error instanceof ArchiveFailure)) throw error;
@@ -161,7 +165,7 @@ export function passDespiteDamage(surroundings: Surroundings, options: PassOptio
         job: 'rescue',
         at: ctx.sys.now(),
         copied: 0,
-        events: eventsFor(['pass'], 'failed', messageOf(damage)),
+        events: eventsOn(['pass'], 'failed', messageOf(damage)),
       });
       throw damage;
     },

@@ -1,3 +1,4 @@
+import picomatch from 'picomatch/posix.js';
 import { Failure } from './errors.ts';
 
 const MAX_PATTERN = 255;
@@ -15,8 +16,6 @@ export const isGlob = (text: string): boolean => /[*?[{]/.test(text);
 export function globMatcher(glob: string): (name: string) => boolean {
   if (!isWithinLimit(glob)) throw new Failure(`A pattern ${GLOB_LIMIT}: ${glob}`, 'usage');
   const literal = glob.replace(/[()|+^$"]/g, '\\$&').replace(/\*{3,}/g, '**');
-  // Loaded on first use: most commands are given no glob.
-  const picomatch: typeof import('picomatch/posix.js') = require('picomatch/posix.js');
   const matches = picomatch(literal, { nonegate: true, noextglob: true, dot: true });
   return (name) => matches(name);
 }

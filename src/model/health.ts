@@ -1,22 +1,18 @@
-import * as z from 'zod/mini';
-
 /** What a daemon last wrote of itself. */
-export const heartbeatSchema = z.object({
-  pid: z.int().check(z.positive()),
-  procStart: z.optional(z.string()),
-  claudeDir: z.string(),
-  startedAt: z.number(),
+export interface Heartbeat {
+  pid: number;
+  procStart?: string | undefined;
+  claudeDir: string;
+  startedAt: number;
   /** When everything on disk was last known to be in the archive. */
-  capturedAt: z.optional(z.number()),
-  nextPassAt: z.optional(z.number()),
-  stopped: z.boolean(),
+  capturedAt?: number | undefined;
+  nextPassAt?: number | undefined;
+  stopped: boolean;
   /** Lists that are polled, because the system has no more watches to give. */
-  polled: z.number(),
-  captureError: z.optional(z.string()),
-  configError: z.optional(z.string()),
-});
-
-export type Heartbeat = z.output<typeof heartbeatSchema>;
+  polled: number;
+  captureError?: string | undefined;
+  configError?: string | undefined;
+}
 
 /** One reason why tasks are not safe. It names files and lists, and holds no task text. */
 export interface Weakness {

@@ -1,5 +1,7 @@
 import type { Problem } from './errors.ts';
-import type { Kind, LeftBy, Progress, State } from './list.ts';
+import type { Generation, LeftBy } from './generation.ts';
+import type { Progress, State } from './list.ts';
+import type { Kind } from './list-name.ts';
 import type { ListDecision } from './plan.ts';
 import type { Removal } from './policy.ts';
 import type { Reason } from './reasons.ts';
@@ -16,16 +18,34 @@ export interface ListEntry {
   title: string | undefined;
   progress: Progress;
   activeAt: number;
-  /** For a list on disk: what a purge would do now, and when, how and by which rule it expires. */
-  fate?: {
-    action: ListDecision['action'];
-    reason: Reason;
-    expiresAt: number | undefined;
-    removal: Removal;
-    rule: number | undefined;
-  };
-  left?: { at: number; by: LeftBy | undefined; source: Source; machine?: string | undefined };
+  /** One of the two is set, but for a name that is only pinned. */
+  fate?: Fate | undefined;
+  left?: Leaving | undefined;
 }
+
+/** Of a list on disk: what a purge would do now, and when, how and by which rule it expires. */
+export interface Fate {
+  action: ListDecision['action'];
+  reason: Reason;
+  expiresAt: number | undefined;
+  removal: Removal;
+  rule: number | undefined;
+}
+
+/** How a list came to be in the archive only. */
+export interface Leaving {
+  at: number;
+  by: LeftBy | undefined;
+  source: Source;
+  machine: string | undefined;
+}
+
+export const leavingOf = ({ leftAt, activeAt, leftBy, source, machine }: Generation): Leaving => ({
+  at: leftAt ?? activeAt,
+  by: leftBy,
+  source,
+  machine,
+});
 
 export interface Pinned {
   pinned: readonly string[];

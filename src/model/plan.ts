@@ -1,5 +1,6 @@
 import type { Problem } from './errors.ts';
-import type { Generation, InspectedList, ListStat } from './list.ts';
+import type { Generation } from './generation.ts';
+import type { InspectedList, ListStat } from './list.ts';
 import type { Filter, Removal } from './policy.ts';
 import type { Reason } from './reasons.ts';
 import type { TodoFile } from './todo-file.ts';

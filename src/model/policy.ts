@@ -1,4 +1,5 @@
-import type { Kind, State } from './list.ts';
+import type { State } from './list.ts';
+import type { Kind } from './list-name.ts';
 
 export const RULE_ACTIONS = ['archive', 'delete'] as const;
 

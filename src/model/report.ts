@@ -1,4 +1,4 @@
-import type { Generation } from './list.ts';
+import type { Generation } from './generation.ts';
 import type { ListEntry } from './list-entry.ts';
 import type { Stranded } from './restore.ts';
 import type { Run } from './run.ts';

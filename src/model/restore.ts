@@ -1,5 +1,5 @@
 import type { Problem } from './errors.ts';
-import type { Generation } from './list.ts';
+import type { Generation } from './generation.ts';
 import type { Task } from './task.ts';
 
 /** What it takes to open a list in Claude Code. */

@@ -1,3 +1,5 @@
+import { SECOND } from './time.ts';
+
 /** What a session's transcript shows it to have done to tasks. It does not name their list. */
 export interface SessionWork {
   session: string;
@@ -17,3 +19,6 @@ export interface TaskTrace {
   status: string;
   at: number;
 }
+
+/** A call's result is logged within this time of its write to the list. */
+export const LOG_DELAY = 5 * SECOND;

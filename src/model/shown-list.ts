@@ -1,5 +1,5 @@
-import type { Generation } from './list.ts';
-import type { ListEntry } from './list-entry.ts';
+import type { Generation } from './generation.ts';
+import type { Fate } from './list-entry.ts';
 import type { ShownTask, Source, Task } from './task.ts';
 
 export interface Change {
@@ -17,7 +17,7 @@ export interface ShownList {
   others: Generation[];
   onDisk: boolean;
   /** Unset where it is not on disk. */
-  fate: ListEntry['fate'];
+  fate: Fate | undefined;
   tasks: ShownTask[];
   otherFiles: string[];
   /** Those among them that are named as tasks, and of which no version parses. */

@@ -17,6 +17,7 @@ export interface Listing {
   at: number;
   dirId: string;
   entries: readonly Entry[];
+  stamp: string;
 }
 
 /** No path inside a list holds this. */
@@ -36,22 +37,18 @@ const isTooFresh = ({ mtime }: Entry, at: number): boolean => Math.abs(at - mtim
 
 const entryStamp = ({ name, size, mtime, ctime }: Entry) => `${name}/${size}/${micros(mtime)}/${micros(ctime)}`;
 
-function joined({ dirId, entries }: Listing, stampOfEntry: (entry: Entry) => string): string {
-  let stamp = dirId;
-  for (const entry of entries) stamp += SEPARATOR + stampOfEntry(entry);
-  return stamp;
-}
-
 /** Differs between two listings where the directory is another, or a file has changed. */
-export const stampOf = (listing: Listing): string => joined(listing, entryStamp);
+export const stampOf = (dirId: string, entries: readonly Entry[], stampOfEntry = entryStamp): string =>
+  [dirId, ...entries.map(stampOfEntry)].join(SEPARATOR);
 
 /** The stamp to keep beside the bytes that were read. A file that was too fresh matches no later listing. */
-export const lastingStampOf = (listing: Listing): string =>
-  joined(listing, (entry) => entryStamp(entry) + (isTooFresh(entry, listing.at) ? '?' : ''));
+export function lastingStampOf({ at, dirId, entries, stamp }: Listing): string {
+  const marked = (entry: Entry) => entryStamp(entry) + (isTooFresh(entry, at) ? '?' : '');
+  return entries.some((entry) => isTooFresh(entry, at)) ? stampOf(dirId, entries, marked) : stamp;
+}
 
 /** The one test of whether a list is as it was last read: for the inventory, capture and the watcher. */
-export const isUnchanged = (listing: Listing, lastingStamp: string | undefined): boolean =>
-  lastingStamp === stampOf(listing);
+export const isUnchanged = ({ stamp }: Listing, lastingStamp: string | undefined): boolean => stamp === lastingStamp;
 
 /** The files of a changed list that have to be read. */
 export function changedEntries({ dirId, entries }: Listing, lastingStamp = ''): readonly Entry[] {
@@ -70,8 +67,13 @@ export interface Stamped {
 /** The names in a directory, where they cannot have changed since it was stamped. Its files still can have. */
 export function namesIfUnchanged(dir: { id: string; ctime: number }, known: Stamped | undefined): string[] | undefined {
   if (known?.stamp === undefined || known.listedAt !== dir.ctime) return undefined;
-  const [dirId, ...files] = known.stamp.split(SEPARATOR);
-  return dirId === dir.id ? files.map((file) => file.slice(0, file.indexOf('/'))) : undefined;
+  const { stamp } = known;
+  const names: string[] = [];
+  for (let at = stamp.indexOf(SEPARATOR); at >= 0; at = stamp.indexOf(SEPARATOR, at)) {
+    at += SEPARATOR.length;
+    names.push(stamp.slice(at, stamp.indexOf('/', at)));
+  }
+  return (names.length > 0 ? stamp.startsWith(dir.id + SEPARATOR) : stamp === dir.id) ? names : undefined;
 }
 
 /** The size and mtime that a stamp has for each file. */

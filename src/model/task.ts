@@ -132,3 +132,18 @@ export function asWritten({
 }: ShownTask): Task {
   return task;
 }
+
+/** Where a subject is kept for display only, it is cut to this, so that memory does not grow with the size of the tasks. */
+export const MAX_SUBJECT = 300;
+
+export const tasksIn = (files: readonly { name: string; content: Uint8Array }[]): Task[] =>
+  files.flatMap(({ name, content }) => parseTask(name, content) ?? []).sort(byId);
+
+export const NEW_FILE_MODE = 0o644;
+
+export const taskFile = (task: Task, mtime: number) => ({
+  name: taskFileName(task.id),
+  content: taskBytes(task),
+  mtime,
+  mode: NEW_FILE_MODE,
+});

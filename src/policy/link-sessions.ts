@@ -1,9 +1,8 @@
 import { groupBy } from '../model/collections.ts';
 import type { SessionWork, TaskTrace } from '../model/session-work.ts';
+import { LOG_DELAY } from '../model/session-work.ts';
 import { SECOND } from '../model/time.ts';
 
-/** A call's result is logged within this time of its write to the list. */
-export const LOG_DELAY = 5 * SECOND;
 /** An update of another session's task has only its id, status and time to go by, so the time must be closer. */
 const UPDATE_DELAY = 2 * SECOND;
 /** One task with the same id and words can be chance, as "Run the tests" is. */

@@ -1,10 +1,8 @@
 import type { Clock } from '../model/clock.ts';
-import type { Generation } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
 import { type ErasureDecision, goes, type ListDecision, type Request, type SavedPlan } from '../model/plan.ts';
 import type { ArchiveRetention, Rule } from '../model/policy.ts';
 import type { Reason } from '../model/reasons.ts';
-import type { Task } from '../model/task.ts';
-import { fold } from '../model/task.ts';
 import { DAY } from '../model/time.ts';
 import { ageOf, believableTime } from './clock.ts';
 import type { Circumstances } from './plan-lists.ts';
@@ -138,22 +136,4 @@ export function planForbiddenErasures(
     const marks = forbidding.flatMap(({ key }) => unvetted.get(generation.id)?.[key] ?? []);
     return marks.length > 0 ? { ...erasure(generation, { code: 'forbidden' }), afterVersion: Math.min(...marks) } : [];
   });
-}
-
-/** Words that are too short to tell anything of a task. */
-const MAX_COMMON_WORD = 5;
-
-/** Whether a title gives away a task's subject, or one of its longer words. */
-export function titleBetrays(
-  title: string | undefined,
-  { subject, description }: Pick<Task, 'subject' | 'description'>,
-): boolean {
-  const folded = fold(title ?? '');
-  const words = fold(`${subject} ${description}`).match(/[\p{L}\p{N}_-]+/gu) ?? [];
-  return (
-    folded !== '' &&
-    [fold(subject), ...words.filter((word) => word.length > MAX_COMMON_WORD)].some(
-      (text) => text !== '' && folded.includes(text),
-    )
-  );
 }

@@ -51,8 +51,10 @@ function dueness(list: ListStat, days: number, rule: number | undefined, { clock
   return verdict(isOlder(days * DAY), { code: isOlder(days * DAY) ? 'expired' : 'not-expired', days, rule });
 }
 
-/** Decides on one list alone. Undefined where that takes a look at its files. */
-function decide(list: ListStat, circumstances: Circumstances): ListDecision | undefined {
+/** Decides the fate of one list alone, with a reason. Undefined where that takes a look at its files, as for few it does. */
+export function planList(list: InspectedList, circumstances: Circumstances): ListDecision;
+export function planList(list: ListStat, circumstances: Circumstances): ListDecision | undefined;
+export function planList(list: ListStat, circumstances: Circumstances): ListDecision | undefined {
   const { policy, request } = circumstances;
   const keep = (reason: Reason): ListDecision => ({ list, action: 'keep', reason });
   const inspected = isInspected(list);
@@ -79,18 +81,6 @@ function decide(list: ListStat, circumstances: Circumstances): ListDecision | un
   const asShown = shown.fingerprint === list.fingerprint && (shown.action === 'delete' || action === 'archive');
   return asShown ? { list, action: shown.action, reason } : keep({ code: 'changed' });
 }
-
-/** Whether the decision on a list needs its files to be looked at. Most lists are kept without that. */
-export const needsInspection = (list: ListStat, circumstances: Circumstances): boolean =>
-  decide(list, circumstances) === undefined;
-
-/** Decides the fate of each list, with a reason. Those for which `needsInspection` holds must have been inspected. */
-export const planLists = (lists: readonly ListStat[], circumstances: Circumstances): ListDecision[] =>
-  lists.map((list) => {
-    const decision = decide(list, circumstances);
-    if (!decision) throw new Error(`${list.name} has not been inspected`);
-    return decision;
-  });
 
 /** When a list expires. Undefined where it never does. */
 export function expiryOf(list: InspectedList, policy: Policy, clock: Clock): number | undefined {

@@ -1,4 +1,4 @@
-import { sessionOf } from '../model/list.ts';
+import { sessionOf } from '../model/list-name.ts';
 import type { TodoDecision } from '../model/plan.ts';
 import type { Reason } from '../model/reasons.ts';
 import { DAY } from '../model/time.ts';

@@ -1,5 +1,6 @@
 import { globMatcher, isGlob } from '../model/glob.ts';
-import { kindOf, type Matchable } from '../model/list.ts';
+import type { Matchable } from '../model/list.ts';
+import { kindOf } from '../model/list-name.ts';
 import type { Rule } from '../model/policy.ts';
 import { isInside } from '../model/project.ts';
 import type { RuleUsage } from '../model/rule-usage.ts';

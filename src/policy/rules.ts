@@ -1,6 +1,6 @@
 import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
-import { kindOf } from '../model/list.ts';
+import { kindOf } from '../model/list-name.ts';
 import type { Origin } from '../model/origin.ts';
 import { isProjectKnown } from '../model/origin.ts';
 import type { Policy, Removal, Retention, Rule } from '../model/policy.ts';
@@ -37,7 +37,8 @@ export function rulesForbidding(name: string, { projects, worktrees }: Origin, r
 export const mayCopy = (name: string, origin: Origin, rules: readonly Rule[]): boolean =>
   rulesForbidding(name, origin, rules).length === 0;
 
-const forbidsByProject = ({ action, project }: Rule): boolean => action === 'delete' && project !== undefined;
+export const forbidsByProject = ({ action, project }: { action: Removal; project?: unknown }): boolean =>
+  action === 'delete' && project !== undefined;
 
 /** What the rules say of copying a list, and which of them cannot say yet. */
 export const vettingBy = (rules: readonly Rule[]) => (name: string, origin: Origin) => ({

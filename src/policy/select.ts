@@ -1,5 +1,4 @@
-import { Failure } from '../model/errors.ts';
-import { globMatcher, isGlob } from '../model/glob.ts';
+import { globMatcher } from '../model/glob.ts';
 import type { Matchable } from '../model/list.ts';
 import type { Request } from '../model/plan.ts';
 import type { Filter, ProjectFilter } from '../model/policy.ts';
@@ -46,42 +45,6 @@ export function matchesFilter(list: Matchable, filter: Filter): boolean {
   if (filter.kind && list.kind !== filter.kind) return false;
   if (filter.project && !['inside', 'shared'].includes(relationToProject(list, filter))) return false;
   return !filter.state || list.state === filter.state;
-}
-
-function byPrefix(prefix: string, known: ReadonlySet<string>, allowPrefixes: boolean): string {
-  const lower = prefix.toLowerCase();
-  const starting = [...known].filter((name) => name.toLowerCase().startsWith(lower));
-  const whole = starting.filter((name) => name.length === prefix.length);
-  const [first, second] = whole.length > 0 ? whole : starting;
-  if (first === undefined) throw new Failure(`No list is named "${prefix}". "taskkeeper list" shows them all.`);
-  if (second !== undefined) {
-    const some = starting.slice(0, 5).join(', ') + (starting.length > 5 ? ', …' : '');
-    throw new Failure(`"${prefix}" could mean ${starting.length} lists: ${some}. Give more of the name.`, 'usage');
-  }
-  if (!allowPrefixes) throw new Failure(`With --yes, give the whole name. Did you mean ${first}?`, 'usage');
-  return first;
-}
-
-/** The names that patterns choose: each is a whole name, a glob or a unique prefix, tried in that order. */
-export function chooseNames(
-  patterns: readonly string[],
-  known: ReadonlySet<string>,
-  allowPrefixes = true,
-): Set<string> {
-  return new Set(
-    patterns.flatMap((pattern) => {
-      if (known.has(pattern)) return pattern;
-      if (pattern.trim() === '') throw new Failure('The name of a list cannot be empty.', 'usage');
-      if (isGlob(pattern)) return [...known].filter(globMatcher(pattern));
-      return byPrefix(pattern, known, allowPrefixes);
-    }),
-  );
-}
-
-/** Splits `NAME@2`, unless a list has that very name. */
-export function splitGeneration(text: string, known: ReadonlySet<string>): { pattern: string; generation?: number } {
-  const [, pattern, generation] = (!known.has(text) && /^(.+)@(\d+)$/s.exec(text)) || [];
-  return pattern ? { pattern, generation: Number(generation) } : { pattern: text };
 }
 
 /** Why a request's selectors leave something out, if they do. One project's request does not reach what it shares. */

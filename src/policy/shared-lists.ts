@@ -1,7 +1,7 @@
 import { greatest, groupBy, unique } from '../model/collections.ts';
 import type { SessionWork } from '../model/session-work.ts';
+import { LOG_DELAY } from '../model/session-work.ts';
 import { SECOND } from '../model/time.ts';
-import { LOG_DELAY } from './link-sessions.ts';
 
 // Which sessions with no known list shared one, as their calls alone show.
 

@@ -15,7 +15,7 @@ export function assignmentLines(
       `Assign ${count(names.length, 'list')} to ${displayPath(screen, project)}${exists ? '' : ', which does not exist here'}`,
     ),
     ...names.slice(0, FEW).map((name) => `  ${shortName(screen, name)}`),
-    ...andMore(names.length - FEW, '--json has them all'),
+    ...andMore(names.length - FEW),
     ...(forbidden.length > 0 ? [ruled] : []),
     ...(plan.erasures.length > 0 ? [...erasureLines(screen, plan), '', FINAL_WARNING] : []),
   ];

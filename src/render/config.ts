@@ -2,7 +2,8 @@ import { isRecord } from '../model/collections.ts';
 import type { Period } from '../model/policy.ts';
 import type { RuleUsage } from '../model/rule-usage.ts';
 import { explainFlaw, explainUsage } from '../model/rule-usage.ts';
-import { type Line, type Screen, styled, table } from './screen.ts';
+import { type Line, type Screen, styled } from './screen.ts';
+import { table } from './table.ts';
 import { displayPath } from './words.ts';
 
 type Values = Record<string, { value: unknown; source: string }>;

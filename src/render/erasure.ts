@@ -1,14 +1,13 @@
 import { groupBy, sum, unique } from '../model/collections.ts';
-import type { Generation } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
 import { count } from '../model/numbers.ts';
 import type { ErasureDecision, Outcome, Plan } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
 import { explain } from '../model/reasons.ts';
 import { listCommand } from '../model/shell.ts';
-import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { command, heading, type Line, type Screen, type Span, styled } from './screen.ts';
+import { table } from './table.ts';
 import { andMore, FEW, projectsOf, shortName } from './words.ts';
-
-const ALL = '--json has them all';
 
 export const FINAL_WARNING: Line = [styled('red', 'What is deleted or erased cannot be brought back.')];
 
@@ -36,7 +35,7 @@ function stayingLines(entries: ReturnType<typeof staying>, verbose: boolean): Li
   return [...groupBy(entries, ({ reason }) => explain(reason))].flatMap(([words, members]) => {
     const names = unique(members.map(({ name, task }) => (task ? `#${task} of ${name}` : name)));
     const shown = names.slice(0, verbose ? undefined : FEW);
-    return [`  ${words}: ${shown.join(', ')}`, ...andMore(names.length - shown.length, ALL, '    ')];
+    return [`  ${words}: ${shown.join(', ')}`, ...andMore(names.length - shown.length, undefined, '    ')];
   });
 }
 
@@ -66,7 +65,7 @@ export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[
     ...(todoFiles > 0 ? ['', heading(`Delete ${count(todoFiles, 'legacy todo file')}`)] : []),
     ...(generations.length > 0 ? ['', heading(`Erase from the archive ${listCount(generations)} and ${tasks}`)] : []),
     ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
-    ...andMore(generations.length - rows.length, ALL),
+    ...andMore(generations.length - rows.length),
     ...(left.length > 0 ? ['', heading('Leave as it is'), ...left] : []),
   ];
 }

@@ -1,9 +1,10 @@
-import type { ListEntry, Pinned } from '../model/list-entry.ts';
+import type { Fate, ListEntry, Pinned } from '../model/list-entry.ts';
 import { count } from '../model/numbers.ts';
 import { explain } from '../model/reasons.ts';
 import type { Expiring } from '../model/status.ts';
 import { iso } from './json.ts';
-import { type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { type Line, type Screen, type Span, styled } from './screen.ts';
+import { table } from './table.ts';
 import { counted, fateOf, progressOf, projectsOf, shortDuration, shortName } from './words.ts';
 
 const COLUMNS = [
@@ -59,7 +60,7 @@ export function pinnedLines({ pinned, offDisk, ceilingDays, watched }: Pinned): 
   return [`Pinned ${pinned.join(', ')}.`, ...notes.filter((note) => note !== false)];
 }
 
-export const fateJson = ({ action, reason, expiresAt, removal, rule }: NonNullable<ListEntry['fate']>) => ({
+export const fateJson = ({ action, reason, expiresAt, removal, rule }: Fate) => ({
   action,
   reason: explain(reason),
   code: reason.code,

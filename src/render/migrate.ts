@@ -4,7 +4,8 @@ import { problemsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
 import { explain } from '../model/reasons.ts';
-import { command, heading, type Line, type Screen, table } from './screen.ts';
+import { command, heading, type Line, type Screen } from './screen.ts';
+import { table } from './table.ts';
 import { displayPath } from './words.ts';
 
 /** What a file holds, and whether the archive has it. */

@@ -7,7 +7,8 @@ import type { Period } from '../model/policy.ts';
 import { explain } from '../model/reasons.ts';
 import { shellCommand } from '../model/shell.ts';
 import { erasedGenerations, erasureJson, erasureLines, FINAL_WARNING, listCount, notErasedLines } from './erasure.ts';
-import { command, heading, type Line, type Screen, type Span, styled, table } from './screen.ts';
+import { command, heading, type Line, type Screen, type Span, styled } from './screen.ts';
+import { table } from './table.ts';
 import {
   andMore,
   counted,

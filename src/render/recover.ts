@@ -1,7 +1,8 @@
 import { count } from '../model/numbers.ts';
 import type { Recovery } from '../model/recovery.ts';
 import { shellCommand } from '../model/shell.ts';
-import { command, heading, type Line, type Screen, styled, table } from './screen.ts';
+import { command, heading, type Line, type Screen, styled } from './screen.ts';
+import { table } from './table.ts';
 import { andMore, displayPath, FEW, projectsOf, shortName, size } from './words.ts';
 
 export function recoveryLines(screen: Screen, recovery: Recovery, done: boolean): Line[] {
@@ -29,7 +30,7 @@ export function recoveryLines(screen: Screen, recovery: Recovery, done: boolean)
     ...skipped
       .slice(0, FEW)
       .map(({ file, rows }) => `Skipped ${count(rows, 'damaged or unknown row')} in ${displayPath(screen, file)}`),
-    ...andMore(skipped.length - FEW, '--json has them all'),
+    ...andMore(skipped.length - FEW),
     ...(beyondRecovery > 0
       ? [`The watermarks show ${count(beyondRecovery, 'more task')} beyond recovery: no transcript holds them.`]
       : []),

@@ -2,12 +2,16 @@ import { sum } from '../model/collections.ts';
 import { count } from '../model/numbers.ts';
 import type { Opening, Restored } from '../model/restore.ts';
 import { listCommand, shellCommand, shellWord } from '../model/shell.ts';
-import { command, type Line, type Screen, styled, table } from './screen.ts';
+import { command, type Line, type Screen, styled } from './screen.ts';
+import { table } from './table.ts';
 import { andMore, FEW, shortName } from './words.ts';
 
 /** The command that opens a list in Claude Code. */
-export function openCommand({ name, resumable, project }: Opening, claudeDir: string | undefined): string {
-  const profile = claudeDir ? `CLAUDE_CONFIG_DIR=${shellWord(claudeDir)} ` : '';
+export function openCommand(
+  { name, resumable, project }: Opening,
+  paths: { claudeDir: string; profile: string | undefined },
+): string {
+  const profile = paths.profile ? `CLAUDE_CONFIG_DIR=${shellWord(paths.claudeDir)} ` : '';
   const claude = resumable
     ? shellCommand('claude', '--resume', name)
     : `CLAUDE_CODE_TASK_LIST_ID=${shellWord(name)} claude`;
@@ -37,7 +41,7 @@ function leftBehindLines(
       ? [
           `Skipped ${count(skipped.length, 'deleted task')}:`,
           ...table(screen, [{ right: true }, { shrinkTo: 10 }], rows, '  '),
-          ...andMore(skipped.length - rows.length, '--json has them all'),
+          ...andMore(skipped.length - rows.length),
           command('To bring those back too: ', withDeleted),
         ]
       : []),

@@ -1,4 +1,4 @@
-import type { Generation } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
 import { count } from '../model/numbers.ts';
 import type { Offer, Opening, Resumed, Stranded } from '../model/restore.ts';
 import { listCommand } from '../model/shell.ts';
@@ -6,7 +6,8 @@ import { hashes } from '../model/task.ts';
 import { iso } from './json.ts';
 import { clean } from './safe-text.ts';
 import type { Line, Screen } from './screen.ts';
-import { asData, command, styled, table } from './screen.ts';
+import { asData, command, styled } from './screen.ts';
+import { table } from './table.ts';
 import { descriptionOf } from './tasks.ts';
 import { andMore, FEW, projectsOf, relative, shortDuration, shortName } from './words.ts';
 
@@ -120,6 +121,6 @@ export function dismissedLines(
       ? `${count(tasks.length, 'task is', 'tasks are')} open again.`
       : `Dismissed ${count(tasks.length, 'task')}. The same command with --undo reverses that.`,
     ...table(screen, [{}, { right: true }, { shrinkTo: 16 }], rows, '  '),
-    ...andMore(tasks.length - rows.length, '--json has them all'),
+    ...andMore(tasks.length - rows.length),
   ];
 }

@@ -2,7 +2,8 @@ import type { FoundTask, Matches } from '../model/search.ts';
 import { fold } from '../model/task.ts';
 import { streamAs } from './json.ts';
 import type { Line, Screen } from './screen.ts';
-import { asData, type Span, styled, table, textOf } from './screen.ts';
+import { asData, type Span, styled, textOf } from './screen.ts';
+import { table } from './table.ts';
 import { descriptionOf, markOf, taskJson } from './tasks.ts';
 import { andMore, dateOf, projectsOf, shortName } from './words.ts';
 

@@ -22,7 +22,7 @@ export const uninstalledLines = (
     ? ['', `Nothing keeps ${count(result.exposed.length, 'list')} from Claude Code's sweep any more:`]
     : []),
   ...result.exposed.slice(0, FEW).map((name) => `  ${name}`),
-  ...andMore(result.exposed.length - FEW, '--json has them all'),
+  ...andMore(result.exposed.length - FEW),
 ];
 
 export const pluginInstalledLines = (): Line[] => [

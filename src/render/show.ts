@@ -1,4 +1,5 @@
-import type { Generation } from '../model/list.ts';
+import type { Generation } from '../model/generation.ts';
+import { leavingOf } from '../model/list-entry.ts';
 import { count } from '../model/numbers.ts';
 import { explain } from '../model/reasons.ts';
 import type { Change, ExportedList, ShownList } from '../model/shown-list.ts';
@@ -6,7 +7,8 @@ import type { ShownTask } from '../model/task.ts';
 import { isFinished } from '../model/task.ts';
 import { iso, streamAs } from './json.ts';
 import { fateJson } from './lists.ts';
-import { heading, type Line, type Screen, type Span, styled, table, textOf } from './screen.ts';
+import { heading, type Line, type Screen, type Span, styled, textOf } from './screen.ts';
+import { table } from './table.ts';
 import { descriptionOf, markOf, notesOn, taskJson } from './tasks.ts';
 import { dateOf, dateTime, displayPath, fateOf, relative, shortName } from './words.ts';
 
@@ -40,12 +42,12 @@ const LEFT_BECAUSE = {
 };
 
 /** What becomes of a list, or became of it, and why. */
-function fateAndReason(screen: Screen, { generation: { leftAt, leftBy, source, machine }, fate }: ShownList) {
+function fateAndReason(screen: Screen, { generation, fate }: ShownList) {
   if (!fate) {
-    const left = { at: leftAt ?? 0, by: leftBy, source, machine };
+    const left = leavingOf(generation);
     return {
       words: `${textOf(fateOf(screen, { left }))}, ${dateOf(left.at)}`,
-      reason: machine ? "it was imported from that machine's archive" : LEFT_BECAUSE[leftBy ?? source],
+      reason: left.machine ? "it was imported from that machine's archive" : LEFT_BECAUSE[left.by ?? left.source],
     };
   }
   const noCopy =

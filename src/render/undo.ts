@@ -13,7 +13,7 @@ const named = (screen: Screen, title: string, names: readonly string[]): Line[] 
           .slice(0, FEW)
           .map((name) => shortName(screen, name))
           .join(', ')}`,
-        ...andMore(names.length - FEW, '--json has them all'),
+        ...andMore(names.length - FEW),
       ]
     : [];
 

@@ -31,12 +31,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     `${one.task ? `#${one.task.id} of ` : ''}${shortName(screen, one.generation.name)}`;
   const group = (title: string, entries: string[]) =>
     entries.length > 0
-      ? [
-          '',
-          heading(title),
-          ...entries.slice(0, FEW).map((entry) => `  ${entry}`),
-          ...andMore(entries.length - FEW, '--json has them all'),
-        ]
+      ? ['', heading(title), ...entries.slice(0, FEW).map((entry) => `  ${entry}`), ...andMore(entries.length - FEW)]
       : [];
   const erased = erasures
     .filter(goes)

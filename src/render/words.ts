@@ -1,6 +1,7 @@
 import type { Problem } from '../model/errors.ts';
-import { kindOf, type Progress } from '../model/list.ts';
+import type { Progress } from '../model/list.ts';
 import type { ListEntry } from '../model/list-entry.ts';
+import { kindOf } from '../model/list-name.ts';
 import { count, number } from '../model/numbers.ts';
 import type { Period } from '../model/policy.ts';
 import { fromHome } from '../model/project.ts';
@@ -86,12 +87,12 @@ export function fateOf(screen: Screen, { fate, left }: Pick<ListEntry, 'fate' | 
 /** Up to this many lists, tasks or problems are all named. */
 export const FEW = 20;
 
-export const andMore = (hidden: number, how: string, indent = '  '): Line[] =>
+export const andMore = (hidden: number, how = '--json has them all', indent = '  '): Line[] =>
   hidden > 0 ? [[styled('dim', `${indent}… and ${number(hidden)} more${how && `: ${how}`}`)]] : [];
 
 export const problemLines = (problems: readonly Problem[]): Line[] => [
   ...problems.slice(0, FEW).map(({ subject, message }) => [styled('red', subject), `: ${message}`]),
-  ...andMore(problems.length - FEW, '--json has them all'),
+  ...andMore(problems.length - FEW),
 ];
 
 /** Joins the parts that are there: `counted([[2, 'open'], [0, 'empty']])` is `2 open`. */

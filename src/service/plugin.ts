@@ -4,9 +4,8 @@ import { pathFlags } from '../config/paths.ts';
 import { setValue } from '../config/write.ts';
 import { isRecord } from '../model/collections.ts';
 import { failIfBlocked } from '../model/errors.ts';
-import { decode, parseJson } from '../model/json.ts';
 import { shellCommand } from '../model/shell.ts';
-import { readSmall, statIfPresent } from '../system/files.ts';
+import { fieldsIn, readText, statIfPresent } from '../system/files.ts';
 import { mustRun, runProgram } from '../system/programs.ts';
 import type { Files } from '../system/system.ts';
 import type { Installation } from './launch.ts';
@@ -23,8 +22,8 @@ export const pluginDir = ({ dataDir }: Paths): string => `${dataDir}/plugin`;
 
 /** The shell words with which the installed hooks start taskkeeper. Undefined where there is no plugin. */
 export function pluginCommand(fs: Files, paths: Paths): string | undefined {
-  const hooks = readSmall(fs, `${pluginDir(paths)}/${HOOKS}`);
-  const command = hooks && /"command": ("(?:[^"\\]|\\.)* )hook"/.exec(decode(hooks))?.[1];
+  const hooks = readText(fs, `${pluginDir(paths)}/${HOOKS}`);
+  const command = hooks && /"command": ("(?:[^"\\]|\\.)* )hook"/.exec(hooks)?.[1];
   return command && JSON.parse(`${command}"`);
 }
 
@@ -75,7 +74,7 @@ export class Plugin {
   #takePathOutOfSettings(): void {
     const { fs, paths } = this.#installation;
     const file = `${paths.claudeDir}/settings.json`;
-    const { extraKnownMarketplaces: known } = Object(parseJson(readSmall(fs, file) ?? Buffer.alloc(0)));
+    const { extraKnownMarketplaces: known } = fieldsIn(fs, file);
     if (!isRecord(known) || !(PLUGIN_NAME in known)) return;
     setValue(fs, file, ['extraKnownMarketplaces', ...(Object.keys(known).length > 1 ? [PLUGIN_NAME] : [])], undefined);
   }
@@ -100,7 +99,7 @@ export class Plugin {
     const { fs, paths } = this.#installation;
     const command = pluginCommand(fs, paths);
     if (!command || this.#whyUnsuitable()) return false;
-    const launcher = decode(readSmall(fs, `${this.dir}/${LAUNCHER}`) ?? Buffer.from(command));
+    const launcher = readText(fs, `${this.dir}/${LAUNCHER}`) ?? command;
     if (!launcher.includes(`${shellCommand(...pathFlags(paths))} `)) return false;
     if (!isFromEarlierRelease(launcher) && !whyPluginCannotStart(paths, command)) return false;
     this.#writeFiles();

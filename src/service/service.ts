@@ -3,8 +3,7 @@ import { pathFlags } from '../config/paths.ts';
 import { failIfBlocked } from '../model/errors.ts';
 import type { Finding } from '../model/finding.ts';
 import { finding } from '../model/finding.ts';
-import { decode } from '../model/json.ts';
-import { readSmall, statIfPresent } from '../system/files.ts';
+import { readText, statIfPresent } from '../system/files.ts';
 import {
   daemonLaunch,
   type Installation,
@@ -86,7 +85,7 @@ export class Service {
   }
 
   #installedText(): string {
-    return decode(readSmall(this.#installation.fs, this.file) ?? Buffer.alloc(0));
+    return readText(this.#installation.fs, this.file) ?? '';
   }
 
   #whyCannotStart(argv: readonly string[]): string | undefined {

@@ -1,5 +1,7 @@
-import { constants, type Stats } from 'node:fs';
+import nodeFs, { type Stats } from 'node:fs';
+import { isRecord } from '../model/collections.ts';
 import { ABSENT, codeOf, ignoringErrors } from '../model/errors.ts';
+import { decode, parseJson } from '../model/json.ts';
 import type { Files } from './system.ts';
 
 export const MIB = 1024 * 1024;
@@ -8,7 +10,7 @@ export const MIB = 1024 * 1024;
 export const MAX_FILE_BYTES = 16 * MIB;
 
 /** Non-blocking, so that a FIFO which has taken a file's place cannot hang us. */
-const NO_LINKS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const NO_LINKS = nodeFs.constants.O_RDONLY | nodeFs.constants.O_NOFOLLOW | nodeFs.constants.O_NONBLOCK;
 
 /** Reads a regular file without following a link, and gives the stats of the very file that was read. */
 export function readPlain(fs: Files, path: string): { content: Buffer; stats: Stats } {
@@ -38,6 +40,9 @@ export const namesIn = (fs: Files, dir: string): string[] =>
 
 export const statIfPresent = (fs: Files, path: string) => ignoringErrors(ABSENT, () => fs.statSync(path, IF_PRESENT));
 
+/** The same where a folder above it may be closed to us. */
+export const statIfVisible = (fs: Files, path: string) => ignoringErrors(['EACCES'], () => statIfPresent(fs, path));
+
 /** Why a file must not be read whole, if there is a reason. */
 export function whyNotReadable(stats: Stats, maxBytes = MAX_FILE_BYTES): string | undefined {
   if (!stats.isFile())
@@ -66,4 +71,20 @@ export function removeAll(fs: Files, call: 'unlink' | 'rmdir', paths: readonly s
       });
     }
   });
+}
+
+/** The same for a file that is worth having only if it can be read. */
+export const readIfPossible = (fs: Files, path: string): Buffer | undefined =>
+  ignoringErrors(['EACCES', 'EINVAL'], () => readSmall(fs, path));
+
+/** The fields of such a file. It has none unless it holds a JSON object. */
+export function fieldsIn(fs: Files, path: string): Record<string, unknown> {
+  const bytes = readIfPossible(fs, path);
+  const fields = bytes && parseJson(bytes);
+  return isRecord(fields) ? fields : {};
+}
+
+export function readText(fs: Files, path: string): string | undefined {
+  const bytes = readSmall(fs, path);
+  return bytes && decode(bytes);
 }

@@ -59,7 +59,10 @@ export const realSystem: System = {
     writeFileSync: creating(fs.writeFileSync),
   },
   now: () => Date.now(),
-  tick: () => Number(process.hrtime.bigint()) / 1e6,
+  tick() {
+    const [seconds, nanoseconds] = process.hrtime();
+    return seconds * 1e3 + nanoseconds / 1e6;
+  },
   // Without `statx`, as on WSL 1, Node gives every file's ctime as its birth time. With it, /proc has none.
   hasBirthTimes: once(() => {
     const stats = fs.statSync('/proc', { throwIfNoEntry: false });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { kindOf } from '../../src/model/list.ts';
+import { kindOf } from '../../src/model/list-name.ts';
 import { EMPTY_PLAN } from '../../src/model/plan.ts';
-import { expiryOf, needsInspection, planLists } from '../../src/policy/plan-lists.ts';
+import { expiryOf, planList } from '../../src/policy/plan-lists.ts';
 import { mayCopy } from '../../src/policy/rules.ts';
 import { keepDependents, withoutSupervision } from '../../src/policy/safeguards.ts';
 import { uuid } from '../support/fixtures.mjs';
@@ -33,7 +33,7 @@ const CLOCK = { now: NOW, jumped: false, doubted: [] };
 
 function fates(lists, { request = {}, unattended, unknownLiveList, clock = CLOCK, ...settings } = {}) {
   const circumstances = { policy: policy(settings), clock, request };
-  const plan = keepDependents({ ...EMPTY_PLAN, lists: planLists(lists.map(list), circumstances) });
+  const plan = keepDependents({ ...EMPTY_PLAN, lists: lists.map((fields) => planList(list(fields), circumstances)) });
   const allowed = unattended ? withoutSupervision(plan, circumstances, unknownLiveList) : plan;
   return allowed.lists.map(({ action, reason }) => `${action} ${reason.code}`);
 }
@@ -199,5 +199,5 @@ test.each([
   ['a request for a state', [], { state: 'finished' }, true],
 ])('a young list is inspected only where its contents can decide: %s', (_, rules, request, needed) => {
   const stat = { name: 'work', kind: 'named', touchedAt: NOW - 2 * DAY };
-  expect(needsInspection(stat, { policy: policy({ rules }), clock: CLOCK, request })).toBe(needed);
+  expect(planList(stat, { policy: policy({ rules }), clock: CLOCK, request }) === undefined).toBe(needed);
 });

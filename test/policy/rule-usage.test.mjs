@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { kindOf } from '../../src/model/list.ts';
+import { kindOf } from '../../src/model/list-name.ts';
 import { ruleUsage } from '../../src/policy/rule-usage.ts';
 
 const LISTS = [

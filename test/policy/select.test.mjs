@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { listNameFor } from '../../src/model/list.ts';
-import { chooseNames, splitGeneration } from '../../src/policy/select.ts';
+import { listNameFor } from '../../src/model/list-name.ts';
+import { chooseNames, splitGeneration } from '../../src/policy/choose-names.ts';
 
 const known = new Set(['app', 'app-2', 'Shop', 'a*b', '(x|y)', 'me@2', '-dash', '!bang']);
 const choose = (pattern, prefixes) => [...chooseNames([pattern], known, prefixes)];

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { html } from '../../src/render/html/markup.ts';
 import { jsonPieces, toJson } from '../../src/render/json.ts';
-import { render, renderPieces, styled, table } from '../../src/render/screen.ts';
+import { render, renderPieces, styled } from '../../src/render/screen.ts';
+import { table } from '../../src/render/table.ts';
 
 const screen = (width, color = false) => ({ width, color, home: '/home/user', now: 0, program: 'taskkeeper' });
 const HOSTILE = 'a\x1b[2Jb\x07c\x9bd\u202ee\r\nf';

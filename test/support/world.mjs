@@ -17,7 +17,7 @@ import { hook } from '../../src/jobs/capture/hook.ts';
 import { planForget, planForgetTask } from '../../src/jobs/erasure/forget.ts';
 import { assign, planAssignment } from '../../src/jobs/inventory/assign.ts';
 import { pass } from '../../src/jobs/pass.ts';
-import { Catalog } from '../../src/jobs/queries/list.ts';
+import { listEntries } from '../../src/jobs/queries/list.ts';
 import { search } from '../../src/jobs/queries/search.ts';
 import { show } from '../../src/jobs/queries/show.ts';
 import { recover } from '../../src/jobs/recover/recover.ts';
@@ -138,7 +138,7 @@ export class World {
   capture = (options) => capture(this.ctx, options);
   archive = () => catchUp(this.ctx);
   hook = (session, project, listId) => hook(this.ctx, { session, project, listId });
-  entries = (selection = {}) => new Catalog(this.ctx, selection, policyOf(this.ctx)).entries();
+  entries = (selection = {}) => listEntries(this.ctx, selection, policyOf(this.ctx)).entries;
   assign = (project, selection) => assign(this.ctx, planAssignment(this.ctx, project, selection));
   pass = (invalidConfig) => pass(this.ctx, { invalidConfig });
   show = (name, history) => show(this.ctx, name, history);

@@ -1,5 +1,6 @@
 import { captureAndSettle, catchUp } from '../../jobs/capture/catch-up.ts';
 import { chooseLists } from '../../jobs/inventory/catalog.ts';
+import { narrows } from '../../jobs/inventory/selection.ts';
 import { despiteDamage } from '../../jobs/open-archive.ts';
 import { problemWith } from '../../model/errors.ts';
 import { capturedLines } from '../../render/capture.ts';
@@ -12,8 +13,8 @@ export const define: Define = (command, cli) => {
   command.action(async (patterns: string[], flags: SelectorFlags) => {
     const surroundings = await cli.surroundings();
     if (cli.hasNothingYet(surroundings)) return;
-    const all = patterns.length + Object.keys(flags).length === 0;
-    const chosen = all ? undefined : chooseLists(await cli.context(), selectionOf(cli, patterns, flags)).lists;
+    const selection = selectionOf(cli, patterns, flags);
+    const chosen = narrows(selection) ? chooseLists(await cli.context(), selection) : undefined;
     const names = chosen?.map(({ name }) => name);
     cli.beforeWriting(surroundings);
     const captured = await despiteDamage(

@@ -1,6 +1,6 @@
 import { knownNames } from '../../jobs/inventory/selection.ts';
 import { dismiss } from '../../jobs/restore/dismiss.ts';
-import { chooseNames } from '../../policy/select.ts';
+import { chooseNames } from '../../policy/choose-names.ts';
 import { dismissedLines } from '../../render/resume.ts';
 import type { Define } from '../cli.ts';
 import type { SelectorFlags } from '../options.ts';

@@ -1,5 +1,5 @@
 import type { Surroundings } from '../../jobs/context.ts';
-import type { Repair } from '../../jobs/health/check-lists.ts';
+import type { ListMend } from '../../jobs/health/check-lists.ts';
 import { runChecks } from '../../jobs/health/doctor.ts';
 import { mendLists } from '../../jobs/health/mend-lists.ts';
 import { repair } from '../../jobs/upkeep/repair.ts';
@@ -32,16 +32,16 @@ function archiveMending(surroundings: Surroundings): Mending {
   };
 }
 
-function listMending(cli: Cli, repairs: readonly Repair[]): Mending {
+function listMending(cli: Cli, mends: readonly ListMend[]): Mending {
   let problems: Problem[] = [];
   return {
-    nothingToDo: repairs.length > 0 ? undefined : 'Nothing that --fix can mend.',
-    question: `Archive and mend ${count(repairs.length, 'list')}?`,
+    nothingToDo: mends.length > 0 ? undefined : 'Nothing that --fix can mend.',
+    question: `Archive and mend ${count(mends.length, 'list')}?`,
     async apply() {
       const ctx = await cli.context();
       cli.forWriting(ctx);
-      problems = await mendLists(ctx, repairs);
-      const mended = repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name));
+      problems = await mendLists(ctx, mends);
+      const mended = mends.filter(({ list }) => !problems.some(({ subject }) => subject === list.name));
       return () => [
         `Mended ${count(mended.length, 'list')}. "taskkeeper show LIST --history" has the files as they were.`,
       ];
@@ -63,9 +63,7 @@ export const define: Define = (command, cli) => {
       const lines = () => findingLines(cli.screen, findings, flags.verbose ?? false);
       let applied = false;
       if (flags.fix) {
-        const mending = diagnosis.archiveNeedsRepair
-          ? archiveMending(surroundings)
-          : listMending(cli, diagnosis.repairs);
+        const mending = diagnosis.archiveNeedsRepair ? archiveMending(surroundings) : listMending(cli, diagnosis.mends);
         applied = await propose(cli, flags, {
           ...mending,
           plan: lines,

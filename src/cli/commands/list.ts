@@ -1,5 +1,5 @@
 import { pinnedNames } from '../../archive/pins.ts';
-import { Catalog } from '../../jobs/queries/list.ts';
+import { listEntries, listExpiring } from '../../jobs/queries/list.ts';
 import { policyOrKeepAll } from '../../jobs/retention/policy-in-force.ts';
 import type { ListEntry } from '../../model/list-entry.ts';
 import { eachAs } from '../../render/json.ts';
@@ -16,13 +16,13 @@ export const define: Define = (command, cli) => {
     const ctx = await cli.context();
     if (cli.hasNothingYet(ctx)) return;
     const { policy, invalid } = policyOrKeepAll(ctx);
-    const catalog = new Catalog(ctx, selectionOf(cli, patterns, flags), policy);
-    const { problems } = catalog;
+    const selection = selectionOf(cli, patterns, flags);
+    const due =
+      flags.expiring === undefined ? undefined : listExpiring(ctx, selection, policy, ctx.sys.now() + flags.expiring);
+    const { entries: all, problems } = due ?? listEntries(ctx, selection, policy);
     const pins = flags.pinned && pinnedNames(ctx.archive);
     const isWanted = ({ name }: ListEntry) => !pins || pins.has(name);
-    const expiring =
-      flags.expiring === undefined ? undefined : catalog.expiringBy(ctx.sys.now() + flags.expiring).filter(isWanted);
-    const entries: ListEntry[] = expiring ?? catalog.entries().filter(isWanted);
+    const [entries, expiring] = [all.filter(isWanted), due?.entries.filter(isWanted)];
     await cli.result(
       () => ({ lists: eachAs(entries, entryJson), problems }),
       (screen) =>

@@ -9,7 +9,7 @@ export const define: Define = (command, cli) => {
   command.action(async (patterns: string[], flags: SelectorFlags) => {
     requireSelector(patterns, flags);
     const ctx = await cli.context();
-    const names = chooseLists(ctx, selectionOf(cli, patterns, flags)).lists.map(({ name }) => name);
+    const names = chooseLists(ctx, selectionOf(cli, patterns, flags)).map(({ name }) => name);
     cli.forWriting(ctx);
     const pinned = await pin(ctx, names);
     await cli.result(

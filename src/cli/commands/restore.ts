@@ -27,7 +27,7 @@ export const define: Define = (command, cli) => {
     if (!isOne && flags.as) throw new Failure('--as takes one list.', 'usage');
     if (isOne) chooseOne(ctx, text); // A name that is not there is refused before an archive is made.
     const options = { ...flags, into: flags.into === undefined ? undefined : targetList(ctx, flags.into, cli.shell) };
-    const commandFor = (restored: Restored) => openCommand(restored, ctx.paths.profile && ctx.claudeDir);
+    const commandFor = (restored: Restored) => openCommand(restored, ctx.paths);
     cli.forWriting(ctx);
     if (isOne) {
       const restored = await restore(ctx, text, options);

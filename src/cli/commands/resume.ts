@@ -16,7 +16,7 @@ export const define: Define = (command, cli) => {
     const current = findCurrent(ctx, cli.shell);
     if (!current) {
       const lists = strandedToOpen(ctx, cli.shell.cwd, text);
-      const commandFor = (opening: Opening) => openCommand(opening, ctx.paths.profile && ctx.claudeDir);
+      const commandFor = (opening: Opening) => openCommand(opening, ctx.paths);
       return cli.result(
         () => ({
           tasks: [],

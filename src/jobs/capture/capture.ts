@@ -1,6 +1,5 @@
 import { lastStamps } from '../../archive/disk-index.ts';
 import { type Capture, type Recorded, record, recordAbsence } from '../../archive/record.ts';
-import { rehearse, rehearseUntilClosed } from '../../archive/rehearse.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { listNames, scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
@@ -16,7 +15,6 @@ import { moment } from '../../system/system.ts';
 import { noteClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
-import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins } from '../inventory/origins.ts';
 import { SessionLinker } from '../inventory/session-linker.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -63,7 +61,7 @@ export interface CaptureOptions {
 /** Looks at each list, and yields what the archive does not know yet. Counts and problems go into `result`. */
 function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Generator<Sighting> {
   const stamps = lastStamps(ctx.archive, options.names);
-  const origins = new Origins(ctx, readListsInUse(ctx));
+  const origins = new Origins(ctx);
   const linker = new SessionLinker(ctx, origins);
   const listed = new Set(options.names ? [] : listNames(ctx));
   const names = new Set(options.names ?? [...listed, ...stamps.keys()]);
@@ -93,15 +91,15 @@ function* sightings(ctx: Context, options: CaptureOptions, result: Captured): Ge
   }
 }
 
-const inBatches = (ctx: Context, options: CaptureOptions, result: Captured) =>
+export const newsInBatches = (ctx: Context, options: CaptureOptions, result: Captured) =>
   batches(sightings(ctx, options, result), BATCH_LISTS, bytesOf, BATCH_BYTES);
 
-const nothingCaptured = (): Captured => ({ lists: 0, copied: 0, versions: 0, uncopied: 0, problems: [] });
+export const nothingCaptured = (): Captured => ({ lists: 0, copied: 0, versions: 0, uncopied: 0, problems: [] });
 
 /** Copies whatever is new into the archive. It removes nothing, and one bad list does not stop the others. */
 export async function capture(ctx: Context, options: CaptureOptions = {}): Promise<Captured> {
   const result = nothingCaptured();
-  for (const batch of inBatches(ctx, options, result)) {
+  for (const batch of newsInBatches(ctx, options, result)) {
     for (const recorded of commit(ctx, batch, options.rules)) {
       result.versions += recorded?.added ?? 0;
       result.copied += Number(Boolean(recorded?.added));
@@ -110,33 +108,4 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
     if (!(await continueAfterBatch(ctx, 'Archiving', result.lists, 0))) break;
   }
   return result;
-}
-
-/** A capture to rehearse. Undefined where there is nothing new. */
-function pendingCapture(ctx: Context, options: CaptureOptions): (() => void) | undefined {
-  const news = inBatches(ctx, { ...options, rehearsing: true }, nothingCaptured());
-  let batch = news.next();
-  const commitAll = () => {
-    for (; !batch.done; batch = news.next()) commit(ctx, batch.value, options.rules);
-  };
-  return batch.done ? undefined : commitAll;
-}
-
-/**
- * Runs `look` on the archive as it would be after a capture, and leaves the archive as it is. `scope` names all the
- * lists that `look` reads, if they are few.
- */
-export function asIfCaptured<T>(ctx: Context, options: CaptureOptions, look: () => T, scope?: readonly string[]): T {
-  const commitAll = pendingCapture(ctx, options);
-  const captureAndLook = () => {
-    commitAll?.();
-    return look();
-  };
-  return commitAll ? rehearse(ctx.archive, captureAndLook, scope) : look();
-}
-
-/** The same for the rest of a command, which reads its tasks while it writes them out. */
-export function goOnAsIfCaptured(ctx: Context): void {
-  const commitAll = pendingCapture(ctx, {});
-  if (commitAll) rehearseUntilClosed(ctx.archive, commitAll);
 }

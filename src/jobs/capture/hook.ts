@@ -11,7 +11,7 @@ import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { readHead } from '../../claude/transcripts.ts';
 import { unique } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
-import { listNameFor } from '../../model/list.ts';
+import { listNameFor } from '../../model/list-name.ts';
 import { mergeOrigins, startedIn } from '../../model/origin.ts';
 import { taskFileName } from '../../model/task.ts';
 import { mayCopy } from '../../policy/rules.ts';

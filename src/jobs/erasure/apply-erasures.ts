@@ -10,21 +10,22 @@ import { generationsById, recordsOf } from '../../archive/generations.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import { listDir } from '../../claude/layout.ts';
 import { greatest, unique } from '../../model/collections.ts';
-import type { Generation, InspectedList, Snapshot } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
+import type { InspectedList, ListStat } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
 import { goes, kept } from '../../model/plan.ts';
-import { parseTask, taskFileName } from '../../model/task.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { taskFileName, tasksIn } from '../../model/task.ts';
 import type { Obstacles } from '../../policy/plan-erasures.ts';
 import { fingerprintOf, isOnDisk, whyNoLongerErasable, whyNotErasable } from '../../policy/plan-erasures.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { dirIdsOf, takeInventory } from '../inventory/inventory.ts';
+import { takeInventory } from '../inventory/inventory.ts';
 import type { GatedContext } from '../retention/gate.ts';
 
-export const obstaclesIn = (ctx: Context, inventory: Inventory): Obstacles => ({
+export const obstaclesIn = (ctx: Context, onDisk: readonly ListStat[]): Obstacles => ({
   pins: pinnedNames(ctx.archive),
-  dirIds: dirIdsOf(inventory),
+  dirIds: new Map(onDisk.map(({ name, dirId }) => [name, dirId])),
 });
 
 /** Whether a task's file is in the very directory that a generation was copied from. */
@@ -51,12 +52,7 @@ export function eraseWithList(
   });
   const span = { since: greatest(staying, ({ activeAt }) => activeAt + 1), until: upTo };
   const named = { name: list.name, sessions: list.origin.sessions };
-  buryTasks(
-    archive,
-    named,
-    snapshot.files.flatMap((file) => parseTask(file.name, file.content) ?? []),
-    span,
-  );
+  buryTasks(archive, named, tasksIn(snapshot.files), span);
   buryList(archive, named, span);
 }
 
@@ -89,9 +85,9 @@ export function applyErasures(ctx: GatedContext, { erasures, erasedProject }: Pl
   const isDue = (decision: ErasureDecision) => goes(decision) && !decision.withList;
   if (!erasedProject && !erasures.some(isDue)) return erasures;
   if (ctx.signal?.aborted) return erasures.map((one) => (isDue(one) ? kept(one, { code: 'interrupted' }) : one));
-  const inventory = takeInventory(ctx, unique(erasures.map(({ generation }) => generation.name)));
+  const { lists } = takeInventory(ctx, unique(erasures.map(({ generation }) => generation.name)));
   return ctx.archive.write(() => {
-    const obstacles = obstaclesIn(ctx, inventory);
+    const obstacles = obstaclesIn(ctx, lists);
     if (erasedProject) buryProject(ctx.archive, erasedProject, ctx.sys.now());
     return erasures.map((decision) => (isDue(decision) ? applyErasure(ctx, decision, obstacles) : decision));
   });

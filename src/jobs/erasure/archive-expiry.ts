@@ -1,18 +1,22 @@
 import { leftBefore, purgedByClaude } from '../../archive/generations.ts';
+import type { ListStat } from '../../model/list.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { DAY } from '../../model/time.ts';
 import { planArchiveExpiry } from '../../policy/plan-erasures.ts';
 import type { Circumstances } from '../../policy/plan-lists.ts';
 import type { Context } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
 import { obstaclesIn } from './apply-erasures.ts';
 
 /** Plans the erasure of what `archive.keepDays` and `archive.forgetPurgedAfterDays` say has been kept long enough. */
-export function expiredInArchive(ctx: Context, inventory: Inventory, circumstances: Circumstances): ErasureDecision[] {
+export function expiredInArchive(
+  ctx: Context,
+  onDisk: readonly ListStat[],
+  circumstances: Circumstances,
+): ErasureDecision[] {
   const { policy, clock } = circumstances;
   const leftLongAgo = leftBefore(ctx.archive, clock.now - policy.archive.keepDays * DAY);
   const candidates = new Map([...purgedByClaude(ctx.archive), ...leftLongAgo].map((one) => [one.id, one]));
   return candidates.size > 0
-    ? planArchiveExpiry([...candidates.values()], circumstances, obstaclesIn(ctx, inventory))
+    ? planArchiveExpiry([...candidates.values()], circumstances, obstaclesIn(ctx, onDisk))
     : [];
 }

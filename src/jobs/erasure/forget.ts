@@ -1,21 +1,22 @@
 import type { Archive } from '../../archive/archive.ts';
 import type { TaskAddress } from '../../archive/carried.ts';
 import { generationsWithCopiesOf, taskFamily } from '../../archive/carried.ts';
-import { allRecords, generationsById, generationsOf } from '../../archive/generations.ts';
+import { generationsById, generationsOf } from '../../archive/generations.ts';
 import { lastVersions, tasksOf } from '../../archive/tasks.ts';
 import { unique } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { listCommand } from '../../model/shell.ts';
 import { taskFileName } from '../../model/task.ts';
-import { erasure, planRequestedErasures, titleBetrays, whyNotErasable } from '../../policy/plan-erasures.ts';
+import { erasure, planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
+import { titleBetrays } from '../../policy/title-betrays.ts';
 import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
-import { chooseGenerations, chooseOne, generationNamed } from '../inventory/selection.ts';
+import { chooseOne, chooseRecords, generationNamed } from '../inventory/selection.ts';
 import { isTaskOnDisk, obstaclesIn } from './apply-erasures.ts';
 
 function refusal(name: string, { code }: Reason, what = name): Failure {
@@ -33,11 +34,11 @@ export const isBlocked = ({ reason }: ErasureDecision): boolean =>
 /** Works out which generations a selection erases. It is refused where a pin or the disk holds all of them. */
 export function planForget(ctx: Context, selection: Selection): Plan {
   const { patterns = [], project, kind, state } = selection;
-  const obstacles = obstaclesIn(ctx, takeInventory(ctx));
+  const obstacles = obstaclesIn(ctx, takeInventory(ctx).lists);
   const named = patterns.find((pattern) => obstacles.dirIds.has(pattern));
   if (named !== undefined) throw refusal(named, { code: obstacles.pins.has(named) ? 'pinned' : 'on-disk' });
   // A record with no copy cannot be chosen by name, and goes with its project.
-  const chosen = chooseGenerations(ctx, { ...selection, project: undefined }, allRecords(ctx.archive));
+  const chosen = chooseRecords(ctx, { ...selection, project: undefined });
   const erasures = planRequestedErasures(chosen, { project }, obstacles);
   const blocked = erasures.find(isBlocked);
   if (blocked && !erasures.some(goes)) throw refusal(blocked.generation.name, blocked.reason);
@@ -88,7 +89,10 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
       addresses.map(({ generationId }) => generationId),
     ).map((one) => [one.id, one]),
   );
-  const obstacles = obstaclesIn(ctx, takeInventory(ctx, unique([...generations.values()].map((one) => one.name))));
+  const obstacles = obstaclesIn(
+    ctx,
+    takeInventory(ctx, unique([...generations.values()].map((one) => one.name))).lists,
+  );
   const erasures = addresses.map((address) => {
     const generation = generations.get(address.generationId) as Generation;
     const obstacle = whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, address.id, obstacles));

@@ -1,3 +1,4 @@
+import { indexedTasks } from '../../archive/disk-index.ts';
 import { listDir } from '../../claude/layout.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { whyUnusable } from '../../claude/task-format.ts';
@@ -5,8 +6,9 @@ import { unique } from '../../model/collections.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
 import { MAX_NESTING, nestsTooDeep, parseJson } from '../../model/json.ts';
-import type { FileCopy, InspectedList } from '../../model/list.ts';
+import type { InspectedList } from '../../model/list.ts';
 import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
 import type { Closed } from '../../model/task.ts';
 import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
 import { withEdges } from '../../policy/carry.ts';
@@ -18,7 +20,7 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 
 /** What `doctor --fix` does to one list: files that it rewrites, and stale locks that it removes. */
-export interface Repair {
+export interface ListMend {
   list: InspectedList;
   rewrites: { before: FileCopy; after: Buffer }[];
   locks: string[];
@@ -37,7 +39,7 @@ function checkList(
   mendable: boolean,
 ) {
   const findings: Finding[] = [];
-  const repair: Repair = { list, rewrites: [], locks: [] };
+  const mend: ListMend = { list, rewrites: [], locks: [] };
   const dir = listDir(ctx, list.name);
   const scan = scanOf(ctx, list);
   const found = (
@@ -92,7 +94,7 @@ function checkList(
       const problem = `${file.name} has edges to missing tasks: ${firstFew(missing)}`;
       found('missing-edge', problem, 'A task that waits on a missing one shows as blocked for ever.', edit, canMend);
     }
-    if (canMend && (why || missing.length > 0)) repair.rewrites.push({ before: file, after });
+    if (canMend && (why || missing.length > 0)) mend.rewrites.push({ before: file, after });
     return task ?? [];
   });
 
@@ -108,7 +110,7 @@ function checkList(
     );
   }
   for (const { name } of list.busy ? [] : scan.locks) {
-    repair.locks.push(name);
+    mend.locks.push(name);
     const consequence = 'Claude Code takes it over; an older client fails on it.';
     found(
       'stale-lock',
@@ -130,16 +132,22 @@ function checkList(
       'note',
     );
   }
-  return { findings, repairs: mendable && repair.rewrites.length + repair.locks.length > 0 ? [repair] : [] };
+  return { findings, mends: mendable && mend.rewrites.length + mend.locks.length > 0 ? [mend] : [] };
 }
 
-/** Checks every list. Only one that can be archived first, and is not in use, gets a repair. */
-export function checkLists(ctx: Context, inventory: Inventory): { findings: Finding[]; repairs: Repair[] } {
+/** Checks every list. Only one that can be archived first, and is not in use, gets a mend. */
+export function checkLists(ctx: Context, inventory: Inventory): { findings: Finding[]; mends: ListMend[] } {
   const rules = rulesOf(ctx);
   const results = inspectAll(ctx, inventory).map((list) => {
     const inUse = mayBeInUse(list, inventory);
     const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
-    return checkList(ctx, list, inventory.index().get(list.name)?.closed ?? {}, inUse, !inUse && archivable);
+    return checkList(
+      ctx,
+      list,
+      indexedTasks(ctx.archive, inventory.index.get(list.name)).closed,
+      inUse,
+      !inUse && archivable,
+    );
   });
-  return { findings: results.flatMap(({ findings }) => findings), repairs: results.flatMap(({ repairs }) => repairs) };
+  return { findings: results.flatMap(({ findings }) => findings), mends: results.flatMap(({ mends }) => mends) };
 }

@@ -11,7 +11,7 @@ import { rulesOf } from '../retention/policy-in-force.ts';
 /** What each rule matches, of the lists on disk and in the archive. */
 export function usageOfRules(ctx: Context): RuleUsage[] {
   const rules = rulesOf(ctx);
-  return rules.length > 0 ? ruleUsage(rules, chooseLists(ctx, {}).lists) : [];
+  return rules.length > 0 ? ruleUsage(rules, chooseLists(ctx, {})) : [];
 }
 
 export const checkRules = (ctx: Context): Finding[] =>

@@ -10,7 +10,7 @@ import { takeInventory } from '../inventory/inventory.ts';
 import { openArchiveOf } from '../open-archive.ts';
 import { hasInterruptedWork } from '../retention/crash-recovery.ts';
 import { checkPlugin, RESTART_DAEMON } from './capturers.ts';
-import { checkLists, type Repair } from './check-lists.ts';
+import { checkLists, type ListMend } from './check-lists.ts';
 import { checkRules } from './check-rules.ts';
 import { checkSessions } from './check-sessions.ts';
 import { checkSettings, knownProjects } from './check-settings.ts';
@@ -69,7 +69,7 @@ function checkMachinery(ctx: Context, { state, daemon }: Protection): Finding[] 
 
 export interface Diagnosis {
   findings: Finding[];
-  repairs: Repair[];
+  mends: ListMend[];
   archiveNeedsRepair: boolean;
 }
 
@@ -77,19 +77,19 @@ export interface Diagnosis {
 export function runChecks(surroundings: Surroundings, cwd: string, env: NodeJS.ProcessEnv): Diagnosis {
   const protection = checkProtection(surroundings, { thorough: true });
   const archiveNeedsRepair = protection.problems.some(({ fix }) => fix === REPAIR);
-  const ofArchiveAlone = { findings: protectionFindings(protection, []), repairs: [], archiveNeedsRepair };
+  const ofArchiveAlone = { findings: protectionFindings(protection, []), mends: [], archiveNeedsRepair };
   if (archiveNeedsRepair) return ofArchiveAlone;
   let archive: Archive | undefined;
   try {
     archive = openArchiveOf(surroundings.sys, surroundings.paths, { write: false });
     const ctx = { ...surroundings, archive };
     const inventory = takeInventory(ctx);
-    const { findings, repairs } = checkLists(ctx, inventory);
+    const { findings, mends } = checkLists(ctx, inventory);
     const settings = checkSettings(ctx, knownProjects(ctx, inventory, cwd), env);
     const general = [...protectionFindings(protection, settings), ...checkMachinery(ctx, protection), ...settings];
     return {
       findings: [...general, ...checkRules(ctx), ...checkSessions(ctx, inventory), ...findings],
-      repairs,
+      mends,
       archiveNeedsRepair,
     };
   } catch (error) {

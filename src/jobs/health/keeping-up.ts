@@ -1,4 +1,3 @@
-import { lastSeen } from '../../archive/disk-index.ts';
 import { fileNamed } from '../../archive/versions.ts';
 import { readEntry, scanNamed } from '../../claude/lists.ts';
 import { ABSENT, ignoringErrors } from '../../model/errors.ts';
@@ -18,17 +17,15 @@ const GRACE = 5 * SECOND;
  * The lists with a task on disk, some seconds old, that the archive lacks. Unless it is `thorough`, it trusts a list whose
  * directory has not changed, and so misses a file that was rewritten in place.
  */
-export function listsBehind(ctx: Context, { lists, origins }: Inventory, thorough: boolean): string[] {
+export function listsBehind(ctx: Context, { lists, origins, index }: Inventory, thorough: boolean): string[] {
   const { archive, sys } = ctx;
-  const seen = lastSeen(archive);
   const rules = rulesOf(ctx);
   const isBehind = ({ name, dirId, touchedAt }: ListStat) => {
-    const known = seen.get(name);
-    const own = known?.dirId === dirId ? known : undefined;
+    const own = index.get(name);
     if (!thorough && own?.stamp && touchedAt <= own.activeAt + SECOND) return false;
     const scan = scanNamed(ctx, name, true);
-    if (!scan || isUnchanged(scan, own?.stamp ?? undefined)) return false;
-    const lacksTask = changedEntries(scan, own?.stamp ?? undefined).some((entry) => {
+    if (!scan || isUnchanged(scan, own?.stamp)) return false;
+    const lacksTask = changedEntries(scan, own?.stamp).some((entry) => {
       const file = taskIdOf(entry.name) && scan.at - entry.ctime > GRACE && readEntry(sys.fs, scan, entry);
       return file && !(own && fileNamed(archive, own.generationId, file.name)?.content.equals(file.content));
     });

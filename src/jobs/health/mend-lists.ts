@@ -10,9 +10,9 @@ import { takeInventory } from '../inventory/inventory.ts';
 import { withBuildFolder, writeFolder } from '../restore/write-lists.ts';
 import type { GatedContext } from '../retention/gate.ts';
 import { throughGate } from '../retention/gate.ts';
-import { mayBeInUse, type Repair } from './check-lists.ts';
+import { type ListMend, mayBeInUse } from './check-lists.ts';
 
-async function mendList(ctx: GatedContext, buildFolder: string, { list, rewrites, locks }: Repair): Promise<void> {
+async function mendList(ctx: GatedContext, buildFolder: string, { list, rewrites, locks }: ListMend): Promise<void> {
   const { fs } = ctx.sys;
   const dir = listDir(ctx, list.name);
   const inventory = takeInventory(ctx, [list.name]);
@@ -33,18 +33,18 @@ async function mendList(ctx: GatedContext, buildFolder: string, { list, rewrites
       fs.renameSync(`${built}/${before.name}`, `${dir}/${before.name}`);
     });
   }
-  // A repair is not activity, so the list keeps its age.
+  // Mending is not activity, so the list keeps its age.
   fs.utimesSync(dir, now.dirMtime / SECOND, now.dirMtime / SECOND);
 }
 
-/** Carries out repairs, each after its list is in the archive. Returns the lists that were left alone, and why. */
-export function mendLists(ungated: Context, repairs: readonly Repair[]): Promise<Problem[]> {
-  const names = repairs.map(({ list }) => list.name);
+/** Carries out mends, each after its list is in the archive. Returns the lists that were left alone, and why. */
+export function mendLists(ungated: Context, mends: readonly ListMend[]): Promise<Problem[]> {
+  const names = mends.map(({ list }) => list.name);
   return throughGate(ungated, async (ctx) => {
     const problems = [...ctx.crashProblems, ...(await capture(ctx, { names })).problems];
     await withBuildFolder(ctx, async (buildFolder) => {
-      for (const repair of repairs.filter(({ list }) => !problems.some(({ subject }) => subject === list.name))) {
-        await mendList(ctx, buildFolder, repair).catch((error) => problems.push(problemWith(repair.list.name, error)));
+      for (const mend of mends.filter(({ list }) => !problems.some(({ subject }) => subject === list.name))) {
+        await mendList(ctx, buildFolder, mend).catch((error) => problems.push(problemWith(mend.list.name, error)));
       }
     });
     await capture(ctx, { names });

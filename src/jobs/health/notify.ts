@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { absolute } from '../../config/paths.ts';
 import type { Problem } from '../../model/errors.ts';
-import { codeOf, ignoringErrors } from '../../model/errors.ts';
+import { codeOf } from '../../model/errors.ts';
 import type { Notice, Protection } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
 import type { Run } from '../../model/run.ts';
 import { tally } from '../../model/run.ts';
-import { statIfPresent } from '../../system/files.ts';
+import { statIfPresent, statIfVisible } from '../../system/files.ts';
 import { startDetached } from '../../system/programs.ts';
 import type { Surroundings } from '../context.ts';
 
@@ -16,7 +16,7 @@ type Told = 'unprotected' | 'held';
 const toldFile = (dataDir: string, what: Told) => `${dataDir}/told/${what}`;
 
 export const wasTold = ({ sys }: Surroundings, what: Told, dataDir: string): boolean =>
-  ignoringErrors(['EACCES'], () => statIfPresent(sys.fs, toldFile(dataDir, what))) !== undefined;
+  statIfVisible(sys.fs, toldFile(dataDir, what)) !== undefined;
 
 /** Whether this is news. Of several processes, one gets true. Where that cannot be noted, bad news is news each time. */
 function becomes(ctx: Surroundings, what: Told, isSo: boolean): boolean {

@@ -25,9 +25,8 @@ const RUN_PASS = 'taskkeeper daemon --once';
 export interface Scrutiny {
   /** Reads the whole archive, and looks at every file of every list. */
   thorough?: boolean | undefined;
-  /** Leaves the lists alone, for the daemon, which knows how it keeps up. */
-  withoutLists?: boolean;
-  inventory?: Inventory;
+  /** The only lists to look at, for a caller that knows the others to be captured and not pinned. */
+  suspects?: readonly string[];
 }
 
 function checkWritable({ paths: { dataDir } }: Surroundings): Weakness[] {
@@ -99,7 +98,7 @@ function unusableArchive({ paths }: Surroundings, error: ArchiveFailure): Weakne
 /** Checks all that the safety of tasks rests on, and takes nobody's word. It opens the archive if it is given none. */
 export function checkProtection(
   given: Surroundings | Context,
-  { thorough = false, withoutLists, inventory }: Scrutiny = {},
+  { thorough = false, suspects }: Scrutiny = {},
 ): Protection {
   const capturers = checkCapturers(given);
   const problems = [...checkWritable(given), ...capturers.problems];
@@ -110,8 +109,11 @@ export function checkProtection(
     const ctx = { archive: opened as Archive, ...given };
     problems.unshift(...checkArchive(ctx, thorough));
     hookAt = property(ctx.archive, 'hookAt');
-    const lists = inventory ?? takeInventory(ctx, withoutLists ? [] : undefined);
-    problems.push(...checkKeepingUp(ctx, capturers, lists, thorough), ...checkPasses(ctx, capturers, lists.lists));
+    const inventory = takeInventory(ctx, suspects);
+    problems.push(
+      ...checkKeepingUp(ctx, capturers, inventory, thorough),
+      ...checkPasses(ctx, capturers, inventory.lists),
+    );
   } catch (error) {
     if (!(error instanceof ArchiveFailure)) throw error;
     problems.unshift(unusableArchive(given, error));

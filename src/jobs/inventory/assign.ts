@@ -1,25 +1,25 @@
 import path from 'node:path';
 import { allBindings, bind } from '../../archive/bindings.ts';
-import { allRecords } from '../../archive/generations.ts';
 import { changeOrigin } from '../../archive/origins.ts';
 import { unvettedGenerations } from '../../archive/unvetted.ts';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
 import { assignedTo } from '../../model/origin.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { isInside } from '../../model/project.ts';
+import { splitGeneration } from '../../policy/choose-names.ts';
 import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
 import { mayCopy } from '../../policy/rules.ts';
-import { matchesFilter, splitGeneration } from '../../policy/select.ts';
+import { matchesFilter } from '../../policy/select.ts';
 import { capture } from '../capture/capture.ts';
 import { eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { chooseLists } from './catalog.ts';
 import type { Selection } from './selection.ts';
-import { chooseGenerations, knownNames } from './selection.ts';
+import { chooseRecords, knownNames } from './selection.ts';
 
 export interface Assignment {
   project: string;
@@ -46,15 +46,15 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
   const movedFrom = selection.project;
   const projectsOf = ({ projects }: Origin) =>
     movedFrom ? projects.map((folder) => afterMove(folder, movedFrom, project)) : [project];
-  const known = selection.patterns?.length ? knownNames(ctx) : new Set<string>();
+  const known = knownNames(ctx);
   const bareNames = selection.patterns?.filter((text) => splitGeneration(text, known).generation === undefined);
   const onDisk =
     selection.patterns?.length && !bareNames?.length
       ? []
-      : chooseLists(ctx, { ...selection, patterns: bareNames }).lists.flatMap(({ disk }) =>
+      : chooseLists(ctx, { ...selection, patterns: bareNames }).flatMap(({ disk }) =>
           disk && matchesFilter(disk, selection) ? disk : [],
         );
-  const generations = chooseGenerations(ctx, selection, allRecords(ctx.archive));
+  const generations = chooseRecords(ctx, selection);
   const assigned = generations.map((generation) => ({
     ...generation,
     ...assignedTo(projectsOf(generation), generation),

@@ -7,15 +7,15 @@ import { readActivity } from '../../claude/sessions.ts';
 import { readHead } from '../../claude/transcripts.ts';
 import { unique } from '../../model/collections.ts';
 import { Failure, ignoringErrors } from '../../model/errors.ts';
-import { kindOf, listNameFor } from '../../model/list.ts';
+import { kindOf, listNameFor } from '../../model/list-name.ts';
 import { isInside } from '../../model/project.ts';
-import { chooseNames } from '../../policy/select.ts';
+import { chooseNames } from '../../policy/choose-names.ts';
 import { statIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
 import { inspectAll } from './inspect.ts';
 import { takeInventory } from './inventory.ts';
 import { readListsInUse } from './lists-in-use.ts';
-import { UNREAD } from './origins.ts';
+import { Origins, UNREAD } from './origins.ts';
 import { knownNames } from './selection.ts';
 
 /** Where a command runs. */
@@ -36,10 +36,10 @@ const cannotTell = (why: string, advice = FROM_INSIDE) =>
   new Failure(`Cannot tell which list is current: ${why}. ${advice}`, 'usage');
 
 function fromInside(ctx: Context, session: string, { env }: Shell): Current {
-  const { inUse, origins } = takeInventory(ctx, []);
+  const origins = new Origins(ctx);
   const transcript = origins.transcriptOf(session);
   const teamName = transcript && ignoringErrors(UNREAD, () => readHead(ctx.sys.fs, transcript).teamName);
-  const [list, ...others] = listsReadBy(ctx, inUse, { session, ...signsIn(env), teamName });
+  const [list, ...others] = listsReadBy(ctx, origins.inUse, { session, ...signsIn(env), teamName });
   if (list === undefined) throw cannotTell(`${session} is not a session's id`, 'Name the list.');
   if (others.length > 0)
     throw cannotTell(`this session may read any of ${[list, ...others].join(', ')}`, 'Name the list.');

@@ -1,34 +1,23 @@
 import type { IndexedList } from '../../archive/disk-index.ts';
-import { diskIndex, listingTimes } from '../../archive/disk-index.ts';
-import { pinnedNames } from '../../archive/pins.ts';
+import { diskIndex } from '../../archive/disk-index.ts';
 import type { Refresh } from '../../archive/refreshes.ts';
-import { refreshes } from '../../archive/refreshes.ts';
 import { listDir, pointerIn } from '../../claude/layout.ts';
 import { asSpeltOnDisk, ctimeOf, dirIdOf, isTouchedByFinder, listNames } from '../../claude/lists.ts';
-import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
 import type { ListStat } from '../../model/list.ts';
-import { isTeamList, kindOf } from '../../model/list.ts';
+import { kindOf } from '../../model/list-name.ts';
 import { isRefreshTime } from '../../model/time.ts';
 import { lstatIfPresent, statIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
-import type { ListsInUse } from './lists-in-use.ts';
-import { readListsInUse } from './lists-in-use.ts';
-import { Origins } from './origins.ts';
-import { SessionLinker } from './session-linker.ts';
+import type { Evidence } from './evidence.ts';
+import { readEvidence } from './evidence.ts';
 
-/** A subject is kept for display only, so that memory does not grow with the size of the tasks. */
-export const MAX_SUBJECT = 300;
-
-/** The lists on disk, and what is needed to look into them. */
-export interface Inventory {
+/** Some lists on disk, and what is needed to look into them. */
+export interface Inventory extends Evidence {
   lists: ListStat[];
-  inUse: ListsInUse;
-  origins: Origins;
-  linker: SessionLinker;
-  /** What the archive knows of these lists, which is read on first use. */
-  index(): ReadonlyMap<string, IndexedList>;
+  /** What the archive knows of their directories. */
+  index: ReadonlyMap<string, IndexedList>;
   problems: Problem[];
 }
 
@@ -46,15 +35,13 @@ export function touchedAtOf(
     : mtime;
 }
 
-/** The first phase: finds the lists, or those among `names`, with one `lstat` each. `inspect` is the second. */
-export function takeInventory(ctx: Context, names?: readonly string[]): Inventory {
+/** The first phase: one `lstat` for each of the names, as `tasks/` spells them, or for all. `inspect` is the second. */
+export function inventoryOf(ctx: Context, evidence: Evidence, names?: readonly string[]): Inventory {
   const { fs } = ctx.sys;
-  const inUse = readListsInUse(ctx);
-  const pins = pinnedNames(ctx.archive);
-  const refreshed = refreshes(ctx.archive);
-  const listedAt = listingTimes(ctx.archive, names);
+  const [pins, refreshed] = [evidence.pins(), evidence.refreshes()];
+  const index = diskIndex(ctx.archive, names);
   const lists: ListStat[] = [];
-  const problems = [...inUse.problems];
+  const problems: Problem[] = [];
   for (const name of names ?? listNames(ctx)) {
     try {
       const path = listDir(ctx, name);
@@ -63,28 +50,34 @@ export function takeInventory(ctx: Context, names?: readonly string[]): Inventor
       const stats = (symlink && statIfPresent(fs, path)) || own;
       if (!stats && name.includes('\uFFFD')) throw new Error(`${path} has a name that is not UTF-8`);
       if (!stats?.isDirectory() && !stats?.isSymbolicLink()) continue;
-      if (names && asSpeltOnDisk(ctx, name) !== name) continue;
+      const [kind, dirId, dirCtime] = [kindOf(name), dirIdOf(ctx.sys, stats), ctimeOf(stats)];
+      const known = index.get(name);
+      if (known && known.dirId !== dirId) index.delete(name);
       lists.push({
         name,
-        kind: kindOf(name),
+        kind,
         pinned: pins.has(name),
-        live: inUse.isLive(name),
+        live: evidence.inUse.isLive(name),
         symlink,
-        dirId: dirIdOf(ctx.sys, stats),
+        dirId,
         dirMtime: stats.mtimeMs,
-        dirCtime: ctimeOf(stats),
-        touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name), listedAt.get(name) !== ctimeOf(stats)),
-        pointsTo: isTeamList(name) ? pointerIn(ctx, name) : undefined,
+        dirCtime,
+        touchedAt: touchedAtOf(ctx, name, stats.mtimeMs, refreshed.get(name), known?.listedAt !== dirCtime),
+        pointsTo: kind === 'team' ? pointerIn(ctx, name) : undefined,
       });
     } catch (error) {
       problems.push(problemWith(name, error));
     }
   }
-  const origins = new Origins(ctx, inUse);
-  const index = once(() => diskIndex(ctx.archive, MAX_SUBJECT, names));
-  return { lists, inUse, origins, linker: new SessionLinker(ctx, origins), index, problems };
+  return { ...evidence, lists, index, problems };
 }
 
-/** The directory of each list that capture would copy. */
-export const dirIdsOf = ({ lists }: Inventory): Map<string, string> =>
-  new Map(lists.map(({ name, dirId }) => [name, dirId]));
+/** The same on fresh evidence, for names from anywhere. */
+export function takeInventory(ctx: Context, names?: readonly string[]): Inventory {
+  const inventory = inventoryOf(
+    ctx,
+    readEvidence(ctx),
+    names?.filter((name) => asSpeltOnDisk(ctx, name) === name),
+  );
+  return { ...inventory, problems: [...inventory.inUse.problems, ...inventory.problems] };
+}

@@ -1,16 +1,18 @@
 import { type Binding, bindingOf } from '../../archive/bindings.ts';
 import { pointerIn } from '../../claude/layout.ts';
 import { type Activity, readActivity } from '../../claude/sessions.ts';
-import { teamListOf } from '../../model/list.ts';
+import { kindOf, teamListOf } from '../../model/list-name.ts';
+import type { Origin } from '../../model/origin.ts';
 import type { Context } from '../context.ts';
 
 /** Which lists are in use at one moment. */
 export interface ListsInUse extends Activity {
   /** What the hook has recorded of the live sessions. */
   bindings: Binding[];
+  /** By its name alone. */
   isLive(name: string): boolean;
-  /** Whether one of a list's sessions is running, and is not known to have moved on to another list. */
-  mayUse(sessions: readonly string[], name: string): boolean;
+  /** Also a named list of which a session is running, and is not known to have moved on to another. */
+  isInUse(name: string, origin: Pick<Origin, 'sessions'>): boolean;
   unknownLiveList: boolean;
 }
 
@@ -41,7 +43,8 @@ export function readListsInUse(ctx: Context, exceptProcess?: string): ListsInUse
   const isLive = (name: string) => activity.problems.length > 0 || live.has(name);
   const hasMovedOn = (id: string, name: string) =>
     bindings.some(({ session, list }) => session === id && list !== name);
-  const mayUse = (sessions: readonly string[], name: string) =>
-    activity.sessions.some(({ id }) => sessions.includes(id) && !hasMovedOn(id, name));
-  return { ...activity, bindings, isLive, mayUse, unknownLiveList };
+  const isInUse: ListsInUse['isInUse'] = (name, { sessions }) =>
+    isLive(name) ||
+    activity.sessions.some(({ id }) => sessions.includes(id) && kindOf(name) === 'named' && !hasMovedOn(id, name));
+  return { ...activity, bindings, isLive, isInUse, unknownLiveList };
 }

@@ -7,11 +7,12 @@ import { readHead, readProjects, readTitle } from '../../claude/transcripts.ts';
 import { repositoryOf } from '../../config/projects.ts';
 import { groupBy, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
-import { isTeamList, sessionOf, teamListOf } from '../../model/list.ts';
+import { isTeamList, sessionOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { located, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import type { Context } from '../context.ts';
 import type { ListsInUse } from './lists-in-use.ts';
+import { readListsInUse } from './lists-in-use.ts';
 
 /** A transcript that has gone or cannot be read leaves a list's origin unknown, and that is all. */
 export const UNREAD = ['ENOENT', 'EACCES', 'EPERM', 'EIO'];
@@ -31,7 +32,7 @@ export class Origins {
   readonly #repositoryOf = memoised((folder: string) => repositoryOf(this.#ctx.sys.fs, folder));
   readonly #hasBindings = once(() => hasBindings(this.#ctx.archive));
 
-  constructor(ctx: Context, inUse: ListsInUse) {
+  constructor(ctx: Context, inUse = readListsInUse(ctx)) {
     this.#ctx = ctx;
     this.inUse = inUse;
   }
@@ -58,8 +59,8 @@ export class Origins {
     return path ? this.#projectsIn(path) : [];
   }
 
-  #ownSession(name: string): string | undefined {
-    if (!isTeamList(name)) return sessionOf(name);
+  #sessionOfTeam(name: string): string | undefined {
+    if (!isTeamList(name)) return undefined;
     const live = this.inUse.sessions.find(({ id }) => teamListOf(id) === name)?.id;
     const [only, another] = live ? [live] : (this.#byTeam().get(name) ?? []);
     return another ? undefined : only;
@@ -68,7 +69,7 @@ export class Origins {
   /** The sessions that the hook has seen using a list: those that are live, or were after the name's last life. */
   #boundTo(name: string, since: number): Binding[] {
     const live = this.inUse.bindings.filter(({ list }) => list === name);
-    if (sessionOf(name) || !this.#hasBindings()) return live;
+    if (!this.#hasBindings() || sessionOf(name)) return live;
     return [...live, ...bindingsTo(this.#ctx.archive, name).filter(({ seenAt }) => seenAt > since)];
   }
 
@@ -78,7 +79,9 @@ export class Origins {
       recorded?.projects.length || name === session
         ? recorded
         : recordedOrigins(this.#ctx.archive, session, undefined).newest;
-    return known?.projects.length ? { ...known, title: undefined } : startedIn(this.foldersOf(session));
+    if (known?.projects.length) return { ...known, title: undefined };
+    const folders = this.foldersOf(session);
+    return folders.length > 0 ? startedIn(folders) : UNKNOWN_ORIGIN;
   }
 
   /** Where a list comes from. `indexed` is what the archive has of its directory, where the caller has read that. */
@@ -87,7 +90,7 @@ export class Origins {
     let origin = indexed ?? recorded?.own ?? UNKNOWN_ORIGIN;
     const team = this.inUse.teams.find((candidate) => candidate.name === name);
     const bound = this.#boundTo(name, recorded?.earlierEndedAt ?? Infinity);
-    const own = team?.leadSession ?? this.#ownSession(name);
+    const own = team?.leadSession ?? sessionOf(name) ?? this.#sessionOfTeam(name);
     const sessions = [...(own ? [own] : []), ...bound.map(({ session }) => session)];
     const folders = [...(team?.projects ?? []), ...bound.flatMap(({ project }) => project ?? [])];
     if (folders.length > 0 || sessions.some((session) => !origin.sessions.includes(session))) {

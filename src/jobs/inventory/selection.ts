@@ -1,13 +1,23 @@
-import { allGenerations, archivedNames, generationsOf } from '../../archive/generations.ts';
+import {
+  allGenerations,
+  allRecords,
+  archivedNames,
+  generationsNamed,
+  generationsOf,
+  isArchived,
+  recordsNamed,
+} from '../../archive/generations.ts';
 import { pinnedNames } from '../../archive/pins.ts';
 import { listNames } from '../../claude/lists.ts';
-import { groupBy } from '../../model/collections.ts';
+import { groupBy, once } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
+import type { Generation } from '../../model/generation.ts';
+import { defaultGeneration } from '../../model/generation.ts';
 import { isGlob } from '../../model/glob.ts';
-import type { Generation } from '../../model/list.ts';
-import { defaultGeneration } from '../../model/list.ts';
 import type { Filter } from '../../model/policy.ts';
-import { chooseNames, matchesFilter, splitGeneration } from '../../policy/select.ts';
+import type { Names } from '../../policy/choose-names.ts';
+import { chooseNames, splitGeneration } from '../../policy/choose-names.ts';
+import { matchesFilter } from '../../policy/select.ts';
 import type { Context } from '../context.ts';
 
 /** The selectors of a command. Without patterns, every list is chosen. */
@@ -16,8 +26,15 @@ export interface Selection extends Filter {
   allowPrefixes?: boolean | undefined;
 }
 
-export const knownNames = (ctx: Context): Set<string> =>
-  new Set([...listNames(ctx), ...archivedNames(ctx.archive), ...pinnedNames(ctx.archive)]);
+/** The names that are in the archive, on disk or pinned. */
+export function knownNames(ctx: Context): Names {
+  const others = once(() => new Set([...listNames(ctx), ...pinnedNames(ctx.archive)]));
+  const all = once(() => new Set([...others(), ...archivedNames(ctx.archive)]));
+  return {
+    has: (name) => isArchived(ctx.archive, name) || others().has(name),
+    [Symbol.iterator]: () => all().values(),
+  };
+}
 
 export interface ChosenList {
   name: string;
@@ -42,35 +59,47 @@ export function generationNamed(ctx: Context, name: string, number: number | und
   throw new Failure(`${name} has no generation ${number}; it has ${all.map((one) => one.generation).join(', ')}.`);
 }
 
+/** `label` is the name that `show` takes: with its generation, unless the bare name means this one. */
+export type LabelledGeneration = Generation & { label: string };
+
 /**
- * The archived generations that a selection chooses, each with the name to show it by. A bare name chooses all of its
- * generations, and `NAME@2` one.
+ * The generations that a selection chooses. A bare name chooses all of its generations, and `NAME@2` one. `load` gives
+ * those to choose from, and is told the names if the selection has any.
  */
 export function chooseGenerations(
   ctx: Context,
   selection: Selection,
-  among: readonly Generation[] = allGenerations(ctx.archive),
-): (Generation & { label: string })[] {
+  load = (names?: readonly string[]) => (names ? generationsNamed(ctx.archive, names) : allGenerations(ctx.archive)),
+): LabelledGeneration[] {
   const { patterns = [], allowPrefixes } = selection;
-  const known = patterns.length > 0 ? knownNames(ctx) : new Set<string>();
-  const wanted = new Set(
-    patterns.flatMap((text) => {
-      const { pattern, generation = '' } = splitGeneration(text, known);
-      return [...chooseNames([pattern], known, allowPrefixes)].map((name) => `${name}/${generation}`);
-    }),
-  );
-  const chosen = ({ name, generation }: Generation) =>
+  const known = knownNames(ctx);
+  const asked = patterns.flatMap((text) => {
+    const { pattern, generation = '' } = splitGeneration(text, known);
+    return [...chooseNames([pattern], known, allowPrefixes)].map((name) => ({ name, generation }));
+  });
+  const wanted = new Set(asked.map(({ name, generation }) => `${name}/${generation}`));
+  const isChosen = ({ name, generation }: Generation) =>
     patterns.length === 0 || wanted.has(`${name}/`) || wanted.has(`${name}/${generation}`);
+  const among = load(patterns.length > 0 ? asked.map(({ name }) => name) : undefined);
   return [...groupBy(among, ({ name }) => name).values()].flatMap((generations) => {
     const defaultCopy = defaultGeneration(generations);
     return generations
-      .filter((one) => chosen(one) && matchesFilter(one, selection))
+      .filter((one) => isChosen(one) && matchesFilter(one, selection))
       .map((one) => Object.assign(one, { label: one === defaultCopy ? one.name : `${one.name}@${one.generation}` }));
   });
 }
 
+/** The same, with the records of lists that a rule forbids copying. */
+export const chooseRecords = (ctx: Context, selection: Selection): LabelledGeneration[] =>
+  chooseGenerations(ctx, selection, (names) => (names ? recordsNamed(ctx.archive, names) : allRecords(ctx.archive)));
+
 /** Whether a selection says anything, so that it may leave some list out. */
-export const narrows = ({ patterns = [], project, state, kind }: Selection): boolean =>
+export const narrows = ({
+  patterns = [],
+  project,
+  state,
+  kind,
+}: Omit<Selection, 'project'> & { project?: unknown }): boolean =>
   patterns.length > 0 || (project ?? state ?? kind) !== undefined;
 
 export const matchesSeveral = (ctx: Context, pattern: string): boolean =>

@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { changeOrigin, unsettledOrigins } from '../../archive/origins.ts';
 import { property, setProperty } from '../../archive/properties.ts';
 import { noteErasure } from '../../archive/scrub.ts';
-import { kindOf } from '../../model/list.ts';
+import { kindOf } from '../../model/list-name.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import type { Context } from '../context.ts';
 import { ruleProjects } from '../retention/policy-in-force.ts';
-import { readListsInUse } from './lists-in-use.ts';
 import { Origins } from './origins.ts';
 import { SessionLinker } from './session-linker.ts';
 
@@ -16,7 +15,7 @@ import { SessionLinker } from './session-linker.ts';
  */
 export function settleOrigins(ctx: Context): void {
   const { archive } = ctx;
-  const origins = new Origins(ctx, readListsInUse(ctx));
+  const origins = new Origins(ctx);
   const linker = new SessionLinker(ctx, origins);
   const news = unsettledOrigins(archive, origins.sessionsWithTranscripts).flatMap(
     ({ id, name, activeAt, origin: known }) => {

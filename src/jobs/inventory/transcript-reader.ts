@@ -70,13 +70,13 @@ export class TranscriptReader {
 
   /** Transcripts by session, the session's own first, since some subagents repeat its calls. */
   bySession(transcripts: readonly Transcript[]): Map<string, Transcript[]> {
-    const sessionOf = (one: Transcript) =>
+    const ownerOf = (one: Transcript) =>
       ownerByPath(this.#ctx, one.path).session ??
       this.headOf(one)?.sessionId ??
       (one.agent ? '' : transcriptName(one.path));
     const sessions = groupBy(
       transcripts.toSorted((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent))),
-      sessionOf,
+      ownerOf,
     );
     return new Map([...sessions].filter(([session]) => isListName(session)));
   }

@@ -1,4 +1,5 @@
 import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
+import { generationsAroundTasks } from '../../archive/generations.ts';
 import { openArchive } from '../../archive/open.ts';
 import { dropProperty, setProperty } from '../../archive/properties.ts';
 import { finishedIdsOf, handlesOf, lastVersions, taskAt } from '../../archive/tasks.ts';
@@ -7,7 +8,8 @@ import { codeOf, Failure } from '../../model/errors.ts';
 import type { ExportedList } from '../../model/shown-list.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { writePieces } from '../../system/write-files.ts';
-import { asIfCaptured, capture, goOnAsIfCaptured } from '../capture/capture.ts';
+import { asIfCaptured, goOnAsIfCaptured } from '../capture/as-if-captured.ts';
+import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { chooseGenerations, narrows, type Selection } from '../inventory/selection.ts';
 import { writeFolder } from '../restore/write-lists.ts';
@@ -28,7 +30,9 @@ export function writeNew(file: string, pieces: Iterable<string>): void {
 export function exportLists(ctx: Context, selection: Selection): ExportedList[] {
   const { archive } = ctx;
   goOnAsIfCaptured(ctx);
-  const withTasks = newestFirst(chooseGenerations(ctx, selection)).filter(({ total }) => total > 0);
+  const withTasks = newestFirst(
+    chooseGenerations(ctx, selection, () => generationsAroundTasks(archive).filter(({ copied }) => copied)),
+  ).filter(({ total }) => total > 0);
   return withTasks.map((generation) =>
     Object.assign(generation, {
       *tasks() {

@@ -1,27 +1,33 @@
 import { findTasks } from '../../archive/find-tasks.ts';
-import { allRecords } from '../../archive/generations.ts';
+import { generationsAroundTasks } from '../../archive/generations.ts';
 import { runsSince } from '../../archive/runs.ts';
 import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/tasks.ts';
 import { savedBetween } from '../../archive/totals.ts';
 import { newestFirst, sum } from '../../model/collections.ts';
+import type { Fate } from '../../model/list-entry.ts';
+import { leavingOf } from '../../model/list-entry.ts';
 import type { Report, ReportedList } from '../../model/report.ts';
 import type { TaskQuery } from '../../model/search.ts';
 import { NOTHING_SAVED } from '../../model/status.ts';
-import { goOnAsIfCaptured } from '../capture/capture.ts';
+import { goOnAsIfCaptured } from '../capture/as-if-captured.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../inventory/selection.ts';
-import { chooseGenerations, narrows } from '../inventory/selection.ts';
+import { chooseGenerations, chooseRecords, narrows } from '../inventory/selection.ts';
 import { strandedIn } from '../restore/stranded.ts';
 import { changesIn } from './history.ts';
-import { readStatusAndCatalog } from './status.ts';
+import { readStatus } from './status.ts';
 
 /** What happened in a period, and what is about to. It changes nothing. */
 export function buildReport(ctx: Context, selection: Selection, since: number, until: number): Report {
   const { archive } = ctx;
-  const { status, catalog } = readStatusAndCatalog(ctx);
-  const known = new Map(catalog.lists.map((list) => [list.name, list]));
+  const onDisk = new Map<string, { fate: Fate; bytes: number }>();
+  const status = readStatus(ctx, (list, fates) => onDisk.set(list.name, { fate: fates.of(list), bytes: list.bytes }));
   goOnAsIfCaptured(ctx);
-  const chosen = newestFirst(chooseGenerations(ctx, selection, allRecords(archive)));
+  const chosen = newestFirst(
+    narrows(selection)
+      ? chooseRecords(ctx, selection)
+      : chooseGenerations(ctx, {}, () => generationsAroundTasks(archive)),
+  );
   const names = new Set(chosen.map(({ name }) => name));
   const isChosen = (name: string) => !narrows(selection) || names.has(name);
   const savedTasks = savedBetween(archive, since, until);
@@ -29,13 +35,12 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
   const superseded = supersededHandles(archive);
 
   const reported = (generation: (typeof chosen)[number]): ReportedList => {
-    const { id, name, leftAt, leftBy, source, machine } = generation;
-    const list = known.get(name);
+    const { id, name, leftAt } = generation;
     return {
       generation,
-      fate: leftAt === undefined && list ? catalog.entryOf(list).fate : undefined,
-      left: leftAt === undefined ? undefined : { at: leftAt, by: leftBy, source, machine },
-      nameIsTaken: leftAt !== undefined && list?.disk !== undefined,
+      fate: leftAt === undefined ? onDisk.get(name)?.fate : undefined,
+      left: leftAt === undefined ? undefined : leavingOf(generation),
+      nameIsTaken: leftAt !== undefined && onDisk.has(name),
       finishedIds: () => finishedIdsOf(archive, id),
       *tasks() {
         for (const handle of handlesOf(archive, id)) {
@@ -55,7 +60,7 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
     chosen.flatMap((generation) => (generation.total > 0 ? [[generation.id, reported(generation)]] : [])),
   );
   const find = (query: TaskQuery) =>
-    findTasks(archive, query).filter(({ listId, handle }) => lists.has(listId) && !superseded.has(handle));
+    findTasks(archive, query).found.filter(({ listId, handle }) => lists.has(listId) && !superseded.has(handle));
   const saved = { ...NOTHING_SAVED };
   for (const [, generationId, how] of savedTasks) saved[how] += Number(lists.has(generationId));
   const runs = runsSince(archive, since).filter(({ at }) => at < until);
@@ -75,6 +80,6 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
     finished: find({ status: ['completed'], since, until }),
     open: find({ status: ['open'], until }),
     lists,
-    bytesOnDisk: sum(catalog.lists, ({ name, disk }) => (disk && isChosen(name) ? disk.bytes : 0)),
+    bytesOnDisk: sum([...onDisk], ([name, { bytes }]) => (isChosen(name) ? bytes : 0)),
   };
 }

@@ -2,18 +2,18 @@ import { generationsOf } from '../../archive/generations.ts';
 import { historyOf, lastVersions, tasksOf } from '../../archive/tasks.ts';
 import type { ShownList } from '../../model/shown-list.ts';
 import { parseTask, taskFileName, taskIdOf } from '../../model/task.ts';
-import { asIfCaptured } from '../capture/capture.ts';
+import { asIfCaptured } from '../capture/as-if-captured.ts';
 import type { Context } from '../context.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 import { changesIn } from './history.ts';
-import { Catalog } from './list.ts';
+import { listEntries } from './list.ts';
 
 /** One list: what the archive holds of it, brought up to date from the disk. */
 export function show(ctx: Context, text: string, withHistory = false): ShownList {
   const { archive } = ctx;
   const { name, generation: number } = chooseOne(ctx, text);
-  const [entry] = new Catalog(ctx, { patterns: [name] }, policyOrKeepAll(ctx).policy).entries();
+  const [entry] = listEntries(ctx, { patterns: [name] }, policyOrKeepAll(ctx).policy).entries;
   return asIfCaptured(
     ctx,
     { names: [name], rules: [] },

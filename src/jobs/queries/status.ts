@@ -1,7 +1,8 @@
 import { generationsById, purgedByClaude } from '../../archive/generations.ts';
 import { lastPass } from '../../archive/runs.ts';
 import { archiveTotals, savedInAll } from '../../archive/totals.ts';
-import type { Status } from '../../model/status.ts';
+import type { InspectedList } from '../../model/list.ts';
+import type { Expiring, Status } from '../../model/status.ts';
 import { WEEK } from '../../model/time.ts';
 import { forgetTime } from '../../policy/plan-erasures.ts';
 import { readClock } from '../clock.ts';
@@ -9,34 +10,46 @@ import type { Context } from '../context.ts';
 import { newlyPurged } from '../erasure/claude-purge.ts';
 import { troubledProfiles } from '../health/other-profiles.ts';
 import { checkProtection } from '../health/protection.ts';
+import { Catalog } from '../inventory/catalog.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 import { todoFileNames } from '../todos/todo-files.ts';
 import { listBackups } from '../upkeep/backups.ts';
-import { Catalog } from './list.ts';
+import { Fates } from './fates.ts';
+import { expiringEntryOf, mostPressingFirst } from './list.ts';
 
-/** The state of things, and the catalog that it was made from. It changes nothing. */
-export function readStatusAndCatalog(ctx: Context): { status: Status; catalog: Catalog } {
+/** The state of things. It changes nothing. `visit` is shown each list on disk. */
+export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fates) => void): Status {
   const { archive, sys } = ctx;
   const { policy, invalid } = policyOrKeepAll(ctx);
-  const catalog = new Catalog(ctx, {}, policy, true);
+  const catalog = new Catalog(ctx);
+  const fates = new Fates(ctx, catalog, policy);
+  const inAWeek = sys.now() + WEEK;
   const lists = { total: 0, open: 0, finished: 0, empty: 0, pinned: 0, live: 0 };
-  for (const disk of catalog.lists.flatMap((list) => list.disk ?? [])) {
-    lists.total++;
-    lists[disk.state]++;
-    lists.pinned += Number(disk.pinned);
-    lists.live += Number(disk.live);
+  const expiring: Expiring[] = [];
+  const suspects: string[] = [];
+  for (const part of catalog.onDisk()) {
+    for (const list of part) {
+      lists.total++;
+      lists[list.state]++;
+      lists.pinned += Number(list.pinned);
+      lists.live += Number(list.live);
+      if (list.pinned || !list.captured) suspects.push(list.name);
+      visit?.(list, fates);
+    }
+    const due = catalog.withCopies(part.filter((list) => fates.expiresBy(list, inAWeek)));
+    expiring.push(...due.map((list) => expiringEntryOf(list, catalog, fates)));
   }
   const clock = readClock(ctx);
   const purged = [...purgedByClaude(archive), ...generationsById(archive, newlyPurged(ctx))];
-  const status: Status = {
+  return {
     claudeDir: ctx.claudeDir,
-    protection: checkProtection(ctx, { inventory: catalog.inventory }),
+    protection: checkProtection(ctx, { suspects }),
     troubledProfiles: troubledProfiles(ctx),
     backups: listBackups(ctx),
     period: invalid ? undefined : policy.period,
     settingsError: invalid?.message,
     lists,
-    expiring: catalog.expiringBy(sys.now() + WEEK),
+    expiring: mostPressingFirst(expiring),
     archive: archiveTotals(archive),
     saved: savedInAll(archive),
     purgedByClaude: purged.map((one) => ({
@@ -47,7 +60,4 @@ export function readStatusAndCatalog(ctx: Context): { status: Status; catalog: C
     todoFiles: todoFileNames(ctx).length,
     lastPass: lastPass(archive),
   };
-  return { status, catalog };
 }
-
-export const readStatus = (ctx: Context): Status => readStatusAndCatalog(ctx).status;

@@ -8,14 +8,14 @@ import { workIn } from '../../claude/replay.ts';
 import { readList } from '../../claude/snapshot.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';
 import { memoised, once, unique } from '../../model/collections.ts';
-import { isTeamList, kindOf, teamListOf } from '../../model/list.ts';
+import { isTeamList, kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import { groupBySharedList, shellOf } from '../../policy/shared-lists.ts';
 import type { Context } from '../context.ts';
+import type { Evidence } from '../inventory/evidence.ts';
 import { scanOf } from '../inventory/inspect.ts';
-import type { Inventory } from '../inventory/inventory.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import { knownNames } from '../inventory/selection.ts';
 import type { Transcript } from '../inventory/transcript-reader.ts';
@@ -24,7 +24,7 @@ import { rulesOf } from '../retention/policy-in-force.ts';
 export type NamedList = { name: string; origin: Origin };
 
 /** The named lists that are on disk or were, with the sessions that are known to have used them. */
-function namedLists(ctx: Context, { origins, linker }: Inventory, exhaustive: boolean) {
+function namedLists(ctx: Context, { origins, linker }: Evidence, exhaustive: boolean) {
   const archived = namedRecords(ctx.archive).map((record) => ({
     name: record.name,
     origin: exhaustive ? linker.linkArchived(record.id, record, record.activeAt, true) : record,
@@ -55,7 +55,7 @@ export const listsIn = (bookmark: Bookmark | undefined): string[] => bookmark?.l
 /** Decides which list each call of a session went to. */
 export class Placement {
   readonly #ctx: Context;
-  readonly #inventory: Inventory;
+  readonly #evidence: Evidence;
   readonly #sessions: ReadonlyMap<string, Transcript[]>;
   /** What the user has said, and what the calls of several sessions have shown. */
   readonly #told: Map<string, string>;
@@ -69,21 +69,21 @@ export class Placement {
 
   constructor(
     ctx: Context,
-    inventory: Inventory,
+    evidence: Evidence,
     sessions: ReadonlyMap<string, Transcript[]>,
     told: Map<string, string>,
     exhaustive: boolean,
   ) {
     this.#ctx = ctx;
-    this.#inventory = inventory;
+    this.#evidence = evidence;
     this.#sessions = sessions;
     this.#told = told;
-    this.#named = once(() => namedLists(ctx, inventory, exhaustive));
+    this.#named = once(() => namedLists(ctx, evidence, exhaustive));
   }
 
   /** A session's transcripts, read. */
   readonly read = memoised((session: string) => {
-    const read = this.#inventory.linker.reader.read(this.#sessions.get(session) ?? []);
+    const read = this.#evidence.linker.reader.read(this.#sessions.get(session) ?? []);
     for (const { events } of read) for (const { team } of events) if (team) this.#teams.add(team);
     return read;
   });
@@ -99,7 +99,7 @@ export class Placement {
 
   /** The lists that an earlier run put a session's tasks in. */
   recordedFor(session: string): string[] {
-    const { reader } = this.#inventory.linker;
+    const { reader } = this.#evidence.linker;
     return unique(...(this.#sessions.get(session) ?? []).map((one) => listsIn(reader.bookmarkOf(one))));
   }
 
@@ -109,7 +109,7 @@ export class Placement {
     const told = this.#told.get(session) ?? (before === session ? undefined : before);
     const noted = told ?? (bindingOf(this.#ctx.archive, session)?.list || this.#namedBySession().get(session));
     if (noted) return noted;
-    if (this.#known().has(session) && this.#inventory.linker.hasKnownList(session)) return session;
+    if (this.#known().has(session) && this.#evidence.linker.hasKnownList(session)) return session;
     const team = teamListOf(session);
     return this.#known().has(team)
       ? (pointerIn(this.#ctx, team) ?? archivedPointer(this.#ctx.archive, team) ?? team)
@@ -134,7 +134,7 @@ export class Placement {
 
   /** A list of two projects is under the `delete` rule of neither, so timing alone joins no session to one across such a rule. */
   #isRuledAlike(session: string, { name, origin }: NamedList): boolean {
-    const { origins } = this.#inventory;
+    const { origins } = this.#evidence;
     const rules = rulesOf(this.#ctx);
     return (
       mayCopy(name, origins.located(startedIn(origins.foldersOf(session))), rules) === mayCopy(name, origin, rules)
@@ -151,7 +151,7 @@ export class Placement {
     }
     const homeless = sessions
       .filter((session) => !this.#shownHome(session) && this.#ownEvents(session).length > 0)
-      .map((session) => ({ ...this.#workOf(session), project: this.#inventory.origins.foldersOf(session)[0] }));
+      .map((session) => ({ ...this.#workOf(session), project: this.#evidence.origins.foldersOf(session)[0] }));
     const shells = () => [
       ...new Map(this.#named().flatMap((list) => (list.highId > 0 ? [[list.name, list]] : []))).values(),
     ];

@@ -5,13 +5,13 @@ import { property } from '../../archive/properties.ts';
 import { rehearse } from '../../archive/rehearse.ts';
 import { missingTasks } from '../../archive/totals.ts';
 import { greatest, sum, unique } from '../../model/collections.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Recovery } from '../../model/recovery.ts';
+import { LOG_DELAY } from '../../model/session-work.ts';
 import { HOUR } from '../../model/time.ts';
-import { LOG_DELAY } from '../../policy/link-sessions.ts';
-import { mayCopy } from '../../policy/rules.ts';
-import { asIfCaptured } from '../capture/capture.ts';
+import { forbidsByProject, mayCopy } from '../../policy/rules.ts';
+import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -101,7 +101,7 @@ const BEFORE_FIRST_PASS = HOUR;
 /** For a pass, after its capture: recovers from what transcripts have gained since the archive was made. */
 export async function recoverMissed(given: Context): Promise<Recovery | undefined> {
   // Whether a session's folder is a worktree decides whether it may be copied, and nothing else will find that out.
-  const mustLook = given.config.rules.some(({ action, project }) => action === 'delete' && project !== undefined);
+  const mustLook = given.config.rules.some(forbidsByProject);
   const ctx = { ...given, staysOutOfProjects: given.staysOutOfProjects && !mustLook };
   const since = (property(ctx.archive, 'createdAt') ?? ctx.sys.now()) - BEFORE_FIRST_PASS;
   const replayed = await replayTranscripts(ctx, { since });

@@ -5,13 +5,13 @@ import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { groupBy, memoised, once, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
-import { kindOf, teamListOf } from '../../model/list.ts';
+import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
-import { chooseNames } from '../../policy/select.ts';
+import { chooseNames } from '../../policy/choose-names.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { readEvidence } from '../inventory/evidence.ts';
 import type { SessionLinker } from '../inventory/session-linker.ts';
 import type { Transcript, TranscriptReader } from '../inventory/transcript-reader.ts';
 import type { TodoHistory } from '../todos/todo-history.ts';
@@ -132,8 +132,8 @@ async function readDue(
 
 /** Replays the calls of each list that a new or grown transcript has written to. It changes nothing. */
 export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
-  const inventory = takeInventory(ctx, []);
-  const { origins, linker } = inventory;
+  const evidence = readEvidence(ctx);
+  const { origins, linker } = evidence;
   const { reader } = linker;
   const { since, as } = options;
   const grown = reader.all().filter((one) => one.file.mtime >= (since ?? -Infinity) && !reader.isUnchanged(one));
@@ -141,7 +141,7 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
   const eligible = new Set((since === undefined ? sessions : reader.bySession(grown)).keys());
   const chosen = [...(options.sessions?.length ? chooseNames(options.sessions, eligible) : eligible)];
   const told = new Map(as ? chosen.map((session) => [session, as]) : []);
-  const placement = new Placement(ctx, inventory, sessions, told, since === undefined && grown.length > 0);
+  const placement = new Placement(ctx, evidence, sessions, told, since === undefined && grown.length > 0);
   const isDue = (session: string) =>
     sessions.get(session)?.some((one) => !reader.isUnchanged(one) || !reader.bookmarkOf(one)?.list.includes('/')) ||
     (placement.knownHome(session) ?? session) !== placement.recordedFor(session)[0];

@@ -9,12 +9,11 @@ import type { Departure, StoredFile } from '../../archive/versions.ts';
 import { filesOf, taskIn } from '../../archive/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
 import { greatest, once, unique } from '../../model/collections.ts';
-import type { Generation } from '../../model/list.ts';
-import { kindOf } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
+import { kindOf } from '../../model/list-name.ts';
 import type { Task } from '../../model/task.ts';
-import { isFinished, taskBytes, taskFileName } from '../../model/task.ts';
+import { isFinished, taskBytes, taskFile, taskFileName } from '../../model/task.ts';
 import type { Context } from '../context.ts';
-import { taskFile } from '../todos/todo-lists.ts';
 import type { ReplayedList } from './replay-transcripts.ts';
 
 type Home = { generation: Generation; files: Map<string, StoredFile> };

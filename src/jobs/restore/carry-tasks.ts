@@ -6,15 +6,15 @@ import { listDir } from '../../claude/layout.ts';
 import { scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { Failure } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { ShownTask, Task } from '../../model/task.ts';
-import { asWritten, carriedFromOf, isInternal, taskBytes, taskFileName } from '../../model/task.ts';
+import { asWritten, carriedFromOf, isInternal, taskFile, tasksIn } from '../../model/task.ts';
 import { carry } from '../../policy/carry.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { GatedContext } from '../retention/gate.ts';
-import { addFiles, NEW_FILE_MODE, tasksIn, watermarkFile } from './write-lists.ts';
+import { addFiles, watermarkFile } from './write-lists.ts';
 
 export const generationOnDisk = ({ archive }: Context, name: string): Generation | undefined =>
   recordsOf(archive, name).find(({ leftAt }) => leftAt === undefined);
@@ -67,11 +67,7 @@ export async function carryTasks(
   if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
   await addFiles(ctx, name, (list) => {
     carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
-    const files = carried.added.map(({ task }) => ({
-      name: taskFileName(task.id),
-      content: taskBytes(task),
-      mode: NEW_FILE_MODE,
-    }));
+    const files = carried.added.map(({ task }) => taskFile(task, ctx.sys.now()));
     // A model that remembers the old list must not find a new task under one of its ids.
     return carried.keepsIds ? [...files, watermarkFile(highId)] : files;
   });

@@ -1,11 +1,10 @@
-import { allRecords, recordsNamed } from '../../archive/generations.ts';
 import { setClosed } from '../../archive/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
 import { isOpen } from '../../model/task.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../inventory/selection.ts';
-import { chooseGenerations } from '../inventory/selection.ts';
+import { chooseRecords } from '../inventory/selection.ts';
 import { tasksWherever } from './carry-tasks.ts';
 
 /** Stops counting the open tasks of lists as open, or only one of them; `undo` counts them again. It changes no list. */
@@ -15,10 +14,7 @@ export async function dismiss(
   { task: only, undo }: { task?: string | undefined; undo?: boolean | undefined },
 ) {
   await capture(ctx);
-  const { patterns = [] } = selection;
-  const named = recordsNamed(ctx.archive, patterns);
-  const areAllNames = patterns.length > 0 && patterns.every((pattern) => named.some(({ name }) => name === pattern));
-  const chosen = chooseGenerations(ctx, selection, areAllNames ? named : allRecords(ctx.archive));
+  const chosen = chooseRecords(ctx, selection);
   if (only && new Set(chosen.map(({ name }) => name)).size !== 1) throw new Failure('--task takes one list.', 'usage');
   const generations = only && chosen.length > 1 ? chosen.filter(({ name, label }) => label === name) : chosen;
   return ctx.archive.write(() =>

@@ -2,7 +2,7 @@ import type { Binding } from '../../archive/bindings.ts';
 import { property, setProperty } from '../../archive/properties.ts';
 import { sessionBefore } from '../../archive/recent-sessions.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
-import { kindOf } from '../../model/list.ts';
+import { kindOf } from '../../model/list-name.ts';
 import type { Offer, Stranded } from '../../model/restore.ts';
 import { DAY, WEEK } from '../../model/time.ts';
 import { shortHash } from '../../system/digest.ts';

@@ -5,16 +5,16 @@ import { bestVersions, tasksOf } from '../../archive/tasks.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
 import { highestId } from '../../claude/snapshot.ts';
 import type { Problem } from '../../model/errors.ts';
-import { Failure, ignoringErrors, problemWith } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
+import { Failure, problemWith } from '../../model/errors.ts';
+import type { Generation } from '../../model/generation.ts';
 import { count } from '../../model/numbers.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import type { Opening, Restored } from '../../model/restore.ts';
 import type { ShownTask, Task } from '../../model/task.ts';
-import { isFinished, isInternal, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
+import { isFinished, isInternal, parseTask, taskBytes, taskIdOf, tasksIn } from '../../model/task.ts';
 import { unclaimed, withEdges } from '../../policy/carry.ts';
-import { lstatIfPresent, statIfPresent } from '../../system/files.ts';
+import { lstatIfPresent, statIfVisible } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
@@ -28,7 +28,7 @@ import { throughGate } from '../retention/gate.ts';
 import type { Carried } from './carry-tasks.ts';
 import { carryTasks, generationOnDisk, markMoved } from './carry-tasks.ts';
 import type { NewFile } from './write-lists.ts';
-import { addFiles, installLists, tasksIn, watermarkFile } from './write-lists.ts';
+import { addFiles, installLists, watermarkFile } from './write-lists.ts';
 
 export interface RestoreOptions {
   as?: string | undefined;
@@ -73,7 +73,7 @@ const taken = (name: string) =>
   );
 
 /** Puts a generation back under a name, or completes it where it is still there. Returns the files that it wrote. */
-async function putBack(ctx: GatedContext, generation: Generation, name: string, files: readonly NewFile[]) {
+async function restoreUnder(ctx: GatedContext, generation: Generation, name: string, files: readonly NewFile[]) {
   const own = name === generation.name;
   if (own && generation.leftAt === undefined) {
     return addFiles(ctx, name, (list) => {
@@ -97,7 +97,7 @@ async function writeOut(
   options: RestoreOptions,
 ): Promise<Carried> {
   if (options.into) return carryTasks(ctx, generation, tasks, name);
-  const files = await putBack(ctx, generation, name, filesToRestore(ctx, generation, tasks, options));
+  const files = await restoreUnder(ctx, generation, name, filesToRestore(ctx, generation, tasks, options));
   const added = tasksIn(files).flatMap((task) => (isInternal(task) ? [] : { from: task.id, task }));
   const isCopy = name !== generation.name;
   const withOrigin = (origin: Origin) => (isCopy ? mergeOrigins(origin, { ...generation, sessions: [] }) : origin);
@@ -113,7 +113,7 @@ async function writeOut(
 
 /** How a list can be opened in Claude Code. */
 export function whereToOpen(ctx: Context, origins: Origins, name: string, projects: readonly string[]): Opening {
-  const project = projects.find((folder) => ignoringErrors(['EACCES'], () => statIfPresent(ctx.sys.fs, folder)));
+  const project = projects.find((folder) => statIfVisible(ctx.sys.fs, folder));
   return { name, project, resumable: origins.transcriptOf(name) !== undefined };
 }
 

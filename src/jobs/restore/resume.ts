@@ -3,15 +3,16 @@ import { bindingOf } from '../../archive/bindings.ts';
 import { projectOf } from '../../claude/layout.ts';
 import { repositoryOf } from '../../config/projects.ts';
 import { Failure } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import { isInside } from '../../model/project.ts';
 import type { Opening, Resumed, Stranded } from '../../model/restore.ts';
 import { carriedFromOf, isOpen } from '../../model/task.ts';
 import { statIfPresent } from '../../system/files.ts';
-import { asIfCaptured, capture } from '../capture/capture.ts';
+import { asIfCaptured } from '../capture/as-if-captured.ts';
+import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { Current } from '../inventory/current-list.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { Origins } from '../inventory/origins.ts';
 import { chooseOne, generationNamed } from '../inventory/selection.ts';
 import type { GatedContext } from '../retention/gate.ts';
 import { throughGate } from '../retention/gate.ts';
@@ -57,7 +58,7 @@ export function resume(ungated: Context, { session, list }: Current, cwd: string
     const nearby = strandedNear(ctx, (session && bindingOf(ctx.archive, session)?.project) ?? cwd).filter(
       ({ generation }) => generation.name !== list,
     );
-    const before = session && leftBySessionsBefore(ctx, session, takeInventory(ctx, []).origins.transcriptOf(session));
+    const before = session && leftBySessionsBefore(ctx, session, new Origins(ctx).transcriptOf(session));
     // With nothing named, a second call shows what the first one brought, and does not go on to the next list.
     const offered =
       (before && before.generation.name !== list ? before : undefined) ??
@@ -81,7 +82,7 @@ export function strandedToOpen(ctx: Context, cwd: string, text?: string): (Stran
   return asIfCaptured(ctx, {}, () => {
     const named = text === undefined ? undefined : strandedAmong(ctx, [chooseOne(ctx, text).name]);
     const nearby = named ?? strandedNear(ctx, cwd);
-    const { origins } = takeInventory(ctx, []);
+    const origins = new Origins(ctx);
     const lists = named ?? (nearby.length > 0 ? nearby : strandedIn(ctx, undefined));
     return lists.map((one) => ({
       ...one,

@@ -6,8 +6,9 @@ import { listsNamedAfter } from '../../claude/session-list.ts';
 import { readForkParent } from '../../claude/transcripts.ts';
 import { groupBy, newestFirst, unique } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
-import type { Generation } from '../../model/list.ts';
-import { defaultGeneration, sessionOf } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
+import { defaultGeneration } from '../../model/generation.ts';
+import { sessionOf } from '../../model/list-name.ts';
 import type { Stranded } from '../../model/restore.ts';
 import { isOpen } from '../../model/task.ts';
 import type { Context } from '../context.ts';
@@ -34,10 +35,9 @@ export function strandedAmong(
     )
     .filter(isWanted);
   if (generations.length === 0) return [];
-  const { isLive, mayUse } = readListsInUse(ctx, exceptProcess);
+  const { isInUse } = readListsInUse(ctx, exceptProcess);
   return newestFirst(generations).flatMap((generation) => {
-    if (isLive(generation.name) || (generation.kind === 'named' && mayUse(generation.sessions, generation.name)))
-      return [];
+    if (isInUse(generation.name, generation)) return [];
     const open = generation.copied ? generation.open : tasksWherever(ctx, generation).filter(isOpen).length;
     return open > 0 ? { generation, open } : [];
   });

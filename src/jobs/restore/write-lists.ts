@@ -6,9 +6,8 @@ import { underLock } from '../../claude/locks.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { makeStagingFolder, moveIntoTasks } from '../../claude/staging.ts';
 import { Failure } from '../../model/errors.ts';
-import type { FileCopy, Snapshot } from '../../model/list.ts';
-import type { Task } from '../../model/task.ts';
-import { byId, parseTask } from '../../model/task.ts';
+import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
+import { NEW_FILE_MODE } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Files } from '../../system/system.ts';
@@ -78,16 +77,11 @@ export function installLists(ctx: GatedContext, lists: readonly NewList[]): Prom
   });
 }
 
-export const NEW_FILE_MODE = 0o644;
-
 export const watermarkFile = (id: number): NewFile => ({
   name: WATERMARK,
   content: Buffer.from(String(id)),
   mode: NEW_FILE_MODE,
 });
-
-export const tasksIn = (files: readonly NewFile[]): Task[] =>
-  files.flatMap(({ name, content }) => parseTask(name, content) ?? []).sort(byId);
 
 /** Adds files to a list on disk, under its lock. `choose` sees the list as it is then; each file arrives by a rename. */
 export function addFiles(ctx: GatedContext, name: string, choose: (list: Snapshot) => readonly NewFile[]) {

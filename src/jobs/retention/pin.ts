@@ -24,7 +24,7 @@ export async function pin(ctx: Context, names: readonly string[]): Promise<Pinne
 
 export function unpin(ctx: Context, selection: Selection): string[] {
   const pins = pinnedNames(ctx.archive);
-  const names = chooseLists(ctx, selection).lists.flatMap(({ name }) => (pins.has(name) ? name : []));
+  const names = chooseLists(ctx, selection).flatMap(({ name }) => (pins.has(name) ? name : []));
   ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, false)));
   return names;
 }

@@ -1,19 +1,20 @@
 import { allRecords, archivedNames, generationsById } from '../../archive/generations.ts';
 import type { ListDecision } from '../../model/plan.ts';
 import { EMPTY_PLAN, type Plan, type Request } from '../../model/plan.ts';
+import { chooseNames } from '../../policy/choose-names.ts';
 import { planCopyErasures, planSavedErasures } from '../../policy/plan-erasures.ts';
 import type { Circumstances } from '../../policy/plan-lists.ts';
-import { needsInspection, planLists } from '../../policy/plan-lists.ts';
+import { planList } from '../../policy/plan-lists.ts';
 import { planTodoDeletions } from '../../policy/plan-todos.ts';
 import { keepDependents, keepPointerTargets, withoutTrustingClock } from '../../policy/safeguards.ts';
-import { chooseNames } from '../../policy/select.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { obstaclesIn } from '../erasure/apply-erasures.ts';
 import { expiredInArchive } from '../erasure/archive-expiry.ts';
+import { Catalog } from '../inventory/catalog.ts';
+import type { Evidence } from '../inventory/evidence.ts';
 import { inspect } from '../inventory/inspect.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { takeInventory } from '../inventory/inventory.ts';
 import { readTodoFiles } from '../todos/todo-files.ts';
 import { policyOf } from './policy-in-force.ts';
 
@@ -25,26 +26,28 @@ export interface PurgeRequest extends Omit<Request, 'names'> {
 /** Decides the fate of the lists, and inspects only those whose decision needs it. */
 export function decideOnLists(
   ctx: Context,
-  inventory: Inventory,
+  inventories: Iterable<Inventory>,
   circumstances: Circumstances,
 ): readonly ListDecision[] {
-  const lists = inventory.lists.map((list) =>
-    needsInspection(list, circumstances) ? inspect(ctx, inventory, list) : list,
-  );
-  return keepPointerTargets(planLists(lists, circumstances));
+  const decideOn = (inventory: Inventory) =>
+    inventory.lists.map(
+      (list) => planList(list, circumstances) ?? planList(inspect(ctx, inventory, list), circumstances),
+    );
+  return keepPointerTargets(Array.from(inventories, decideOn).flat());
 }
 
 /** What a purge takes besides lists, as the request has it. */
-function planBeyondLists(ctx: Context, inventory: Inventory, lists: Plan['lists'], circumstances: Circumstances): Plan {
+function planBeyondLists(ctx: Context, evidence: Evidence, lists: Plan['lists'], circumstances: Circumstances): Plan {
   const { request, policy, clock } = circumstances;
   const { saved, names, olderThan, project, kind, state } = request;
   const todoDeletions = (erasesProject: boolean) =>
-    planTodoDeletions(readTodoFiles(ctx, inventory, erasesProject).todos, circumstances, erasesProject);
+    planTodoDeletions(readTodoFiles(ctx, evidence, erasesProject).todos, circumstances, erasesProject);
 
+  const onDisk = lists.map(({ list }) => list);
   if (saved) {
     const { erasesCopies, erasedProject } = saved;
     const generations = generationsById(ctx.archive, saved.erasures.keys());
-    const erasures = planSavedErasures(generations, saved, obstaclesIn(ctx, inventory));
+    const erasures = planSavedErasures(generations, saved, obstaclesIn(ctx, onDisk));
     return {
       ...EMPTY_PLAN,
       erasesCopies,
@@ -55,7 +58,7 @@ function planBeyondLists(ctx: Context, inventory: Inventory, lists: Plan['lists'
   }
   if (request.delete) {
     const erasedProject = olderThan === 0 && !names && !kind && !state ? project : undefined;
-    const erasures = planCopyErasures(allRecords(ctx.archive), lists, circumstances, obstaclesIn(ctx, inventory));
+    const erasures = planCopyErasures(allRecords(ctx.archive), lists, circumstances, obstaclesIn(ctx, onDisk));
     return {
       ...EMPTY_PLAN,
       erasesCopies: true,
@@ -67,20 +70,20 @@ function planBeyondLists(ctx: Context, inventory: Inventory, lists: Plan['lists'
   if (names || olderThan !== undefined) return EMPTY_PLAN;
   // By itself, a purge takes all that a pass may have held back for it.
   const todoFiles = policy.rules.some(({ action }) => action === 'delete') ? todoDeletions(false) : [];
-  const expired = { ...EMPTY_PLAN, todoFiles, erasures: expiredInArchive(ctx, inventory, circumstances) };
+  const expired = { ...EMPTY_PLAN, todoFiles, erasures: expiredInArchive(ctx, onDisk, circumstances) };
   return clock.jumped ? withoutTrustingClock(expired) : expired;
 }
 
 /** Works out what a purge would do. It changes nothing. */
 export function planPurge(ctx: Context, { patterns = [], allowPrefixes, ...asked }: PurgeRequest = {}): Plan {
-  const inventory = takeInventory(ctx);
-  const known = () => new Set([...inventory.lists.map(({ name }) => name), ...archivedNames(ctx.archive)]);
+  const catalog = new Catalog(ctx);
+  const known = () => new Set([...catalog.namesOnDisk, ...archivedNames(ctx.archive)]);
   const request = { ...asked, names: patterns.length > 0 ? chooseNames(patterns, known(), allowPrefixes) : undefined };
   const circumstances = { policy: policyOf(ctx), clock: readClock(ctx), request };
-  const lists = decideOnLists(ctx, inventory, circumstances);
+  const lists = decideOnLists(ctx, catalog.inventories(), circumstances);
   return keepDependents({
-    ...planBeyondLists(ctx, inventory, lists, circumstances),
+    ...planBeyondLists(ctx, catalog.evidence, lists, circumstances),
     lists,
-    problems: inventory.problems,
+    problems: catalog.problems,
   });
 }

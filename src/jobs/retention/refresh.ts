@@ -1,12 +1,12 @@
-import { dropRefresh, noteRefresh, refreshes } from '../../archive/refreshes.ts';
+import { dropRefresh, noteRefresh } from '../../archive/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';
-import { listNames } from '../../claude/lists.ts';
 import { ignoringErrors, type Problem, problemWith } from '../../model/errors.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { Period } from '../../model/policy.ts';
 import { HOUR, refreshTimeBefore, SECOND } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Context } from '../context.ts';
+import { Catalog } from '../inventory/catalog.ts';
 import { inspect, inspectAll } from '../inventory/inspect.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { takeInventory } from '../inventory/inventory.ts';
@@ -61,8 +61,13 @@ export function refresh(
 /** Refreshes every list, and drops the notes on those that are no longer there. */
 export function refreshAll(ctx: Context, period: Period): ReturnType<typeof refresh> {
   const { archive } = ctx;
-  const names = new Set(listNames(ctx));
-  const gone = [...refreshes(archive).keys()].filter((name) => !names.has(name));
+  const catalog = new Catalog(ctx);
+  const names = new Set(catalog.namesOnDisk);
+  const gone = [...catalog.evidence.refreshes().keys()].filter((name) => !names.has(name));
   if (gone.length > 0) archive.write(() => gone.map((name) => dropRefresh(archive, name)));
-  return refresh(ctx, takeInventory(ctx), period);
+  const parts = Array.from(catalog.inventories(), (inventory) => refresh(ctx, inventory, period));
+  return {
+    refreshed: parts.flatMap(({ refreshed }) => refreshed),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
 }

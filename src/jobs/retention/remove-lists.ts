@@ -11,12 +11,12 @@ import { commitToTrash, makeStagingFolder } from '../../claude/staging.ts';
 import { batches } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { Snapshot } from '../../model/list.ts';
 import type { ListDecision, ListRemoval, Outcome, Plan } from '../../model/plan.ts';
 import { goes, isRemoval } from '../../model/plan.ts';
 import type { Rule } from '../../model/policy.ts';
 import type { Reason } from '../../model/reasons.ts';
-import { isUnchanged, stampOf } from '../../model/stamp.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { isUnchanged } from '../../model/stamp.ts';
 import { keepPointerTargets } from '../../policy/safeguards.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { moment } from '../../system/system.ts';
@@ -39,7 +39,7 @@ const NO_COPIES: Rule = { key: 'every list', action: 'delete' };
 const CHANGED: Reason = { code: 'changed' };
 
 /** A list on its way out, with the last scan that showed it to be as planned, and the bytes that were read. */
-interface Leaving extends ListRemoval {
+interface Outgoing extends ListRemoval {
   name: string;
   scan: Scan;
   snapshot: Snapshot;
@@ -57,7 +57,7 @@ class ListRemover {
 
   constructor(ctx: GatedContext, { erasesCopies, erasures }: Plan) {
     this.#ctx = ctx;
-    this.#origins = new Origins(ctx, readListsInUse(ctx));
+    this.#origins = new Origins(ctx);
     this.#refreshes = refreshes(ctx.archive);
     const withLists = erasures.filter((decision) => goes(decision) && decision.withList);
     this.#plannedErasures = erasesCopies ? new Set(withLists.map(({ generation }) => generation.id)) : undefined;
@@ -69,7 +69,7 @@ class ListRemover {
   }
 
   /** Takes each list one step on. One for which the step gives a reason, or fails, is kept. */
-  #step<From extends ListRemoval>(lists: readonly From[], step: (list: From) => Leaving | Reason): Leaving[] {
+  #step<From extends ListRemoval>(lists: readonly From[], step: (list: From) => Outgoing | Reason): Outgoing[] {
     return lists.flatMap((list) => {
       try {
         const next = step(list);
@@ -81,7 +81,7 @@ class ListRemover {
     });
   }
 
-  #readAsPlanned(removal: ListRemoval): Leaving | Reason {
+  #readAsPlanned(removal: ListRemoval): Outgoing | Reason {
     const { name, fingerprint } = removal.list;
     const scan = scanAt(this.#ctx.sys, listDir(this.#ctx, name));
     if (!scan) return { code: 'vanished' };
@@ -96,8 +96,8 @@ class ListRemover {
    * Commits the copies durably, or for a list that a rule deletes, where it comes from. One that is to be archived and
    * gets no copy stays: it has been forgotten since it was read, or has turned out to be one that a rule forbids copying.
    */
-  #copy(lists: readonly Leaving[]): Leaving[] {
-    const sighting = ({ snapshot, list }: Leaving) => ({
+  #copy(lists: readonly Outgoing[]): Outgoing[] {
+    const sighting = ({ snapshot, list }: Outgoing) => ({
       snapshot,
       origin: this.#origins.withTranscript(list.origin),
       leaving: true,
@@ -115,14 +115,13 @@ class ListRemover {
     ];
   }
 
-  #stage(lists: readonly Leaving[], staged: string): Leaving[] {
+  #stage(lists: readonly Outgoing[], staged: string): Outgoing[] {
     const { fs } = this.#ctx.sys;
     const inUse = readListsInUse(this.#ctx);
     const pins = pinnedNames(this.#ctx.archive);
     return this.#step(lists, (leaving) => {
       const { name, list, scan } = leaving;
-      if (inUse.isLive(name) || (list.kind === 'named' && inUse.mayUse(list.origin.sessions, name)))
-        return { code: 'live' };
+      if (inUse.isInUse(name, list.origin)) return { code: 'live' };
       if (pins.has(name) && !list.pinned) return { code: 'pinned' };
       if (lstatIfPresent(fs, scan.path)?.mtimeMs !== scan.dirMtime) return CHANGED;
       fs.renameSync(scan.path, `${staged}/${name}`);
@@ -131,9 +130,9 @@ class ListRemover {
   }
 
   /** The scan of a staged list, if that holds just what was read. */
-  #scanIfAsRead({ name, scan: before, snapshot }: Leaving, staged: string): Scan | undefined {
+  #scanIfAsRead({ name, scan: before, snapshot }: Outgoing, staged: string): Scan | undefined {
     const scan = scanAt(this.#ctx.sys, `${staged}/${name}`);
-    if (!scan || scan.problem || scan.shifted || isBusy(scan) || stampOf(scan) !== stampOf(before)) return undefined;
+    if (!scan || scan.problem || scan.shifted || isBusy(scan) || scan.stamp !== before.stamp) return undefined;
     if (isUnchanged(scan, snapshot.stamp)) return scan;
     // A file was so fresh that a further write could have left its times the same.
     const again = readList(this.#ctx.sys.fs, name, scan);
@@ -143,7 +142,7 @@ class ListRemover {
   }
 
   /** Puts back the staged lists that have changed. One whose name has been taken is archived as it is now, and goes. */
-  #checkStaged(lists: readonly Leaving[], staged: string): Leaving[] {
+  #checkStaged(lists: readonly Outgoing[], staged: string): Outgoing[] {
     return lists.flatMap((leaving) => {
       const { name, list, reason } = leaving;
       const scan = this.#scanIfAsRead(leaving, staged);
@@ -155,7 +154,7 @@ class ListRemover {
   }
 
   /** Before the trash, so that a run which is cut short leaves the list on disk for the next run to find. */
-  #erase(lists: readonly Leaving[]): void {
+  #erase(lists: readonly Outgoing[]): void {
     const planned = this.#plannedErasures;
     if (!planned) return;
     this.#ctx.archive.write(() => {
@@ -165,7 +164,7 @@ class ListRemover {
   }
 
   /** Takes one batch as far as the trash, which it returns with the lists that are in it. */
-  moveToTrash(batch: readonly ListRemoval[]): { trash: string; lists: Leaving[] } | undefined {
+  moveToTrash(batch: readonly ListRemoval[]): { trash: string; lists: Outgoing[] } | undefined {
     let lists = this.#copy(this.#step(batch, (removal) => this.#readAsPlanned(removal)));
     const staged = makeStagingFolder(this.#ctx, 'staged');
     try {

@@ -1,27 +1,28 @@
 import { bind, bindingOf } from '../../archive/bindings.ts';
 import { batches } from '../../model/collections.ts';
-import { sessionOf } from '../../model/list.ts';
+import { sessionOf } from '../../model/list-name.ts';
 import type { Plan, TodoDecision } from '../../model/plan.ts';
 import { changesTodo, EMPTY_PLAN, goes, kept } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
+import { taskFile } from '../../model/task.ts';
 import { planTodoFiles } from '../../policy/plan-todos.ts';
 import { BATCH_LISTS, capture } from '../capture/capture.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import type { Evidence } from '../inventory/evidence.ts';
+import { readEvidence } from '../inventory/evidence.ts';
 import type { NewList } from '../restore/write-lists.ts';
 import { installLists } from '../restore/write-lists.ts';
 import type { GatedContext } from '../retention/gate.ts';
 import { policyOf } from '../retention/policy-in-force.ts';
 import { readTodoFiles, TodoReader } from './todo-files.ts';
-import { storeTodoList, taskFile } from './todo-lists.ts';
+import { storeTodoList } from './todo-lists.ts';
 
 /** Works out what `migrate` would do. It changes nothing. */
 export function planMigration(ctx: Context): Plan {
   const circumstances = { policy: policyOf(ctx), clock: readClock(ctx), request: {} };
-  const { todos, problems } = readTodoFiles(ctx, takeInventory(ctx));
+  const { todos, problems } = readTodoFiles(ctx, readEvidence(ctx));
   return { ...EMPTY_PLAN, todoFiles: planTodoFiles(todos, circumstances, true), problems };
 }
 
@@ -33,11 +34,11 @@ const notConverted = (decision: TodoDecision, reason: Reason): TodoDecision => (
 
 async function convertBatch(
   ctx: GatedContext,
-  inventory: Inventory,
+  evidence: Evidence,
   batch: readonly TodoDecision[],
 ): Promise<TodoDecision[]> {
   const { archive, sys } = ctx;
-  const reader = new TodoReader(ctx, inventory);
+  const reader = new TodoReader(ctx, evidence);
   const lists: NewList[] = [];
   const converted = archive.write(() =>
     batch.map((decision) => {
@@ -52,7 +53,7 @@ async function convertBatch(
         holder ??
         storeTodoList(
           archive,
-          { ...list, origin: inventory.origins.withTranscript(origin) },
+          { ...list, origin: evidence.origins.withTranscript(origin) },
           'todos',
           sys.now(),
           original,
@@ -92,11 +93,11 @@ export async function convertTodoFiles(
     planned.filter((decision) => !goes(decision) && decision.todo.content !== 'forgotten'),
   );
   if (due.length === 0) return planned;
-  const inventory = takeInventory(ctx, []);
+  const evidence = readEvidence(ctx);
   const outcomes = new Map<string, TodoDecision>();
   for (const batch of batches(due, BATCH_LISTS)) {
     const results = (await continueAfterBatch(ctx, 'Converting todo files', outcomes.size, due.length))
-      ? await convertBatch(ctx, inventory, batch)
+      ? await convertBatch(ctx, evidence, batch)
       : batch.map((decision) => notConverted(decision, { code: 'interrupted' }));
     for (const result of results) outcomes.set(result.todo.file, result);
   }

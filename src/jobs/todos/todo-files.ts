@@ -1,22 +1,22 @@
 import type { Stats } from 'node:fs';
 import type { Archive } from '../../archive/archive.ts';
 import { wasOnDisk } from '../../archive/generations.ts';
-import { pinnedNames } from '../../archive/pins.ts';
 import { forgottenWholly } from '../../archive/tombstones.ts';
 import { filesOf, hasVersion } from '../../archive/versions.ts';
+import { listDir } from '../../claude/layout.ts';
 import { isEmptyTodoFile, listForTodoFile, todosDir, todosToTasks } from '../../claude/todos.ts';
 import type { Problem } from '../../model/errors.ts';
 import { ignoringErrors, messageOf } from '../../model/errors.ts';
 import { parseJson } from '../../model/json.ts';
-import { kindOf, sessionOf } from '../../model/list.ts';
+import { kindOf, sessionOf } from '../../model/list-name.ts';
 import type { Task } from '../../model/task.ts';
-import { isFinished } from '../../model/task.ts';
+import { isFinished, taskFile } from '../../model/task.ts';
 import type { TodoFile } from '../../model/todo-file.ts';
-import { namesIn, readPlain } from '../../system/files.ts';
+import { lstatIfPresent, namesIn, readPlain } from '../../system/files.ts';
 import type { Context } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
+import type { Evidence } from '../inventory/evidence.ts';
 import type { TodoList } from './todo-lists.ts';
-import { taskFile, todoGenerations, unforgotten } from './todo-lists.ts';
+import { todoGenerations, unforgotten } from './todo-lists.ts';
 
 /** Holds the files of `todos/` that are not named after a session. */
 const STRAYS = 'legacy-todos';
@@ -54,21 +54,17 @@ function generationHolding(
 /** Reads the files of `todos/`, and compares them with the archive. */
 export class TodoReader {
   readonly #ctx: Context;
-  readonly #inventory: Inventory;
-  readonly #pins: ReadonlySet<string>;
-  readonly #onDisk: ReadonlySet<string>;
+  readonly #evidence: Evidence;
 
-  constructor(ctx: Context, inventory: Inventory) {
+  constructor(ctx: Context, evidence: Evidence) {
     this.#ctx = ctx;
-    this.#inventory = inventory;
-    this.#pins = pinnedNames(ctx.archive);
-    this.#onDisk = new Set(inventory.lists.map(({ name }) => name));
+    this.#evidence = evidence;
   }
 
   #byName(file: string): TodoFile {
     const name = listForTodoFile(file) ?? STRAYS;
     const nothingRead = { mtime: 0, fingerprint: '', tasks: 0, archived: false, hasList: false };
-    const live = this.#inventory.inUse.isLive(sessionOf(name) ?? name);
+    const live = this.#evidence.inUse.isLive(sessionOf(name) ?? name);
     return {
       ...nothingRead,
       file,
@@ -77,7 +73,7 @@ export class TodoReader {
       projects: [],
       state: 'empty',
       content: 'unreadable',
-      pinned: this.#pins.has(name),
+      pinned: this.#evidence.pins().has(name),
       live,
     };
   }
@@ -93,7 +89,7 @@ export class TodoReader {
     } catch (error) {
       problem = { subject: `${todosDir(this.#ctx)}/${file}`, message: `left in place, since ${messageOf(error)}` };
     }
-    const origin = this.#inventory.origins.of(name);
+    const origin = this.#evidence.origins.of(name);
     const tasks = unforgotten(archive, name, items ?? []);
     const todo: TodoFile = {
       ...known,
@@ -107,7 +103,8 @@ export class TodoReader {
     const list = { name, origin, at: mtime, tasks };
     const raw = tasks.length < (items?.length ?? 0) ? undefined : bytes;
     const generationId = generationHolding(archive, file, list, raw);
-    const hasList = this.#onDisk.has(name) || wasOnDisk(archive, name);
+    const hasList =
+      wasOnDisk(archive, name) || lstatIfPresent(this.#ctx.sys.fs, listDir(this.#ctx, name)) !== undefined;
     const facts = { tasks: tasks.length, archived: generationId !== undefined, hasList };
     return { todo: { ...todo, ...facts, content: items ? 'todos' : 'unknown' }, problem, list, raw, generationId };
   }
@@ -124,14 +121,14 @@ export class TodoReader {
     if (!read) return undefined;
     const todo = { ...this.#byName(file), mtime: read.stats.mtimeMs, fingerprint: todoFingerprint(read.stats) };
     if (todo.name === STRAYS || !isEmptyTodoFile(read.content)) return this.#convert(todo, read.content);
-    const projects = withEveryProject ? this.#inventory.origins.of(todo.name).projects : [];
+    const projects = withEveryProject ? this.#evidence.origins.of(todo.name).projects : [];
     return { todo: { ...todo, projects, content: 'empty' } };
   }
 }
 
 /** Every file in `todos/`, for the planner. */
-export function readTodoFiles(ctx: Context, inventory: Inventory, withEveryProject = false) {
-  const reader = new TodoReader(ctx, inventory);
+export function readTodoFiles(ctx: Context, evidence: Evidence, withEveryProject = false) {
+  const reader = new TodoReader(ctx, evidence);
   const names = todoFileNames(ctx);
   const todos: TodoFile[] = [];
   const problems: Problem[] = [];

@@ -5,9 +5,9 @@ import type { Departure } from '../../archive/versions.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Source, Task } from '../../model/task.ts';
-import { asWritten, isFinished } from '../../model/task.ts';
+import { asWritten, isFinished, taskFile } from '../../model/task.ts';
 import type { Context } from '../context.ts';
-import { taskFile, todoGenerations, unforgotten } from './todo-lists.ts';
+import { todoGenerations, unforgotten } from './todo-lists.ts';
 
 /** An agent's todo list, as each of its TodoWrite calls left it. */
 export interface TodoHistory {

@@ -4,7 +4,7 @@ import { generationsOf } from '../../archive/generations.ts';
 import { tasksOf } from '../../archive/tasks.ts';
 import { isForgotten } from '../../archive/tombstones.ts';
 import type { Origin } from '../../model/origin.ts';
-import { type Source, type Task, taskBytes, taskFileName } from '../../model/task.ts';
+import { type Source, type Task, taskFile } from '../../model/task.ts';
 
 /** A todo list, converted: from a file in `todos/`. */
 export interface TodoList {
@@ -13,13 +13,6 @@ export interface TodoList {
   at: number;
   tasks: readonly Task[];
 }
-
-export const taskFile = (task: Task, mtime: number) => ({
-  name: taskFileName(task.id),
-  content: taskBytes(task),
-  mtime,
-  mode: 0o644,
-});
 
 export const todoGenerations = (archive: Archive, name: string) =>
   generationsOf(archive, name)

@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { defaultBackupDir, dropBackup, dropPartialBackup, filesIn, writeBackup } from '../../archive/backups.ts';
-import { archiveFile } from '../../archive/data-dir.ts';
+import { defaultBackupDir, dropBackup, dropPartialBackup, writeBackup } from '../../archive/backups.ts';
+import { archiveFile, filesIn } from '../../archive/data-dir.ts';
 import { property, setProperty } from '../../archive/properties.ts';
 import { absolute } from '../../config/paths.ts';
 import { unique } from '../../model/collections.ts';

@@ -6,7 +6,7 @@ import { printsOf } from '../../archive/prints.ts';
 import { tasksOf } from '../../archive/tasks.ts';
 import type { Forgotten, IsForgotten } from '../../archive/tombstones.ts';
 import { groupBy } from '../../model/collections.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { erasure } from '../../policy/plan-erasures.ts';
 import { taskErasure } from '../erasure/forget.ts';

@@ -1,6 +1,6 @@
 import { type Archive, type ArchiveFailure, isDamage } from '../../archive/archive.ts';
-import { defaultBackupDir, filesIn } from '../../archive/backups.ts';
-import { archiveFile } from '../../archive/data-dir.ts';
+import { defaultBackupDir } from '../../archive/backups.ts';
+import { archiveFile, filesIn } from '../../archive/data-dir.ts';
 import { checkIntegrity } from '../../archive/integrity.ts';
 import { merge } from '../../archive/merge.ts';
 import { openArchive, openScratchArchive } from '../../archive/open.ts';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../model/collections.ts';
-import { listNameFor } from '../../model/list.ts';
+import { listNameFor } from '../../model/list-name.ts';
 import type { Report, ReportedList } from '../../model/report.ts';
 import { listCommand } from '../../model/shell.ts';
 import type { Change } from '../../model/shown-list.ts';

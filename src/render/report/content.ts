@@ -1,5 +1,5 @@
 import { groupBy, sum } from '../../model/collections.ts';
-import type { Generation } from '../../model/list.ts';
+import type { Generation } from '../../model/generation.ts';
 import { count, someOf } from '../../model/numbers.ts';
 import type { Report } from '../../model/report.ts';
 import type { Action, RunEvent } from '../../model/run.ts';

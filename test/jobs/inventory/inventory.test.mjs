@@ -2,7 +2,7 @@ import { describe, expect } from 'vitest';
 import { hook } from '../../../src/jobs/capture/hook.ts';
 import { inspectAll } from '../../../src/jobs/inventory/inspect.ts';
 import { takeInventory } from '../../../src/jobs/inventory/inventory.ts';
-import { Catalog } from '../../../src/jobs/queries/list.ts';
+import { listEntries } from '../../../src/jobs/queries/list.ts';
 import { policyOf } from '../../../src/jobs/retention/policy-in-force.ts';
 import { done, test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript } from '../../support/generate.mjs';
@@ -31,7 +31,7 @@ test("the project is the transcript's first folder, without its worktree, and th
   transcript.row({ type: 'custom-title', customTitle: 'Old' }).row({ type: 'custom-title', customTitle: 'New' });
   world.save(transcript.row({ type: 'user', cwd: '/elsewhere' }).title('a prompt'));
   world.list(A, listOf('a'));
-  const [{ projects, title }] = new Catalog(world.ctx, {}, policyOf(world.ctx)).entries();
+  const [{ projects, title }] = listEntries(world.ctx, {}, policyOf(world.ctx)).entries;
   expect({ projects, title }).toEqual({ projects: ['/home/user/app'], title: 'New' });
 });
 
