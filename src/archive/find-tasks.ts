@@ -21,6 +21,25 @@ const SHOWN_SUBJECT = "iif(length(subject) > 1000, substr(subject, 1, 1000) || '
 
 const IS_OPEN = `(${UNFINISHED} AND (SELECT ${STILL_WANTED} FROM files WHERE id = file_id))`;
 
+const COLUMNS = `file_id, list_id, number, status, CAST(changed_at AS INTEGER), ${SHOWN_SUBJECT}, ${CLOSED}`;
+
+type Cells = [
+  handle: number,
+  listId: number,
+  number: number,
+  status: string,
+  changedAt: number,
+  subject: string,
+  closed: Closed | null,
+  total?: number,
+];
+
+/** The newest of some tasks, each with the `total` of all, from one scan. */
+const newestOf = (tasks: string, limit: number) =>
+  `(WITH hits AS MATERIALIZED (SELECT file_id, list_id, number, changed_at FROM ${tasks})
+    SELECT file_id, (SELECT count(*) FROM hits) AS total FROM hits
+    ORDER BY CAST(changed_at AS INTEGER) DESC, list_id, number LIMIT ${limit}) JOIN tasks USING (file_id)`;
+
 /** The tasks that match, newest first, from the index alone. `taskAt` reads the rest of one. */
 export function findTasks(archive: Archive, query: TaskQuery, limit?: number): Pick<Matches, 'found' | 'total'> {
   const { status = [], since, until } = query;
@@ -37,21 +56,10 @@ export function findTasks(archive: Archive, query: TaskQuery, limit?: number): P
     else add(`(instr(folded, ?) OR list_id ${AMONG})`, word, JSON.stringify(titled));
   }
   const matching = `tasks WHERE ${conditions.join(' AND ')}`;
-  // One scan gives both the newest and the count.
-  const [from, total] =
+  const rows =
     limit === undefined
-      ? [matching, '0']
-      : [
-          `(WITH hits AS MATERIALIZED (SELECT file_id, list_id, number, changed_at FROM ${matching})
-            SELECT file_id, (SELECT count(*) FROM hits) AS total FROM hits
-            ORDER BY CAST(changed_at AS INTEGER) DESC, list_id, number LIMIT ${limit}) JOIN tasks USING (file_id)`,
-          'total',
-        ];
-  const rows = archive.rows<[number, number, number, string, number, string, Closed | null, number]>(
-    `file_id, list_id, number, status, CAST(changed_at AS INTEGER), ${SHOWN_SUBJECT}, ${CLOSED}, ${total}`,
-    from,
-    ...values,
-  );
+      ? archive.rows<Cells>(COLUMNS, matching, ...values)
+      : archive.rows<Cells>(`${COLUMNS}, total`, newestOf(matching, limit), ...values);
   const found = rows
     .map(([handle, listId, number, status, changedAt, subject, closed]) => ({
       handle,
@@ -63,5 +71,5 @@ export function findTasks(archive: Archive, query: TaskQuery, limit?: number): P
       closed: closed ?? undefined,
     }))
     .sort((a, b) => b.changedAt - a.changedAt || a.listId - b.listId || a.number - b.number);
-  return { found, total: rows[0]?.[7] || found.length };
+  return { found, total: rows[0]?.[7] ?? found.length };
 }

@@ -131,9 +131,12 @@ export function generationsAround(archive: Archive, ids: Iterable<number>, count
   return select(archive, where, [JSON.stringify([...ids])], counted ? COUNTS : ROUGH_COUNTS);
 }
 
+const NAMES_WITH_TASKS = 'SELECT name FROM lists WHERE id IN (SELECT list_id FROM tasks)';
+
+export const namesWithTasks = (archive: Archive): string[] => archive.column(NAMES_WITH_TASKS);
+
 /** The generations that hold tasks, and the others of their names. */
-export const generationsAroundTasks = (archive: Archive) =>
-  select(archive, 'name IN (SELECT name FROM lists WHERE id IN (SELECT list_id FROM tasks))');
+export const generationsAroundTasks = (archive: Archive) => select(archive, `name IN (${NAMES_WITH_TASKS})`);
 
 export const archivedNames = (archive: Archive): string[] =>
   archive.column(`SELECT DISTINCT name FROM lists WHERE ${IS_COPY}`);

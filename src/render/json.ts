@@ -7,44 +7,42 @@ export const toJson = (value: unknown, indent?: number): string =>
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
-/** An array for a document, in which each item takes its JSON form only as it is written. */
-export const eachAs = <T>(items: readonly T[], formOf: (item: T) => object): object[] =>
-  items.map((item) => ({ toJSON: () => formOf(item) }));
-
-/** An array of items that may each be large, and are made only as they are written. */
+/** An array for a document, whose items are made only as they are written. */
 class Stream {
   readonly items: Iterable<unknown>;
+  /** Each is then written alone, and may hold streams of its own. */
+  readonly areLarge: boolean;
 
-  constructor(items: Iterable<unknown>) {
+  constructor(items: Iterable<unknown>, areLarge: boolean) {
     this.items = items;
+    this.areLarge = areLarge;
   }
 }
 
-export function streamAs<T>(items: Iterable<T>, formOf: (item: T) => unknown): Stream {
-  function* forms() {
-    for (const item of items) yield formOf(item);
-  }
-  return new Stream(forms());
+function* formsOf<T>(items: Iterable<T>, formOf: (item: T) => unknown) {
+  for (const item of items) yield formOf(item);
 }
+
+export const eachAs = <T>(items: Iterable<T>, formOf: (item: T) => unknown) =>
+  new Stream(formsOf(items, formOf), false);
+
+export const eachLargeAs = <T>(items: Iterable<T>, formOf: (item: T) => unknown) =>
+  new Stream(formsOf(items, formOf), true);
 
 function* piecesOf(value: unknown, indent: number, depth: number): Generator<string> {
   const lineAt = (level: number) => (indent > 0 ? `\n${' '.repeat(indent * level)}` : '');
   const whole = (inner: unknown) =>
     indent > 0 ? toJson(inner, indent).replaceAll('\n', lineAt(depth)) : toJson(inner);
   let separator = '';
-  if (value instanceof Stream) {
-    for (const item of value.items) {
-      yield (separator || '[') + lineAt(depth + 1);
-      yield* piecesOf(item, indent, depth + 1);
+  if (value instanceof Stream || Array.isArray(value)) {
+    const { items, areLarge } = value instanceof Stream ? value : new Stream(value, false);
+    for (const batch of batches(items, areLarge ? 1 : 100)) {
+      yield (separator || '[') + (areLarge ? lineAt(depth + 1) : '');
+      if (areLarge) yield* piecesOf(batch[0], indent, depth + 1);
+      else yield whole(batch).slice(1, -1 - lineAt(depth).length);
       separator = ',';
     }
     yield separator ? `${lineAt(depth)}]` : '[]';
-  } else if (Array.isArray(value) && value.length > 0) {
-    for (const items of batches(value, 100)) {
-      yield (separator || '[') + whole(items).slice(1, -1 - lineAt(depth).length);
-      separator = ',';
-    }
-    yield `${lineAt(depth)}]`;
   } else if (isRecord(value) && (depth === 0 || Object.values(value).some((field) => field instanceof Stream))) {
     for (const [key, field] of Object.entries(value).filter(([, one]) => one !== undefined)) {
       yield `${separator || '{'}${lineAt(depth + 1)}${toJson(key)}:${indent > 0 ? ' ' : ''}`;

@@ -7,6 +7,7 @@ import type { Period } from '../model/policy.ts';
 import { explain } from '../model/reasons.ts';
 import { shellCommand } from '../model/shell.ts';
 import { erasedGenerations, erasureJson, erasureLines, FINAL_WARNING, listCount, notErasedLines } from './erasure.ts';
+import { eachAs } from './json.ts';
 import { command, heading, type Line, type Screen, type Span, styled } from './screen.ts';
 import { table } from './table.ts';
 import {
@@ -197,7 +198,7 @@ export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line
 export const planJson = (period: Period, plan: Plan) => ({
   periodDays: period.days,
   periodSource: period.source,
-  lists: plan.lists.map(({ list, action, reason }) => ({
+  lists: eachAs(plan.lists, ({ list, action, reason }) => ({
     name: list.name,
     action,
     reason: explain(reason),

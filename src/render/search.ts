@@ -1,6 +1,6 @@
 import type { FoundTask, Matches } from '../model/search.ts';
 import { fold } from '../model/task.ts';
-import { streamAs } from './json.ts';
+import { eachLargeAs } from './json.ts';
 import type { Line, Screen } from './screen.ts';
 import { asData, type Span, styled, textOf } from './screen.ts';
 import { table } from './table.ts';
@@ -77,5 +77,5 @@ export function matchesJson({ found, total, lists, taskOf }: Matches) {
     const [task, list] = [taskOf(one), lists.get(one.listId)];
     return task && { list: list?.label, projects: list?.projects, task: taskJson(task) };
   };
-  return { matches: streamAs(found, (one) => matchOf(one) ?? { list: null }), total };
+  return { matches: eachLargeAs(found, (one) => matchOf(one) ?? { list: null }), total };
 }

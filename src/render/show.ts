@@ -5,7 +5,7 @@ import { explain } from '../model/reasons.ts';
 import type { Change, ExportedList, ShownList } from '../model/shown-list.ts';
 import type { ShownTask } from '../model/task.ts';
 import { isFinished } from '../model/task.ts';
-import { iso, streamAs } from './json.ts';
+import { eachLargeAs, iso } from './json.ts';
 import { fateJson } from './lists.ts';
 import { heading, type Line, type Screen, type Span, styled, textOf } from './screen.ts';
 import { table } from './table.ts';
@@ -122,5 +122,5 @@ export const showJson = (screen: Screen, list: ShownList) => {
 };
 
 export const exportJson = (lists: readonly ExportedList[]) => ({
-  lists: streamAs(lists, (list) => ({ ...generationJson(list), tasks: streamAs(list.tasks(), taskJson) })),
+  lists: eachLargeAs(lists, (list) => ({ ...generationJson(list), tasks: eachLargeAs(list.tasks(), taskJson) })),
 });

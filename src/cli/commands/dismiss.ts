@@ -1,6 +1,5 @@
-import { knownNames } from '../../jobs/inventory/selection.ts';
+import { listsNamedBy } from '../../jobs/inventory/selection.ts';
 import { dismiss } from '../../jobs/restore/dismiss.ts';
-import { chooseNames } from '../../policy/choose-names.ts';
 import { dismissedLines } from '../../render/resume.ts';
 import type { Define } from '../cli.ts';
 import type { SelectorFlags } from '../options.ts';
@@ -15,10 +14,7 @@ export const define: Define = (command, cli) => {
     requireSelector(patterns, flags);
     const ctx = await cli.context();
     const selection = exactSelectionOf(cli, patterns, flags);
-    chooseNames(
-      patterns.map((text) => text.replace(/@\d+$/, '')),
-      knownNames(ctx),
-    ); // A name that is not there is refused before an archive is made.
+    listsNamedBy(ctx, selection); // A name that is not there is refused before an archive is made.
     cli.forWriting(ctx);
     const tasks = await dismiss(ctx, selection, flags);
     await cli.result(

@@ -136,18 +136,19 @@ function checkList(
 }
 
 /** Checks every list. Only one that can be archived first, and is not in use, gets a mend. */
-export function checkLists(ctx: Context, inventory: Inventory): { findings: Finding[]; mends: ListMend[] } {
+export function checkLists(ctx: Context, inventories: Iterable<Inventory>): { findings: Finding[]; mends: ListMend[] } {
   const rules = rulesOf(ctx);
-  const results = inspectAll(ctx, inventory).map((list) => {
-    const inUse = mayBeInUse(list, inventory);
-    const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
-    return checkList(
-      ctx,
-      list,
-      indexedTasks(ctx.archive, inventory.index.get(list.name)).closed,
-      inUse,
-      !inUse && archivable,
-    );
-  });
-  return { findings: results.flatMap(({ findings }) => findings), mends: results.flatMap(({ mends }) => mends) };
+  const findings: Finding[] = [];
+  const mends: ListMend[] = [];
+  for (const inventory of inventories) {
+    for (const list of inspectAll(ctx, inventory)) {
+      const inUse = mayBeInUse(list, inventory);
+      const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
+      const { closed } = indexedTasks(ctx.archive, inventory.index.get(list.name));
+      const result = checkList(ctx, list, closed, inUse, !inUse && archivable);
+      for (const one of result.findings) findings.push(one);
+      mends.push(...result.mends);
+    }
+  }
+  return { findings, mends };
 }

@@ -4,9 +4,9 @@ import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Context } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
+import type { Catalog } from '../inventory/catalog.ts';
 
-export function checkSessions(ctx: Context, { inUse, problems }: Inventory): Finding[] {
+export function checkSessions(ctx: Context, { evidence: { inUse }, problems }: Catalog): Finding[] {
   const kept = 'It counts as live, and its list is kept, until 7 days after its last sign of life.';
   const sessions = inUse.sessions
     .filter(({ unchecked }) => unchecked)

@@ -9,11 +9,11 @@ import { finding } from '../../model/finding.ts';
 import { count } from '../../model/numbers.ts';
 import { editCommand } from '../../model/shell.ts';
 import type { Context } from '../context.ts';
-import type { Inventory } from '../inventory/inventory.ts';
+import type { Evidence } from '../inventory/evidence.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 
 /** One project for each folder of transcripts, and the one that the user is in. */
-export function knownProjects(ctx: Context, { inUse }: Inventory, cwd: string): string[] {
+export function knownProjects(ctx: Context, { inUse }: Evidence, cwd: string): string[] {
   const folders = groupBy(transcriptPaths(ctx, false), (file) => path.dirname(file)).values();
   const projects = [...folders].flatMap(
     ([file = '']) => ignoringErrors(['ENOENT', 'EACCES'], () => readHead(ctx.sys.fs, file))?.project ?? [],

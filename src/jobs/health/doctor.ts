@@ -6,7 +6,7 @@ import type { Protection, Weakness } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
 import { pluginDir } from '../../service/plugin.ts';
 import type { Context, Surroundings } from '../context.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { Catalog } from '../inventory/catalog.ts';
 import { openArchiveOf } from '../open-archive.ts';
 import { hasInterruptedWork } from '../retention/crash-recovery.ts';
 import { checkPlugin, RESTART_DAEMON } from './capturers.ts';
@@ -83,12 +83,12 @@ export function runChecks(surroundings: Surroundings, cwd: string, env: NodeJS.P
   try {
     archive = openArchiveOf(surroundings.sys, surroundings.paths, { write: false });
     const ctx = { ...surroundings, archive };
-    const inventory = takeInventory(ctx);
-    const { findings, mends } = checkLists(ctx, inventory);
-    const settings = checkSettings(ctx, knownProjects(ctx, inventory, cwd), env);
+    const catalog = new Catalog(ctx);
+    const { findings, mends } = checkLists(ctx, catalog.inventories());
+    const settings = checkSettings(ctx, knownProjects(ctx, catalog.evidence, cwd), env);
     const general = [...protectionFindings(protection, settings), ...checkMachinery(ctx, protection), ...settings];
     return {
-      findings: [...general, ...checkRules(ctx), ...checkSessions(ctx, inventory), ...findings],
+      findings: [...general, ...checkRules(ctx), ...checkSessions(ctx, catalog), ...findings],
       mends,
       archiveNeedsRepair,
     };

@@ -41,14 +41,22 @@ export interface ChosenList {
   generation: number | undefined;
 }
 
+/** What the patterns of a selection name, or undefined where it has none. Throws for a name that is not there. */
+export function listsNamedBy(ctx: Context, { patterns = [], allowPrefixes }: Selection): ChosenList[] | undefined {
+  if (patterns.length === 0) return undefined;
+  const known = knownNames(ctx);
+  return patterns.flatMap((text) => {
+    const { pattern, generation } = splitGeneration(text, known);
+    return [...chooseNames([pattern], known, allowPrefixes)].map((name) => ({ name, generation }));
+  });
+}
+
 /** The one list that `NAME`, `NAME@2`, a prefix or a glob means. */
 export function chooseOne(ctx: Context, text: string, allowPrefixes = true): ChosenList {
-  const known = knownNames(ctx);
-  const { pattern, generation } = splitGeneration(text, known);
-  const [name, ...more] = chooseNames([pattern], known, allowPrefixes);
-  if (name === undefined) throw new Failure(`No list matches "${pattern}". "taskkeeper list" shows them all.`);
-  if (more.length > 0) throw new Failure(`"${pattern}" matches ${more.length + 1} lists, and this takes one.`, 'usage');
-  return { name, generation };
+  const [chosen, ...more] = listsNamedBy(ctx, { patterns: [text], allowPrefixes }) ?? [];
+  if (!chosen) throw new Failure(`No list matches "${text}". "taskkeeper list" shows them all.`);
+  if (more.length > 0) throw new Failure(`"${text}" matches ${more.length + 1} lists, and this takes one.`, 'usage');
+  return chosen;
 }
 
 export function generationNamed(ctx: Context, name: string, number: number | undefined): Generation {
@@ -71,16 +79,11 @@ export function chooseGenerations(
   selection: Selection,
   load = (names?: readonly string[]) => (names ? generationsNamed(ctx.archive, names) : allGenerations(ctx.archive)),
 ): LabelledGeneration[] {
-  const { patterns = [], allowPrefixes } = selection;
-  const known = knownNames(ctx);
-  const asked = patterns.flatMap((text) => {
-    const { pattern, generation = '' } = splitGeneration(text, known);
-    return [...chooseNames([pattern], known, allowPrefixes)].map((name) => ({ name, generation }));
-  });
-  const wanted = new Set(asked.map(({ name, generation }) => `${name}/${generation}`));
+  const asked = listsNamedBy(ctx, selection);
+  const wanted = new Set(asked?.map(({ name, generation = '' }) => `${name}/${generation}`));
   const isChosen = ({ name, generation }: Generation) =>
-    patterns.length === 0 || wanted.has(`${name}/`) || wanted.has(`${name}/${generation}`);
-  const among = load(patterns.length > 0 ? asked.map(({ name }) => name) : undefined);
+    !asked || wanted.has(`${name}/`) || wanted.has(`${name}/${generation}`);
+  const among = load(asked?.map(({ name }) => name));
   return [...groupBy(among, ({ name }) => name).values()].flatMap((generations) => {
     const defaultCopy = defaultGeneration(generations);
     return generations

@@ -1,5 +1,5 @@
 import { findTasks } from '../../archive/find-tasks.ts';
-import { generationsAroundTasks } from '../../archive/generations.ts';
+import { generationsAroundTasks, namesWithTasks } from '../../archive/generations.ts';
 import { runsSince } from '../../archive/runs.ts';
 import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/tasks.ts';
 import { savedBetween } from '../../archive/totals.ts';
@@ -20,8 +20,13 @@ import { readStatus } from './status.ts';
 /** What happened in a period, and what is about to. It changes nothing. */
 export function buildReport(ctx: Context, selection: Selection, since: number, until: number): Report {
   const { archive } = ctx;
-  const onDisk = new Map<string, { fate: Fate; bytes: number }>();
-  const status = readStatus(ctx, (list, fates) => onDisk.set(list.name, { fate: fates.of(list), bytes: list.bytes }));
+  const bytesByName = new Map<string, number>();
+  const fatesByName = new Map<string, Fate>();
+  const withTasks = new Set(namesWithTasks(archive));
+  const status = readStatus(ctx, (list, fates) => {
+    bytesByName.set(list.name, list.bytes);
+    if (list.holdsTasks || withTasks.has(list.name)) fatesByName.set(list.name, fates.of(list));
+  });
   goOnAsIfCaptured(ctx);
   const chosen = newestFirst(
     narrows(selection)
@@ -38,9 +43,9 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
     const { id, name, leftAt } = generation;
     return {
       generation,
-      fate: leftAt === undefined ? onDisk.get(name)?.fate : undefined,
+      fate: leftAt === undefined ? fatesByName.get(name) : undefined,
       left: leftAt === undefined ? undefined : leavingOf(generation),
-      nameIsTaken: leftAt !== undefined && onDisk.has(name),
+      nameIsTaken: leftAt !== undefined && bytesByName.has(name),
       finishedIds: () => finishedIdsOf(archive, id),
       *tasks() {
         for (const handle of handlesOf(archive, id)) {
@@ -80,6 +85,6 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
     finished: find({ status: ['completed'], since, until }),
     open: find({ status: ['open'], until }),
     lists,
-    bytesOnDisk: sum([...onDisk], ([name, { bytes }]) => (isChosen(name) ? bytes : 0)),
+    bytesOnDisk: sum([...bytesByName.keys()].filter(isChosen), (name) => bytesByName.get(name) ?? 0),
   };
 }

@@ -4,7 +4,7 @@ import { isOpen } from '../../model/task.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../inventory/selection.ts';
-import { chooseRecords } from '../inventory/selection.ts';
+import { chooseRecords, listsNamedBy } from '../inventory/selection.ts';
 import { tasksWherever } from './carry-tasks.ts';
 
 /** Stops counting the open tasks of lists as open, or only one of them; `undo` counts them again. It changes no list. */
@@ -13,7 +13,7 @@ export async function dismiss(
   selection: Selection,
   { task: only, undo }: { task?: string | undefined; undo?: boolean | undefined },
 ) {
-  await capture(ctx);
+  await capture(ctx, { names: listsNamedBy(ctx, selection)?.map(({ name }) => name) });
   const chosen = chooseRecords(ctx, selection);
   if (only && new Set(chosen.map(({ name }) => name)).size !== 1) throw new Failure('--task takes one list.', 'usage');
   const generations = only && chosen.length > 1 ? chosen.filter(({ name, label }) => label === name) : chosen;

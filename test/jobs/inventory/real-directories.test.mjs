@@ -75,7 +75,7 @@ test('a task that nests too deep is kept as bytes, and reported', async ({ world
     `${'{"a":'.repeat(10_000)}1${'}'.repeat(10_000)}`,
   );
   world.list('work', { '1.json': deep, '2.json': task(2) }, 40);
-  expect(checkLists(world.ctx, takeInventory(world.ctx)).findings).toMatchObject([{ check: 'too-deep' }]);
+  expect(checkLists(world.ctx, [takeInventory(world.ctx)]).findings).toMatchObject([{ check: 'too-deep' }]);
   await world.purge();
   await world.restore('work');
   expect([world.files('work')['1.json'], world.show('work').unparsed]).toEqual([deep, ['1.json']]);
