@@ -12,13 +12,8 @@ import {
   withDirectory,
 } from './measure.mjs';
 
-const baseline = (box, mode) => [
-  'bash',
-  fileURLToPath(new URL('baseline.sh', import.meta.url)),
-  box.claude,
-  box.home,
-  mode,
-];
+const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
+const baseline = (box, mode) => ['bash', beside('baseline.sh'), box.claude, box.home, mode];
 
 const GIT =
   'git --git-dir=repo --work-tree=.claude/tasks -c user.name=bench -c user.email=bench@example.com -c gc.auto=0';
@@ -43,10 +38,17 @@ export async function purge() {
     const commands = Object.fromEntries(Object.keys(looks).map((line) => [line, taskkeeper(box, ...line.split(' '))]));
     const again = race(
       box,
-      { ours, git: [...GIT.split(' '), 'add', '-A'], plan: baseline(box, 'plan'), ...commands },
+      {
+        ours,
+        floor: [process.execPath, beside('floor.cjs'), box.archive, box.tasks],
+        git: [...GIT.split(' '), 'add', '-A'],
+        plan: baseline(box, 'plan'),
+        ...commands,
+      },
       { runs: 2 * RUNS },
     );
     ratio(`\`archive\`, nothing changed, ${at}`, again.ours, '`git add -A`', again.git, 1.3);
+    ratio('the same `lstat` calls in a bare script', again.floor, '`git add -A`', again.git);
     for (const [line, goal] of Object.entries(looks))
       ratio(`\`${line}\`, ${at}`, again[line], 'baseline `plan`', again.plan, goal);
 
