@@ -1,7 +1,7 @@
+import { fold } from '../model/fold.ts';
 import type { Matches, TaskQuery } from '../model/search.ts';
 import { wordsOf } from '../model/search.ts';
 import type { Closed } from '../model/task.ts';
-import { fold } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { AMONG } from './archive.ts';
 import { CLOSED, STILL_WANTED, UNFINISHED } from './open-tasks.ts';

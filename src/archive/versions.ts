@@ -1,5 +1,6 @@
+import { fold } from '../model/fold.ts';
 import type { FileCopy } from '../model/snapshot.ts';
-import { carriedFromOf, fold, type Gone, isInternal, parseTask, type Source, type Task } from '../model/task.ts';
+import { carriedFromOf, type Gone, isInternal, parseTask, type Source, type Task } from '../model/task.ts';
 import type { Archive } from './archive.ts';
 import { NEW_UID } from './list-rows.ts';
 

@@ -5,23 +5,21 @@ import { hasUnlocated } from '../archive/origins.ts';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Surroundings } from '../jobs/context.ts';
-import { heartbeatFile } from '../jobs/health/heartbeat.ts';
 import { notifyOfProtection } from '../jobs/health/notify.ts';
 import { checkProtection } from '../jobs/health/protection.ts';
 import { recordFailedPass } from '../jobs/pass.ts';
 import { whyPeriodIsInvalid } from '../jobs/retention/policy-in-force.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import type { Heartbeat } from '../model/health.ts';
 import { isProtected } from '../model/health.ts';
 import type { PassSummary } from '../model/run.ts';
 import { HOUR, MINUTE, type Moment, SECOND } from '../model/time.ts';
 import { loggableMessage } from '../system/crash.ts';
 import { statIfPresent } from '../system/files.ts';
 import { poll } from '../system/poll.ts';
-import { replaceFile } from '../system/replace-file.ts';
 import { moment } from '../system/system.ts';
 import { ChangeDetector } from './change-detector.ts';
 import type { ChildJobs } from './child-jobs.ts';
+import { Pulse } from './pulse.ts';
 import type { DaemonContext } from './resting-archive.ts';
 import { ifReadable, RestingArchive } from './resting-archive.ts';
 import { Schedule } from './schedule.ts';
@@ -39,7 +37,7 @@ const CHECK = 10 * MINUTE;
 /** An install is taken to be over when its files have been still for this many ticks. */
 const UPGRADE_TICKS = 3;
 
-/** Watches, runs the schedule, follows the config, and says how it is doing. */
+/** The daemon's loop: it keeps the watcher going, follows the config, and starts passes when they are due. */
 export class Daemon {
   readonly #ctx: DaemonContext;
   readonly #archive: RestingArchive;
@@ -50,7 +48,7 @@ export class Daemon {
   readonly #settler: Settler;
   readonly #watcher: Watcher;
   readonly #stopping = new AbortController();
-  readonly #heartbeat: Heartbeat;
+  readonly #pulse: Pulse;
   #given: unknown;
   #schedule: Schedule;
   #passing: Promise<void> | undefined;
@@ -60,11 +58,10 @@ export class Daemon {
   #checkedTick: number;
   #ticks = 0;
   #wasProtected = true;
-  #said = '';
   #ready = false;
 
   constructor(surroundings: Surroundings, given: unknown, log: Logger, jobs: ChildJobs) {
-    const { sys, claudeDir, paths } = surroundings;
+    const { sys, paths } = surroundings;
     const archive = new RestingArchive(sys, paths);
     const ctx: DaemonContext = {
       ...surroundings,
@@ -93,15 +90,14 @@ export class Daemon {
     this.#schedule = new Schedule(ctx.config, sys.now());
     this.#lastTick = moment(sys);
     this.#reconciledTick = sys.tick();
-    const procStart = sys.processes.startOf(process.pid);
-    this.#heartbeat = { pid: process.pid, procStart, claudeDir, startedAt: sys.now(), stopped: false, polled: 0 };
+    this.#pulse = new Pulse(surroundings, log);
   }
 
   /** Runs until `stop`. Throws where it has been upgraded, for the service manager to start it afresh. */
   async run(): Promise<void> {
     const { paths, claudeDir } = this.#ctx;
     const { signal } = this.#stopping;
-    this.#noteConfigError(whyPeriodIsInvalid(this.#ctx));
+    this.#pulse.noteConfigError(whyPeriodIsInvalid(this.#ctx));
     this.#beat();
     const starting = this.#watcher.start().then(() => {
       this.#ready = true;
@@ -124,7 +120,7 @@ export class Daemon {
       this.#watcher.stop();
       await Promise.all([starting, this.#passing, this.#settler.finished, this.#drain()]);
       this.#archive.close();
-      this.#heartbeat.stopped = true;
+      this.#pulse.noteStopped();
       this.#beat();
       this.#log.info('stopped');
     }
@@ -144,19 +140,13 @@ export class Daemon {
       ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
       this.#schedule = new Schedule(ctx.config, ctx.sys.now());
       this.#log.info({ schedule: ctx.config.schedule }, 'reloaded');
-      this.#noteConfigError(whyPeriodIsInvalid(ctx));
+      this.#pulse.noteConfigError(whyPeriodIsInvalid(ctx));
       void this.#watcher.start();
     } catch (error) {
-      this.#noteConfigError(error);
+      this.#pulse.noteConfigError(error);
     }
     this.#beat();
     await this.#checkProtection();
-  }
-
-  #noteConfigError(error: unknown): void {
-    const problem = error === undefined ? undefined : messageOf(error);
-    this.#heartbeat.configError = problem;
-    if (problem) this.#log.error({ problem }, 'capture goes on, and nothing expires');
   }
 
   async #tick(): Promise<void> {
@@ -178,9 +168,9 @@ export class Daemon {
       else if (Math.abs(now.at - this.#upkeptAt) > UPKEEP) this.#pass(true);
     }
     if (this.#settings.hasSettled()) await this.reload();
-    const troubleBefore = this.#heartbeat.captureError;
+    const troubleBefore = this.#pulse.captureError;
     this.#beat();
-    if (troubleBefore !== this.#heartbeat.captureError || now.tick - this.#checkedTick > CHECK)
+    if (troubleBefore !== this.#pulse.captureError || now.tick - this.#checkedTick > CHECK)
       await this.#checkProtection();
   }
 
@@ -249,23 +239,8 @@ export class Daemon {
 
   /** Writes the heartbeat if it has news, or after a reconcile. */
   #beat(reconciled = false): void {
-    const { sys, paths } = this.#ctx;
-    const heartbeat = this.#heartbeat;
-    const problem = this.#watcher.queue.error ?? this.#watcher.error;
-    if (problem && problem !== heartbeat.captureError) this.#log.error({ problem }, 'capture is failing');
-    if (!problem && heartbeat.captureError) this.#log.info('capture works again');
-    const polled = this.#watcher.polled.size;
-    if (polled > 0 && heartbeat.polled === 0)
-      this.#log.warn({ lists: polled }, 'no watch for some lists: polling them');
-    Object.assign(heartbeat, { captureError: problem, polled, nextPassAt: this.#schedule.next });
-    if (this.#ready && !problem && this.#watcher.queue.empty) heartbeat.capturedAt = sys.now();
-    const news = JSON.stringify({ ...heartbeat, capturedAt: heartbeat.capturedAt !== undefined });
-    if (news === this.#said && !reconciled) return;
-    try {
-      replaceFile(heartbeatFile(paths.dataDir), JSON.stringify(heartbeat), { mode: 0o600, fsync: false });
-      this.#said = news;
-    } catch {
-      // The disk is full or gone. The heartbeat then goes stale, which `status` reports as a failure.
-    }
+    const { queue, error, polled } = this.#watcher;
+    const state = { captureError: queue.error ?? error, polled: polled.size, nextPassAt: this.#schedule.next };
+    this.#pulse.beat(state, this.#ready && queue.empty, reconciled);
   }
 }

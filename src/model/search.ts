@@ -1,7 +1,8 @@
 import { unique } from './collections.ts';
 import { Failure } from './errors.ts';
+import { fold } from './fold.ts';
 import type { Closed, ShownTask } from './task.ts';
-import { fold, STATUSES } from './task.ts';
+import { STATUSES } from './task.ts';
 
 export interface FoundTask {
   handle: number;

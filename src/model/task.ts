@@ -93,10 +93,6 @@ export function taskBytes(task: Task): Buffer {
   return Buffer.from(JSON.stringify(ordered, null, 2));
 }
 
-/** The form in which text is searched: without case, and with one spelling for each character. */
-export const fold = (text: string): string =>
-  text.normalize('NFKC').toLowerCase().toUpperCase().replaceAll('I\u0307', 'I');
-
 /** The `uid` that a task was marked with when it was carried. */
 export const carriedFromOf = (task: Task): string | undefined => asText(task.metadata?.restoredFromId);
 

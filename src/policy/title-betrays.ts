@@ -1,5 +1,5 @@
+import { fold } from '../model/fold.ts';
 import type { Task } from '../model/task.ts';
-import { fold } from '../model/task.ts';
 
 /** Words that are too short to tell anything of a task. */
 const MAX_COMMON_WORD = 5;

@@ -1,5 +1,5 @@
+import { fold } from '../model/fold.ts';
 import type { FoundTask, Matches } from '../model/search.ts';
-import { fold } from '../model/task.ts';
 import { eachLargeAs } from './json.ts';
 import type { Line, Screen } from './screen.ts';
 import { asData, type Span, styled, textOf } from './screen.ts';

@@ -20,7 +20,7 @@ test.for([
   ['input that is not JSON', ['hook'], 'garbage', []],
   ['a session id that is a path', ['hook'], '{"session_id":"../../x"}', []],
   ['an unknown option', ['hook', '--new'], input, ['own']],
-  ['the long form of the command', ['plugin', 'hook'], input, ['own']],
+  ['an option after the command', ['hook', '--json'], input, ['own']],
 ])('it exits 0 in silence on %s', ([, args, given, subjects], { box }) => {
   box.list(uuid('a'), listOf('own'));
   writeTree(`${box.home}/x`, listOf('outside'));

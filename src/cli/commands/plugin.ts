@@ -3,7 +3,6 @@ import { pluginInstalledLines } from '../../render/service.ts';
 import { Plugin } from '../../service/plugin.ts';
 import type { Define } from '../cli.ts';
 import { examples } from '../options.ts';
-import { define as defineHook } from './hook.ts';
 
 export const define: Define = (parent, cli) => {
   examples(
@@ -31,6 +30,4 @@ export const define: Define = (parent, cli) => {
       );
     },
   );
-
-  defineHook(parent.command('hook', { hidden: true }), cli);
 };

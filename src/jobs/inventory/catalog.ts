@@ -18,7 +18,7 @@ import type { Selection } from './selection.ts';
 import { knownNames } from './selection.ts';
 
 /** Lists are gone through this many at a time, so that what is known of each is let go at once. */
-const PART = 500;
+const PART = 200;
 
 /** A name that is on disk, in the archive, or both. The disk speaks for it where it can. */
 export interface KnownList extends Matchable {

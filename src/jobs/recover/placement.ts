@@ -50,7 +50,7 @@ function namedLists(ctx: Context, { origins, linker }: Evidence, exhaustive: boo
 }
 
 /** The lists that a transcript's tasks were last recovered into, its session's own first. */
-export const listsIn = (bookmark: Bookmark | undefined): string[] => bookmark?.list.split('/').filter(Boolean) ?? [];
+const listsIn = (bookmark: Bookmark | undefined): string[] => bookmark?.list.split('/').filter(Boolean) ?? [];
 
 /** Decides which list each call of a session went to. */
 export class Placement {

@@ -1,8 +1,8 @@
 import { groupBy } from '../../model/collections.ts';
+import { fold } from '../../model/fold.ts';
 import { isProtected } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
 import type { Report } from '../../model/report.ts';
-import { fold } from '../../model/task.ts';
 import { causeWords, protectionWords } from '../protection.ts';
 import {
   attentionGroups,
