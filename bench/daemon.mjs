@@ -49,7 +49,7 @@ async function measure(box, lists) {
   const at = `${n(lists)} lists`;
   for (let index = 0; index < HOT_LISTS; index++) box.list(`hot-${index}`, listOf('a', 'b', 'c', 'd', 'e'));
   box.config({ cleanupPeriodDays: 1000, schedule: '0 0 29 2 *' });
-  box.nodeFlags = ['--max-semi-space-size=1'];
+  box.nodeFlags = box.json('service', 'print').text.match(/--[\w-]+-size=1/g);
   const { pid } = await box.daemon();
   box.nodeFlags = [];
   await sleep(5000);

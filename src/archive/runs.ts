@@ -1,25 +1,14 @@
 import type { Run, RunEvent } from '../model/run.ts';
 import type { Archive } from './archive.ts';
 
+const ADD_EVENT = `INSERT INTO events VALUES (?, ?, ?, ?,
+  (SELECT uid FROM lists WHERE name = ? AND dir_id = ? ORDER BY generation DESC), ?)`;
+
 export function recordRun(archive: Archive, { job, at, copied, events }: Run): void {
   archive.write(() => {
     const id = archive.run('INSERT INTO runs (job, at, copied) VALUES (?, ?, ?)', job, at, copied);
-    const rows = JSON.stringify(
-      events.map(({ subject, action, reason, removed }) => [
-        subject,
-        action,
-        reason,
-        removed?.dirId,
-        removed?.touchedAt,
-      ]),
-    );
-    archive.run(
-      `INSERT INTO events SELECT ?, value ->> 0, value ->> 1, value ->> 2,
-         (SELECT uid FROM lists WHERE name = value ->> 0 AND dir_id = value ->> 3 ORDER BY generation DESC), value ->> 4
-       FROM json_each(?)`,
-      id,
-      rows,
-    );
+    for (const { subject, action, reason, removed } of events)
+      archive.run(ADD_EVENT, id, subject, action, reason, subject, removed?.dirId ?? null, removed?.touchedAt ?? null);
   });
 }
 

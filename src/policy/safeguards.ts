@@ -28,6 +28,7 @@ export function keepPointerTargets(decisions: readonly ListDecision[]): readonly
 /** Keeps what depends on a list that is kept: the list that it points to, and the copies that were to go with it. */
 export function keepDependents(plan: Plan): Plan {
   const lists = keepPointerTargets(plan.lists);
+  if (plan.erasures.length === 0) return { ...plan, lists };
   const staying = new Map(
     lists.flatMap(({ list, action, reason }) => (action === 'keep' ? [[list.name, reason]] : [])),
   );

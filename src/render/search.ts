@@ -1,3 +1,4 @@
+import { memoised } from '../model/collections.ts';
 import { fold } from '../model/fold.ts';
 import type { FoundTask, Matches } from '../model/search.ts';
 import { eachLargeAs } from './json.ts';
@@ -43,17 +44,14 @@ function whyItMatches({ width }: Screen, { words, lists, taskOf }: Matches, foun
 
 function* rowLines(screen: Screen, matches: Matches, withDescriptions: boolean): Generator<Line> {
   const { found, lists, words, taskOf } = matches;
+  const dateCell = memoised((date: string) => styled('dim', date));
+  const listCells = memoised((listId: number) => {
+    const { label = '', projects = [] } = lists.get(listId) ?? {};
+    return { name: shortName(screen, label), project: projectsOf(screen, projects) };
+  });
   const rows = found.map((task): Span[] => {
-    const { label = '', projects = [] } = lists.get(task.listId) ?? {};
-    const date = styled('dim', dateOf(task.changedAt));
-    return [
-      date,
-      shortName(screen, label),
-      projectsOf(screen, projects),
-      `#${task.number}`,
-      markOf(task),
-      task.subject,
-    ];
+    const { name, project } = listCells(task.listId);
+    return [dateCell(dateOf(task.changedAt)), name, project, `#${task.number}`, markOf(task), task.subject];
   });
   const columns = [{}, { shrinkTo: 16 }, { shrinkTo: 16 }, { right: true }, {}, { shrinkTo: 24 }];
   let index = 0;

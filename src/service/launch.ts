@@ -33,8 +33,11 @@ function stablePath(fs: Files, file: string): string {
   return statIfPresent(fs, linked) ? linked : file;
 }
 
-/** A busy daemon would hold 20 MB more for garbage. A flag that a later Node did not know would keep it from starting. */
-const DAEMON_FLAGS = ['--max-semi-space-size=1'];
+/**
+ * A busy daemon would hold 30 MB more for garbage and for V8's threads. `--jitless` would spare another 15, but it is
+ * experimental, and a flag that a later Node did not know would keep the daemon from starting.
+ */
+const DAEMON_FLAGS = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 
 function partsOf({ fs, node, script, paths, env }: Installation) {
   const parts = { node: stablePath(fs, node), script: stablePath(fs, script), flags: pathFlags(paths) };

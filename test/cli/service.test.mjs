@@ -18,7 +18,7 @@ test('a path stays one word in a unit, and one with a newline is refused', ({ bo
 });
 
 test('the service gives Node the flags that keep the daemon small', ({ box }) => {
-  expect(unit(box).text).toContain(`"${box.node}" "--max-semi-space-size=1" "${box.bin}"`);
+  expect(unit(box).text).toContain(`"${box.node}" "--max-semi-space-size=1" "--v8-pool-size=1" "${box.bin}"`);
 });
 
 test("Homebrew's Node is named by the path that outlives an upgrade", ({ box }) => {
