@@ -75,7 +75,7 @@ export function showLines(screen: Screen, list: ShownList): Line[] {
     ...(title ? [title] : []),
     ...projects.map((project) => displayPath(screen, project)),
     [styled('dim', facts.join(', '))],
-    `Fate: ${words} (${reason})`,
+    `Fate: ${reason.startsWith(`${words}:`) ? reason : `${words} (${reason})`}`,
     '',
     ...(tasks.length + unparsed.length > 0
       ? tasks.flatMap((task) => taskLines(task, finishedIds))
