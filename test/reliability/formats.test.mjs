@@ -1,6 +1,8 @@
 // Each fixture is an archive that a release wrote. It is never regenerated, and every later release must open it whole.
 import fs from 'node:fs';
+import Database from 'better-sqlite3';
 import { describe, expect } from 'vitest';
+import { MIGRATIONS } from '../../src/archive/schema.ts';
 import { byName, test } from '../support/fixtures.mjs';
 import { Transcript } from '../support/generate.mjs';
 import { ROOT, readTree } from '../support/sandbox.mjs';
@@ -33,4 +35,18 @@ describe.each(RELEASED)('an archive of format %s', (format) => {
     expect(box.json('report', '--since', '100y').totals).toMatchObject({ archived: 6, migrated: 1, forgotten: 2 });
     expect(box.json('doctor').findings.map(({ check }) => check)).not.toContain('archive');
   });
+});
+
+test.for(RELEASED)('the steps up to format %s make the tables that its release wrote', (format, { box }) => {
+  const schemaOf = (db) =>
+    db
+      .prepare('SELECT sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY name')
+      .pluck()
+      .all()
+      .map((sql) => sql.replace(/\s+/g, ' '));
+  fs.cpSync(`${ROOT}test/fixtures/format-${format}.db`, box.archive);
+  const [released, built] = [new Database(box.archive), new Database(':memory:')];
+  built.exec(MIGRATIONS.slice(0, Number(format)).join(''));
+  expect(schemaOf(built)).toEqual(schemaOf(released));
+  for (const db of [released, built]) db.close();
 });
