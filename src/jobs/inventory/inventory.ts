@@ -35,8 +35,8 @@ export function touchedAtOf(
     : mtime;
 }
 
-/** The first phase: one `lstat` for each of the names, as `tasks/` spells them, or for all. `inspect` is the second. */
-export function inventoryOf(ctx: Context, evidence: Evidence, names?: readonly string[]): Inventory {
+/** The first phase: one `lstat` for each of the names, or for all. `inspect` is the second. `areListed` says that `tasks/` spells them so. */
+export function inventoryOf(ctx: Context, evidence: Evidence, names?: readonly string[], areListed = true): Inventory {
   const { fs } = ctx.sys;
   const [pins, refreshed] = [evidence.pins(), evidence.refreshes()];
   const index = diskIndex(ctx.archive, names);
@@ -50,6 +50,7 @@ export function inventoryOf(ctx: Context, evidence: Evidence, names?: readonly s
       const stats = (symlink && statIfPresent(fs, path)) || own;
       if (!stats && name.includes('\uFFFD')) throw new Error(`${path} has a name that is not UTF-8`);
       if (!stats?.isDirectory() && !stats?.isSymbolicLink()) continue;
+      if (!areListed && asSpeltOnDisk(ctx, name) !== name) continue;
       const [kind, dirId, dirCtime] = [kindOf(name), dirIdOf(ctx.sys, stats), ctimeOf(stats)];
       const known = index.get(name);
       if (known && known.dirId !== dirId) index.delete(name);
@@ -73,11 +74,5 @@ export function inventoryOf(ctx: Context, evidence: Evidence, names?: readonly s
 }
 
 /** The same on fresh evidence, for names from anywhere. */
-export function takeInventory(ctx: Context, names?: readonly string[]): Inventory {
-  const inventory = inventoryOf(
-    ctx,
-    readEvidence(ctx),
-    names?.filter((name) => asSpeltOnDisk(ctx, name) === name),
-  );
-  return { ...inventory, problems: [...inventory.inUse.problems, ...inventory.problems] };
-}
+export const takeInventory = (ctx: Context, names?: readonly string[]): Inventory =>
+  inventoryOf(ctx, readEvidence(ctx), names, names === undefined);

@@ -94,3 +94,17 @@ describe('in use', () => {
     );
   });
 });
+
+test('on macOS, a name whose spelling cannot be checked does not stop the others', ({ world }) => {
+  for (const name of ['closed', 'open']) world.list(name, listOf('a'));
+  const native = (path) => {
+    if (path.endsWith('/closed')) throw Object.assign(new Error('EACCES injected'), { code: 'EACCES' });
+    return path;
+  };
+  Object.assign(world.ctx.sys, { platform: 'darwin', fs: { ...world.disk, realpathSync: { native } } });
+  const { lists, problems } = takeInventory(world.ctx, ['closed', 'open']);
+  expect([lists.map(({ name }) => name), problems]).toEqual([
+    ['open'],
+    [{ subject: 'closed', message: 'EACCES injected' }],
+  ]);
+});
