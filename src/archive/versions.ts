@@ -121,8 +121,10 @@ export function addVersion(
   source: Source,
 ): number {
   const id = fileId ?? archive.run(ADD_FILE, listId, file.name);
-  const index = fileId === undefined ? indexTask : makeLast;
-  index(archive, [id, listId, addPastVersion(archive, id, file, source)], file);
+  const versionId = addPastVersion(archive, id, file, source);
+  // A new file's row names that version already.
+  if (fileId === undefined) indexTask(archive, [id, listId, versionId], file);
+  else makeLast(archive, [id, listId, versionId], file);
   return id;
 }
 

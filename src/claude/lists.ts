@@ -24,10 +24,10 @@ export interface Scan extends Moment {
   missing: string[];
   /** The files worth keeping. */
   entries: Entry[];
-  /** Of the directory and those files. */
-  stamp: string;
   /** Lock files and temporary files, which are not. */
   litter: string[];
+  /** Of the directory and its `entries`. */
+  stamp: string;
   /** Folders, lock folders included, parents first. */
   folders: string[];
   locks: Entry[];

@@ -44,3 +44,6 @@ export function defaultGeneration(generations: readonly Generation[]): Generatio
     ((a.machine ?? b.machine) ? b.activeAt - a.activeAt : 0) || b.generation - a.generation;
   return generations.toSorted((a, b) => rank(b) - rank(a) || newer(a, b))[0];
 }
+
+/** `label` is the name that `show` takes: with its generation, unless the bare name means this one. */
+export type LabelledGeneration = Generation & { label: string };

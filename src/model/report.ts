@@ -1,4 +1,4 @@
-import type { Generation } from './generation.ts';
+import type { LabelledGeneration } from './generation.ts';
 import type { ListEntry } from './list-entry.ts';
 import type { Stranded } from './restore.ts';
 import type { Run } from './run.ts';
@@ -18,7 +18,7 @@ export interface ReportedTask {
 
 /** A generation that holds tasks. */
 export interface ReportedList extends Pick<ListEntry, 'fate' | 'left'> {
-  generation: Generation & { label: string };
+  generation: LabelledGeneration;
   /** It has left the disk, where another list has its name. */
   nameIsTaken: boolean;
   /** Read one at a time, since all may not fit in memory. */

@@ -1,4 +1,4 @@
-import type { Generation } from './generation.ts';
+import type { Generation, LabelledGeneration } from './generation.ts';
 import type { Fate } from './list-entry.ts';
 import type { ShownTask, Source, Task } from './task.ts';
 
@@ -25,8 +25,7 @@ export interface ShownList {
   history?: Change[];
 }
 
-export interface ExportedList extends Generation {
-  label: string;
+export interface ExportedList extends LabelledGeneration {
   /** Read one at a time, since all may not fit in memory. */
   tasks(): Iterable<ShownTask>;
   finishedIds(): ReadonlySet<string>;

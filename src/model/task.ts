@@ -137,9 +137,10 @@ export const tasksIn = (files: readonly { name: string; content: Uint8Array }[])
 
 export const NEW_FILE_MODE = 0o644;
 
-export const taskFile = (task: Task, mtime: number) => ({
+export const newTaskFile = (task: Task) => ({
   name: taskFileName(task.id),
   content: taskBytes(task),
-  mtime,
   mode: NEW_FILE_MODE,
 });
+
+export const taskFile = (task: Task, mtime: number) => ({ ...newTaskFile(task), mtime });

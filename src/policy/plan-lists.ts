@@ -51,7 +51,7 @@ function dueness(list: ListStat, days: number, rule: number | undefined, { clock
   return verdict(isOlder(days * DAY), { code: isOlder(days * DAY) ? 'expired' : 'not-expired', days, rule });
 }
 
-/** Decides the fate of one list alone, with a reason. Undefined where that takes a look at its files, as for few it does. */
+/** Decides the fate of one list alone, with a reason. Undefined where that takes a look at its files. */
 export function planList(list: InspectedList, circumstances: Circumstances): ListDecision;
 export function planList(list: ListStat, circumstances: Circumstances): ListDecision | undefined;
 export function planList(list: ListStat, circumstances: Circumstances): ListDecision | undefined {

@@ -58,21 +58,6 @@ export function readSmall(fs: Files, path: string, maxBytes = MAX_FILE_BYTES): B
   return stats && ignoringErrors(ABSENT, () => fs.readFileSync(path));
 }
 
-/** Removes many files, or many empty directories, at once on the thread pool. Resolves to those that stayed. */
-export function removeAll(fs: Files, call: 'unlink' | 'rmdir', paths: readonly string[]): Promise<Map<string, Error>> {
-  return new Promise((resolve) => {
-    const failed = new Map<string, Error>();
-    let left = paths.length;
-    if (left === 0) resolve(failed);
-    for (const path of paths) {
-      fs[call](path, (error) => {
-        if (error && codeOf(error) !== 'ENOENT') failed.set(path, error);
-        if (--left === 0) resolve(failed);
-      });
-    }
-  });
-}
-
 /** The same for a file that is worth having only if it can be read. */
 export const readIfPossible = (fs: Files, path: string): Buffer | undefined =>
   ignoringErrors(['EACCES', 'EINVAL'], () => readSmall(fs, path));
@@ -87,4 +72,19 @@ export function fieldsIn(fs: Files, path: string): Record<string, unknown> {
 export function readText(fs: Files, path: string): string | undefined {
   const bytes = readSmall(fs, path);
   return bytes && decode(bytes);
+}
+
+/** Removes many files, or many empty directories, at once on the thread pool. Resolves to those that stayed. */
+export function removeAll(fs: Files, call: 'unlink' | 'rmdir', paths: readonly string[]): Promise<Map<string, Error>> {
+  return new Promise((resolve) => {
+    const failed = new Map<string, Error>();
+    let left = paths.length;
+    if (left === 0) resolve(failed);
+    for (const path of paths) {
+      fs[call](path, (error) => {
+        if (error && codeOf(error) !== 'ENOENT') failed.set(path, error);
+        if (--left === 0) resolve(failed);
+      });
+    }
+  });
 }

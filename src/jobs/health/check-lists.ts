@@ -1,3 +1,4 @@
+import type { IndexedList } from '../../archive/disk-index.ts';
 import { indexedTasks } from '../../archive/disk-index.ts';
 import { listDir } from '../../claude/layout.ts';
 import { readList } from '../../claude/snapshot.ts';
@@ -9,7 +10,6 @@ import { MAX_NESTING, nestsTooDeep, parseJson } from '../../model/json.ts';
 import type { InspectedList } from '../../model/list.ts';
 import { editCommand, listCommand, shellCommand } from '../../model/shell.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
-import type { Closed } from '../../model/task.ts';
 import { hashes, isFinished, parseTask, taskBytes, taskIdOf } from '../../model/task.ts';
 import { withEdges } from '../../policy/carry.ts';
 import { deadlocked } from '../../policy/cycles.ts';
@@ -34,7 +34,7 @@ export const mayBeInUse = (list: InspectedList, { inUse }: Inventory): boolean =
 function checkList(
   ctx: Context,
   list: InspectedList,
-  closed: Record<string, Closed>,
+  indexed: IndexedList | undefined,
   inUse: boolean,
   mendable: boolean,
 ) {
@@ -120,8 +120,10 @@ function checkList(
       true,
     );
   }
-  const claimed = unfinished.flatMap(({ id, status }) => (status === 'in_progress' && !closed[id] ? id : []));
-  if (claimed.length > 0 && !inUse) {
+  const begun = inUse ? [] : unfinished.filter(({ status }) => status === 'in_progress');
+  const closed = begun.length > 0 ? indexedTasks(ctx.archive, indexed).closed : {};
+  const claimed = begun.flatMap(({ id }) => (closed[id] ? [] : id));
+  if (claimed.length > 0) {
     const fix = listCommand('resume', list.name);
     found(
       'stranded',
@@ -135,7 +137,7 @@ function checkList(
   return { findings, mends: mendable && mend.rewrites.length + mend.locks.length > 0 ? [mend] : [] };
 }
 
-/** Checks every list. Only one that can be archived first, and is not in use, gets a mend. */
+/** Checks every list. Only one that can be archived first, and is not in use, is to be mended. */
 export function checkLists(ctx: Context, inventories: Iterable<Inventory>): { findings: Finding[]; mends: ListMend[] } {
   const rules = rulesOf(ctx);
   const findings: Finding[] = [];
@@ -144,8 +146,7 @@ export function checkLists(ctx: Context, inventories: Iterable<Inventory>): { fi
     for (const list of inspectAll(ctx, inventory)) {
       const inUse = mayBeInUse(list, inventory);
       const archivable = !list.problem && mayCopy(list.name, list.origin, rules);
-      const { closed } = indexedTasks(ctx.archive, inventory.index.get(list.name));
-      const result = checkList(ctx, list, closed, inUse, !inUse && archivable);
+      const result = checkList(ctx, list, inventory.index.get(list.name), inUse, !inUse && archivable);
       for (const one of result.findings) findings.push(one);
       mends.push(...result.mends);
     }

@@ -11,8 +11,10 @@ import type { Run } from '../../model/run.ts';
 import { editCommand, shellCommand } from '../../model/shell.ts';
 import { DAY, HOUR } from '../../model/time.ts';
 import type { Context, Surroundings } from '../context.ts';
+import type { Evidence } from '../inventory/evidence.ts';
+import { readEvidence } from '../inventory/evidence.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { takeInventory } from '../inventory/inventory.ts';
+import { inventoryOf } from '../inventory/inventory.ts';
 import { openArchiveOf } from '../open-archive.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 import { unknownBackups } from '../upkeep/backups.ts';
@@ -27,6 +29,8 @@ export interface Scrutiny {
   thorough?: boolean | undefined;
   /** The only lists to look at, for a caller that knows the others to be captured and not pinned. */
   suspects?: readonly string[];
+  /** Where the caller has read it already. */
+  evidence?: Evidence;
 }
 
 function checkWritable({ paths: { dataDir } }: Surroundings): Weakness[] {
@@ -98,7 +102,7 @@ function unusableArchive({ paths }: Surroundings, error: ArchiveFailure): Weakne
 /** Checks all that the safety of tasks rests on, and takes nobody's word. It opens the archive if it is given none. */
 export function checkProtection(
   given: Surroundings | Context,
-  { thorough = false, suspects }: Scrutiny = {},
+  { thorough = false, suspects, evidence }: Scrutiny = {},
 ): Protection {
   const capturers = checkCapturers(given);
   const problems = [...checkWritable(given), ...capturers.problems];
@@ -109,7 +113,7 @@ export function checkProtection(
     const ctx = { archive: opened as Archive, ...given };
     problems.unshift(...checkArchive(ctx, thorough));
     hookAt = property(ctx.archive, 'hookAt');
-    const inventory = takeInventory(ctx, suspects);
+    const inventory = inventoryOf(ctx, evidence ?? readEvidence(ctx), suspects);
     problems.push(
       ...checkKeepingUp(ctx, capturers, inventory, thorough),
       ...checkPasses(ctx, capturers, inventory.lists),

@@ -30,13 +30,13 @@ export interface KnownList extends Matchable {
 
 function knownList(name: string, disk: InspectedList | undefined, generations: readonly Generation[] = []): KnownList {
   const copy = defaultGeneration(generations);
-  const located = disk?.projects.length ? disk : copy;
+  const placed = disk?.projects.length ? disk : copy;
   return {
     name,
-    kind: (disk ?? copy)?.kind ?? kindOf(name),
+    kind: kindOf(name),
     state: (disk ?? copy)?.state ?? 'empty',
-    projects: located?.projects ?? [],
-    worktrees: located?.worktrees,
+    projects: placed?.projects ?? [],
+    worktrees: placed?.worktrees,
     disk,
     generations: generations.length,
     copy,

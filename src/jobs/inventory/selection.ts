@@ -11,7 +11,7 @@ import { pinnedNames } from '../../archive/pins.ts';
 import { listNames } from '../../claude/lists.ts';
 import { groupBy, once } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
-import type { Generation } from '../../model/generation.ts';
+import type { Generation, LabelledGeneration } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
 import { isGlob } from '../../model/glob.ts';
 import type { Filter } from '../../model/policy.ts';
@@ -66,9 +66,6 @@ export function generationNamed(ctx: Context, name: string, number: number | und
   if (all.length === 0) throw new Failure(`The archive holds no copy of ${name}.`);
   throw new Failure(`${name} has no generation ${number}; it has ${all.map((one) => one.generation).join(', ')}.`);
 }
-
-/** `label` is the name that `show` takes: with its generation, unless the bare name means this one. */
-export type LabelledGeneration = Generation & { label: string };
 
 /**
  * The generations that a selection chooses. A bare name chooses all of its generations, and `NAME@2` one. `load` gives

@@ -4,6 +4,7 @@ import { runsSince } from '../../archive/runs.ts';
 import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/tasks.ts';
 import { savedBetween } from '../../archive/totals.ts';
 import { newestFirst, sum } from '../../model/collections.ts';
+import type { LabelledGeneration } from '../../model/generation.ts';
 import type { Fate } from '../../model/list-entry.ts';
 import { leavingOf } from '../../model/list-entry.ts';
 import type { Report, ReportedList } from '../../model/report.ts';
@@ -39,7 +40,7 @@ export function buildReport(ctx: Context, selection: Selection, since: number, u
   const savedAs = new Map(savedTasks.map(([handle, , how]) => [handle, how]));
   const superseded = supersededHandles(archive);
 
-  const reported = (generation: (typeof chosen)[number]): ReportedList => {
+  const reported = (generation: LabelledGeneration): ReportedList => {
     const { id, name, leftAt } = generation;
     return {
       generation,

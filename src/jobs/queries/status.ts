@@ -43,7 +43,7 @@ export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fa
   const purged = [...purgedByClaude(archive), ...generationsById(archive, newlyPurged(ctx))];
   return {
     claudeDir: ctx.claudeDir,
-    protection: checkProtection(ctx, { suspects }),
+    protection: checkProtection(ctx, { suspects, evidence: catalog.evidence }),
     troubledProfiles: troubledProfiles(ctx),
     backups: listBackups(ctx),
     period: invalid ? undefined : policy.period,

@@ -8,7 +8,7 @@ import { readList } from '../../claude/snapshot.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ShownTask, Task } from '../../model/task.ts';
-import { asWritten, carriedFromOf, isInternal, taskFile, tasksIn } from '../../model/task.ts';
+import { asWritten, carriedFromOf, isInternal, newTaskFile, tasksIn } from '../../model/task.ts';
 import { carry } from '../../policy/carry.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
@@ -67,7 +67,7 @@ export async function carryTasks(
   if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
   await addFiles(ctx, name, (list) => {
     carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
-    const files = carried.added.map(({ task }) => taskFile(task, ctx.sys.now()));
+    const files = carried.added.map(({ task }) => newTaskFile(task));
     // A model that remembers the old list must not find a new task under one of its ids.
     return carried.keepsIds ? [...files, watermarkFile(highId)] : files;
   });

@@ -10,7 +10,7 @@ import { ignoringErrors, messageOf } from '../../model/errors.ts';
 import { parseJson } from '../../model/json.ts';
 import { kindOf, sessionOf } from '../../model/list-name.ts';
 import type { Task } from '../../model/task.ts';
-import { isFinished, taskFile } from '../../model/task.ts';
+import { isFinished, newTaskFile } from '../../model/task.ts';
 import type { TodoFile } from '../../model/todo-file.ts';
 import { lstatIfPresent, namesIn, readPlain } from '../../system/files.ts';
 import type { Context } from '../context.ts';
@@ -44,7 +44,7 @@ function generationHolding(
   list: TodoList,
   raw: Buffer | undefined,
 ): number | undefined {
-  const wanted = raw ? [{ name: `todos/${file}`, content: raw }] : list.tasks.map((task) => taskFile(task, 0));
+  const wanted = raw ? [{ name: `todos/${file}`, content: raw }] : list.tasks.map(newTaskFile);
   return todoGenerations(archive, list.name).find(({ id }) => {
     const files = filesOf(archive, id);
     return wanted.every(({ name, content }) => hasVersion(archive, files.get(name)?.id ?? 0, content));
