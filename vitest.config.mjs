@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+const seed = Number(process.env.SEED ?? 1);
+if (!Number.isInteger(seed)) throw new Error(`SEED must be a whole number, and is ${process.env.SEED}`);
+
 const suite = (name, folders, minutes, more) => ({
   test: {
     name,
@@ -8,7 +11,7 @@ const suite = (name, folders, minutes, more) => ({
     testTimeout: minutes * 60_000,
     hookTimeout: minutes * 60_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 20 } },
-    provide: { long: name === 'soak' },
+    provide: { long: name === 'soak', seed },
     ...more,
   },
 });

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { whyUnusable } from '../../src/claude/task-format.ts';
-import { Failure } from '../../src/model/errors.ts';
 import { chooseNames } from '../../src/policy/choose-names.ts';
 import { parseDuration, parseMoment } from '../../src/policy/parse-time.ts';
 import { uuid } from '../support/fixtures.mjs';
 import { Transcript, task } from '../support/generate.mjs';
+import { checkProperty, isRefusal } from '../support/properties.mjs';
 import { World } from '../support/world.mjs';
 
 const A = uuid('a');
-const holds = (runs, property) => fc.assert(property, { seed: 1, numRuns: runs * (inject('long') ? 30 : 1) });
+const holds = (runs, property) => checkProperty(property, { quick: runs, long: runs * 30 });
 const madeOf = (pieces) => fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 1, unit: 'binary' })));
 const text = (pieces) => madeOf(pieces).map((parts) => parts.join(''));
 
@@ -18,7 +18,7 @@ function answer(parse) {
   try {
     return parse();
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
+    if (!isRefusal(error)) throw error;
   }
 }
 

@@ -3,12 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, inject } from 'vitest';
 import { test } from '../support/fixtures.mjs';
 import { makeClaudeDir, randomSource } from '../support/generate.mjs';
+import { SEED } from '../support/properties.mjs';
 import { damaged, listsIn } from '../support/whole.mjs';
 
 const KILLS = inject('long') ? 1000 : 12;
 
 test(`${KILLS} SIGKILLs at random moments lose nothing, and the next run finishes the job`, async ({ box }) => {
-  const { next, pick } = randomSource(1);
+  const { next, pick } = randomSource(SEED);
   let [kills, midway, span] = [0, 0, 0];
   for (let seed = 0; kills < KILLS; seed++) {
     for (const dir of [box.claude, box.data]) fs.rmSync(dir, { recursive: true, force: true });

@@ -1,20 +1,18 @@
 // Three machines work, copy lists to each other, carry and forget. Their archives give the same result in any order.
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { copyInto } from '../../src/archive/copies.ts';
 import { allGenerations } from '../../src/archive/generations.ts';
 import { setProperty } from '../../src/archive/properties.ts';
 import { historyOf, tasksOf } from '../../src/archive/tasks.ts';
 import { importArchive } from '../../src/jobs/upkeep/import.ts';
-import { Failure } from '../../src/model/errors.ts';
 import { uuid } from '../support/fixtures.mjs';
+import { checkProperty, unlessRefused } from '../support/properties.mjs';
 import { World } from '../support/world.mjs';
 
 const NAMES = [uuid('a'), 'work'];
 const ORDERS = ['012', '021', '102', '120', '201', '210'];
-const refusable = (job) =>
-  (async () => job())().catch((error) => (error instanceof Failure ? undefined : Promise.reject(error)));
 
 async function play(steps, folder) {
   const worlds = [new World(), new World(), new World()];
@@ -57,7 +55,7 @@ async function play(steps, folder) {
   for (const [kind, name, pick] of steps) {
     const world = owners.get(name);
     world.advance(60_000);
-    await refusable(() => actions[kind](world, name, pick));
+    await unlessRefused(() => actions[kind](world, name, pick));
     world.advance(60_000);
     await world.archive();
   }
@@ -113,5 +111,5 @@ test('three archives merge to the same in every order, and again', async () => {
     for (const result of results) expect(result).toEqual(results[0]);
     fs.rmSync(folder, { recursive: true });
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 150 : 25 });
+  await checkProperty(property, { quick: 25, long: 150 });
 });

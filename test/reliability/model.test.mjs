@@ -1,9 +1,9 @@
 // Interleaves what Claude Code does to lists with what taskkeeper does, and checks the promises after each step.
 import fc from 'fast-check';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { pin, unpin } from '../../src/jobs/retention/pin.ts';
-import { Failure } from '../../src/model/errors.ts';
 import { uuid } from '../support/fixtures.mjs';
+import { checkProperty, unlessRefused } from '../support/properties.mjs';
 import { DAY } from '../support/sandbox.mjs';
 import { World } from '../support/world.mjs';
 
@@ -57,12 +57,6 @@ class Model {
   }
 }
 
-const refusable = (job) =>
-  job.then(
-    () => true,
-    (error) => (error instanceof Failure ? false : Promise.reject(error)),
-  );
-
 /** A change by the client to a list that has tasks. */
 const change = (act) => (model, name, pick) => {
   const ids = model.world.client.ids(name);
@@ -97,12 +91,12 @@ const STEPS = {
   },
   purge: (model, name) =>
     model.removing(
-      () => refusable(model.world.purge({ patterns: [name] })),
+      () => unlessRefused(() => model.world.purge({ patterns: [name] })),
       (removed) => removed === name,
     ),
   async restore(model, name, pick) {
     const before = Object.entries(model.world.files(name)).filter(([file]) => file.endsWith('.json'));
-    await refusable(model.world.restore(pick % 2 ? name : `${name}@1`));
+    await unlessRefused(() => model.world.restore(pick % 2 ? name : `${name}@1`));
     const after = model.world.files(name);
     expect(after).toMatchObject(Object.fromEntries(before));
     const known = (bytes) => model.kept.get(name).has(bytes) || before.some(([, was]) => was === bytes);
@@ -117,7 +111,7 @@ const STEPS = {
   },
   async forget(model, name) {
     const onDisk = model.world.names().includes(name);
-    const erased = await refusable(model.world.forget({ patterns: [name] }));
+    const erased = Boolean(await unlessRefused(() => model.world.forget({ patterns: [name] })));
     if (onDisk || (model.pinned.has(name) && model.kept.get(name).size > 0)) return expect(erased).toBe(false);
     for (const bytes of model.kept.get(name)) model.forgotten.add(bytes);
     model.kept.get(name).clear();
@@ -139,5 +133,5 @@ test('the promises hold after every step of any sequence', async () => {
       model.world.close();
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 10_000 : 300 });
+  await checkProperty(property, { quick: 300, long: 10_000 });
 });

@@ -2,10 +2,10 @@
 // is in no byte of the data directory, and all other text that was captured is found.
 import fs from 'node:fs';
 import fc from 'fast-check';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { search } from '../../src/jobs/queries/search.ts';
-import { Failure } from '../../src/model/errors.ts';
 import { uuid } from '../support/fixtures.mjs';
+import { checkProperty, unlessRefused } from '../support/properties.mjs';
 import { DAY } from '../support/sandbox.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
 import { World } from '../support/world.mjs';
@@ -22,8 +22,6 @@ const SESSIONS = [
   { id: uuid('f'), project: FORBIDDEN, worktree: '/home/user/acme-fix' },
 ];
 const CARRIED = 'carried';
-
-const refusable = (job) => job.catch((error) => (error instanceof Failure ? undefined : Promise.reject(error)));
 
 class Model {
   /** Each task has a mark of its own in its description. Subjects repeat. */
@@ -98,17 +96,17 @@ const STEPS = {
   hook({ world }, { id, work, named, ended }) {
     if (!ended) return world.hook(id, work.transcript.cwd, named);
   },
-  recover: ({ world }) => refusable(world.recover({})),
-  purge: ({ world }, { list }) => refusable(world.purge({ patterns: [list] })),
+  recover: ({ world }) => unlessRefused(() => world.recover({})),
+  purge: ({ world }, { list }) => unlessRefused(() => world.purge({ patterns: [list] })),
   carry({ world }, { list }) {
     world.list(CARRIED, { '.lock': '' });
-    return refusable(world.restore(list, { into: CARRIED, open: true }));
+    return unlessRefused(() => world.restore(list, { into: CARRIED, open: true }));
   },
-  'carried list goes': ({ world }) => refusable(world.purge({ patterns: [CARRIED] })),
+  'carried list goes': ({ world }) => unlessRefused(() => world.purge({ patterns: [CARRIED] })),
   async 'forget task'(model, { list }, pick) {
-    const tasks = (await refusable((async () => model.world.show(list))()))?.tasks ?? [];
+    const tasks = (await unlessRefused(() => model.world.show(list)))?.tasks ?? [];
     const task = tasks[pick % tasks.length];
-    const outcome = task && (await refusable((async () => model.world.forgetTask(list, task.id))()));
+    const outcome = task && (await unlessRefused(() => model.world.forgetTask(list, task.id)));
     const mark = model.marks.find(({ text }) => text === task?.description);
     // A carried copy that is still on disk stays, as the plan has said.
     if (outcome && mark && !JSON.stringify(model.world.files()).includes(mark.text)) mark.forgotten = true;
@@ -143,5 +141,5 @@ test('forbidden and forgotten text is never stored, and all other text is found'
       fs.rmSync(model.world.ctx.archive.file);
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 3000 : 100 });
+  await checkProperty(property, { quick: 100, long: 3000 });
 });

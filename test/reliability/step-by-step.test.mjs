@@ -1,12 +1,12 @@
 // The archive ends up the same whenever it happened to look. One history is played twice: looking only after each whole
 // change, and looking between its system calls too, which come in a shuffled order and at a random pace.
 import fc from 'fast-check';
-import { expect, inject, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { scanList } from '../../src/claude/lists.ts';
 import { commit, readCapture } from '../../src/jobs/capture/capture.ts';
 import { takeInventory } from '../../src/jobs/inventory/inventory.ts';
-import { Failure } from '../../src/model/errors.ts';
 import { randomSource, task } from '../support/generate.mjs';
+import { checkProperty, isRefusal } from '../support/properties.mjs';
 import { World } from '../support/world.mjs';
 
 const NAME = 'work';
@@ -92,7 +92,7 @@ function watch(world, file) {
 }
 
 async function observed(world) {
-  const attempt = (look) => look().catch((error) => (error instanceof Failure ? error.message : Promise.reject(error)));
+  const attempt = (look) => look().catch((error) => (isRefusal(error) ? error.message : Promise.reject(error)));
   const entries = world
     .entries()
     .map(({ state, progress, generations, onDisk, title }) => ({ state, progress, generations, onDisk, title }));
@@ -168,5 +168,5 @@ test('show, list and restore agree, however the changes were seen', async () => 
   const property = fc.asyncProperty(history, fc.nat(), async (changes, seed) => {
     expect(await play(changes, seed)).toEqual(await play(changes));
   });
-  await fc.assert(property, { seed: 1, numRuns: inject('long') ? 2500 : 200 });
+  await checkProperty(property, { quick: 200, long: 2500 });
 });
