@@ -17,7 +17,7 @@ export default {
     'src/jobs/erasure/*.ts',
     'src/jobs/todos/{remove-todo-files,migrate}.ts',
     'src/jobs/pass.ts',
-    'src/archive/{erase,scrub}.ts',
+    'src/archive/{erase,merge,repair}/*.ts',
     'src/claude/staging.ts',
   ],
   testRunner: 'vitest',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { Archive } from '../archive/archive.ts';
-import { archiveFile } from '../archive/data-dir.ts';
+import type { Archive } from '../archive/db/archive.ts';
+import { archiveFile } from '../archive/db/data-dir.ts';
 import { loadConfig } from '../config/load.ts';
 import { absolute, type PathFlags, type Paths, resolvePaths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';

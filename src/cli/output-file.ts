@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { SQLITE_HEADER } from '../archive/data-dir.ts';
+import { SQLITE_HEADER } from '../archive/db/data-dir.ts';
 import type { Paths } from '../config/paths.ts';
 import { realPath } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';

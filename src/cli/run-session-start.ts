@@ -1,4 +1,4 @@
-import { isLocked } from '../archive/archive.ts';
+import { isLocked } from '../archive/db/archive.ts';
 import type { HookInput } from '../claude/hook-input.ts';
 import type { PathFlags } from '../config/paths.ts';
 import { hook } from '../jobs/capture/hook.ts';

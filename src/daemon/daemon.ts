@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { archiveFile } from '../archive/data-dir.ts';
-import { hasUnlocated } from '../archive/origins.ts';
+import { archiveFile } from '../archive/db/data-dir.ts';
+import { hasUnlocated } from '../archive/rows/origins.ts';
 import { periodFiles } from '../claude/settings.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Surroundings } from '../jobs/context.ts';

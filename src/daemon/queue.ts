@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isLocked } from '../archive/archive.ts';
-import type { Capture, Recorded } from '../archive/record.ts';
+import type { Capture, Recorded } from '../archive/capture/record.ts';
+import { isLocked } from '../archive/db/archive.ts';
 import { BATCH_BYTES, BATCH_LISTS, bytesOf, commit, type Sighting } from '../jobs/capture/capture.ts';
 import { batches, sum } from '../model/collections.ts';
 import { SECOND } from '../model/time.ts';

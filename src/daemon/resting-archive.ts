@@ -1,7 +1,7 @@
-import { type Archive, ArchiveFailure, inodeOf, isDamage } from '../archive/archive.ts';
-import { archiveFile } from '../archive/data-dir.ts';
-import { NewerFormat } from '../archive/open.ts';
-import { isRescuing, rescueFile, startRescue } from '../archive/rescue.ts';
+import { type Archive, ArchiveFailure, inodeOf, isDamage } from '../archive/db/archive.ts';
+import { archiveFile } from '../archive/db/data-dir.ts';
+import { NewerFormat } from '../archive/open/open.ts';
+import { isRescuing, rescueFile, startRescue } from '../archive/repair/rescue.ts';
 import type { Paths } from '../config/paths.ts';
 import type { Context } from '../jobs/context.ts';
 import { openArchiveOf, openRescue } from '../jobs/open-archive.ts';

@@ -1,4 +1,4 @@
-import { takeLock } from '../archive/lock.ts';
+import { takeLock } from '../archive/db/lock.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Paths } from '../config/paths.ts';
 import { pathFlags } from '../config/paths.ts';

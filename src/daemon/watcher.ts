@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { lastStamps } from '../archive/disk-index.ts';
-import type { Capture, Recorded } from '../archive/record.ts';
+import type { Capture, Recorded } from '../archive/capture/record.ts';
+import { lastStamps } from '../archive/read/disk-index.ts';
 import { isListName, listDir, tasksDir, WATERMARK } from '../claude/layout.ts';
 import { dirAt, fileBeingUpdated, isTransient, listNames, type Scan, scanList } from '../claude/lists.ts';
 import { readList, SETTLE_MS } from '../claude/snapshot.ts';

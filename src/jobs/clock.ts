@@ -1,4 +1,4 @@
-import { property, setProperty } from '../archive/properties.ts';
+import { property, setProperty } from '../archive/notes/properties.ts';
 import type { Clock } from '../model/clock.ts';
 import { HOUR } from '../model/time.ts';
 import { afterReading, clockOf } from '../policy/clock.ts';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Archive } from '../archive/archive.ts';
+import type { Archive } from '../archive/db/archive.ts';
 import type { Claude } from '../claude/layout.ts';
 import type { Paths } from '../config/paths.ts';
 import type { Config } from '../config/schema.ts';

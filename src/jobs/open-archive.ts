@@ -1,10 +1,10 @@
-import type { Archive } from '../archive/archive.ts';
-import { isDamage } from '../archive/archive.ts';
-import { archiveFile } from '../archive/data-dir.ts';
-import type { OpenOptions } from '../archive/open.ts';
-import { openArchive } from '../archive/open.ts';
-import { property, setProperty } from '../archive/properties.ts';
-import { refuseIfRescuing, rescueFile } from '../archive/rescue.ts';
+import type { Archive } from '../archive/db/archive.ts';
+import { isDamage } from '../archive/db/archive.ts';
+import { archiveFile } from '../archive/db/data-dir.ts';
+import { property, setProperty } from '../archive/notes/properties.ts';
+import type { OpenOptions } from '../archive/open/open.ts';
+import { openArchive } from '../archive/open/open.ts';
+import { refuseIfRescuing, rescueFile } from '../archive/repair/rescue.ts';
 import type { Paths } from '../config/paths.ts';
 import { realPath } from '../config/paths.ts';
 import { Failure } from '../model/errors.ts';

@@ -1,5 +1,5 @@
-import { ArchiveFailure, isDamage } from '../archive/archive.ts';
-import { pruneRuns, recordRun } from '../archive/runs.ts';
+import { ArchiveFailure, isDamage } from '../archive/db/archive.ts';
+import { pruneRuns, recordRun } from '../archive/notes/runs.ts';
 import { type Failure, messageOf, problemWith } from '../model/errors.ts';
 import { eventsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';

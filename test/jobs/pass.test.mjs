@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { runsSince } from '../../src/archive/runs.ts';
+import { runsSince } from '../../src/archive/notes/runs.ts';
 import { pin } from '../../src/jobs/retention/pin.ts';
 import { Failure } from '../../src/model/errors.ts';
 import { test } from '../support/fixtures.mjs';

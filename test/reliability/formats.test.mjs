@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
 import { describe, expect } from 'vitest';
-import { MIGRATIONS } from '../../src/archive/schema.ts';
+import { MIGRATIONS } from '../../src/archive/db/schema.ts';
 import { byName, test } from '../support/fixtures.mjs';
 import { Transcript } from '../support/generate.mjs';
 import { ROOT, readTree } from '../support/sandbox.mjs';

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { copyInto } from '../../src/archive/copies.ts';
-import { allGenerations } from '../../src/archive/generations.ts';
-import { setProperty } from '../../src/archive/properties.ts';
-import { historyOf, tasksOf } from '../../src/archive/tasks.ts';
+import { copyInto } from '../../src/archive/erase/copies.ts';
+import { setProperty } from '../../src/archive/notes/properties.ts';
+import { allGenerations } from '../../src/archive/read/generations.ts';
+import { historyOf, tasksOf } from '../../src/archive/read/tasks.ts';
 import { importArchive } from '../../src/jobs/upkeep/import.ts';
 import { uuid } from '../support/fixtures.mjs';
 import { checkProperty, unlessRefused } from '../support/properties.mjs';

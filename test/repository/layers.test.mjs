@@ -32,10 +32,17 @@ test('the linter refuses an import against the layers', ({ box }) => {
     'src/render/html/a.ts': '../../jobs/x.ts',
     'src/jobs/queries/a.ts': '../../render/x.ts',
     'src/service/a.ts': '../archive/x.ts',
+    'src/archive/db/a.ts': '../notes/x.ts',
+    'src/archive/capture/a.ts': '../erase/x.ts',
+    'src/archive/repair/a.ts': '../../jobs/x.ts',
+    'src/archive/repair/allowed.ts': '../merge/x.ts',
+    'src/archive/db/allowed.ts': '../../model/x.ts',
     'src/jobs/allowed.ts': '../archive/x.ts',
   };
   const files = Object.entries(imports).map(([file, from]) => [file, `import { x } from '${from}';\nx();\n`]);
   expect(filesRefusedBy('noRestrictedImports', box, Object.fromEntries(files))).toEqual(
-    Object.keys(imports).slice(0, -1).sort(),
+    Object.keys(imports)
+      .filter((file) => !file.includes('allowed'))
+      .sort(),
   );
 });

@@ -1,7 +1,7 @@
 // What the seeded suites share.
 import fc from 'fast-check';
 import { inject } from 'vitest';
-import { ArchiveFailure } from '../../src/archive/archive.ts';
+import { ArchiveFailure } from '../../src/archive/db/archive.ts';
 import { Failure } from '../../src/model/errors.ts';
 
 /** 1, unless the variable SEED gives another. */

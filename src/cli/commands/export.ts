@@ -1,4 +1,4 @@
-import { isRescuing } from '../../archive/rescue.ts';
+import { isRescuing } from '../../archive/repair/rescue.ts';
 import type { Context } from '../../jobs/context.ts';
 import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/queries/export.ts';
 import { damageOf, rebuildPrivately } from '../../jobs/upkeep/repair.ts';

@@ -1,4 +1,4 @@
-import { ArchiveFailure } from '../../archive/archive.ts';
+import { ArchiveFailure } from '../../archive/db/archive.ts';
 import { notifyOfProtection } from '../../jobs/health/notify.ts';
 import { checkProtection } from '../../jobs/health/protection.ts';
 import { readStatus } from '../../jobs/queries/status.ts';

@@ -1,4 +1,4 @@
-import { rehearse, rehearseUntilClosed } from '../../archive/rehearse.ts';
+import { rehearse, rehearseUntilClosed } from '../../archive/db/rehearse.ts';
 import type { Context } from '../context.ts';
 import type { CaptureOptions } from './capture.ts';
 import { commit, newsInBatches, nothingCaptured } from './capture.ts';

@@ -1,5 +1,5 @@
-import { lastStamps } from '../../archive/disk-index.ts';
-import { type Capture, type Recorded, record, recordAbsence } from '../../archive/record.ts';
+import { type Capture, type Recorded, record, recordAbsence } from '../../archive/capture/record.ts';
+import { lastStamps } from '../../archive/read/disk-index.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { listNames, scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';

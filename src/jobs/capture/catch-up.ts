@@ -1,4 +1,5 @@
-import { needsScrub, scrub } from '../../archive/scrub.ts';
+import { needsScrub } from '../../archive/notes/flags.ts';
+import { scrub } from '../../archive/repair/scrub.ts';
 import type { Captured } from '../../model/capture.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import type { Context } from '../context.ts';

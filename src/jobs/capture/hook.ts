@@ -1,8 +1,8 @@
-import type { Binding } from '../../archive/bindings.ts';
-import { bind, bindingOf } from '../../archive/bindings.ts';
-import { lastStamps } from '../../archive/disk-index.ts';
-import { setProperty } from '../../archive/properties.ts';
-import { noteSession } from '../../archive/recent-sessions.ts';
+import type { Binding } from '../../archive/notes/bindings.ts';
+import { bind, bindingOf } from '../../archive/notes/bindings.ts';
+import { setProperty } from '../../archive/notes/properties.ts';
+import { noteSession } from '../../archive/notes/recent-sessions.ts';
+import { lastStamps } from '../../archive/read/disk-index.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
 import { isListName } from '../../claude/layout.ts';
 import { scanNamed } from '../../claude/lists.ts';

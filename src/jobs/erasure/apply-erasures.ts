@@ -5,9 +5,9 @@ import {
   eraseGeneration,
   eraseTask,
   eraseVersionsAfter,
-} from '../../archive/erase.ts';
-import { generationsById, recordsOf } from '../../archive/generations.ts';
-import { pinnedNames } from '../../archive/pins.ts';
+} from '../../archive/erase/erase.ts';
+import { pinnedNames } from '../../archive/notes/pins.ts';
+import { generationsById, recordsOf } from '../../archive/read/generations.ts';
 import { listDir } from '../../claude/layout.ts';
 import { greatest, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';

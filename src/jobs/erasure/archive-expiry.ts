@@ -1,4 +1,4 @@
-import { leftBefore, purgedByClaude } from '../../archive/generations.ts';
+import { leftBefore, purgedByClaude } from '../../archive/read/generations.ts';
 import type { ListStat } from '../../model/list.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { DAY } from '../../model/time.ts';

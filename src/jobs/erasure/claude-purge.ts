@@ -1,4 +1,4 @@
-import { notePurgedByClaude, unremovedSessions } from '../../archive/claude-purges.ts';
+import { notePurgedByClaude, unremovedSessions } from '../../archive/capture/claude-purges.ts';
 import { hasPurged, listDir, purgedAt } from '../../claude/layout.ts';
 import { MINUTE } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';

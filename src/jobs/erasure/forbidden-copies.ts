@@ -1,5 +1,5 @@
-import { generationsById } from '../../archive/generations.ts';
-import { markWhollyUnvetted, unvettedGenerations } from '../../archive/unvetted.ts';
+import { generationsById } from '../../archive/read/generations.ts';
+import { markWhollyUnvetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import type { Rule } from '../../model/policy.ts';
 import { planForbiddenErasures } from '../../policy/plan-erasures.ts';

@@ -1,8 +1,8 @@
-import type { Archive } from '../../archive/archive.ts';
-import type { TaskAddress } from '../../archive/carried.ts';
-import { generationsWithCopiesOf, taskFamily } from '../../archive/carried.ts';
-import { generationsById, generationsOf } from '../../archive/generations.ts';
-import { lastVersions, tasksOf } from '../../archive/tasks.ts';
+import type { Archive } from '../../archive/db/archive.ts';
+import { generationsById, generationsOf } from '../../archive/read/generations.ts';
+import { lastVersions, tasksOf } from '../../archive/read/tasks.ts';
+import type { TaskAddress } from '../../archive/rows/carried.ts';
+import { generationsWithCopiesOf, taskFamily } from '../../archive/rows/carried.ts';
 import { unique } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';

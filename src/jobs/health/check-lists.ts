@@ -1,5 +1,5 @@
-import type { IndexedList } from '../../archive/disk-index.ts';
-import { indexedTasks } from '../../archive/disk-index.ts';
+import type { IndexedList } from '../../archive/read/disk-index.ts';
+import { indexedTasks } from '../../archive/read/disk-index.ts';
 import { listDir } from '../../claude/layout.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { whyUnusable } from '../../claude/task-format.ts';

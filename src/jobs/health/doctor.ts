@@ -1,4 +1,4 @@
-import { type Archive, ArchiveFailure } from '../../archive/archive.ts';
+import { type Archive, ArchiveFailure } from '../../archive/db/archive.ts';
 import { stagingDir } from '../../claude/staging.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding, type Words } from '../../model/finding.ts';

@@ -1,4 +1,4 @@
-import { fileNamed } from '../../archive/versions.ts';
+import { fileNamed } from '../../archive/rows/versions.ts';
 import { readEntry, scanNamed } from '../../claude/lists.ts';
 import { ABSENT, ignoringErrors } from '../../model/errors.ts';
 import type { ListStat } from '../../model/list.ts';

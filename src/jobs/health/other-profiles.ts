@@ -1,4 +1,4 @@
-import { isRescuing } from '../../archive/rescue.ts';
+import { isRescuing } from '../../archive/repair/rescue.ts';
 import { namesIn, statIfPresent } from '../../system/files.ts';
 import type { Surroundings } from '../context.ts';
 import { readHeartbeat } from './heartbeat.ts';

@@ -1,9 +1,9 @@
-import { type Archive, ArchiveFailure, isDamage } from '../../archive/archive.ts';
-import { archiveFile, isReadOnly } from '../../archive/data-dir.ts';
-import { checkIntegrity } from '../../archive/integrity.ts';
-import { property } from '../../archive/properties.ts';
-import { refuseIfRescuing } from '../../archive/rescue.ts';
-import { lastPass } from '../../archive/runs.ts';
+import { type Archive, ArchiveFailure, isDamage } from '../../archive/db/archive.ts';
+import { archiveFile, isReadOnly } from '../../archive/db/data-dir.ts';
+import { checkIntegrity } from '../../archive/db/integrity.ts';
+import { property } from '../../archive/notes/properties.ts';
+import { lastPass } from '../../archive/notes/runs.ts';
+import { refuseIfRescuing } from '../../archive/repair/rescue.ts';
 import type { Capturers, Protection, Weakness } from '../../model/health.ts';
 import type { ListStat } from '../../model/list.ts';
 import { someOf } from '../../model/numbers.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { allBindings, bind } from '../../archive/bindings.ts';
-import { changeOrigin } from '../../archive/origins.ts';
-import { unvettedGenerations } from '../../archive/unvetted.ts';
+import { allBindings, bind } from '../../archive/notes/bindings.ts';
+import { changeOrigin } from '../../archive/rows/origins.ts';
+import { unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';

@@ -1,4 +1,4 @@
-import { archivedNames, generationsNamed } from '../../archive/generations.ts';
+import { archivedNames, generationsNamed } from '../../archive/read/generations.ts';
 import { listNames } from '../../claude/lists.ts';
 import { batches, groupBy } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';

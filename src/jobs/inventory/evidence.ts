@@ -1,6 +1,6 @@
-import { pinnedNames } from '../../archive/pins.ts';
-import type { Refresh } from '../../archive/refreshes.ts';
-import { refreshes } from '../../archive/refreshes.ts';
+import { pinnedNames } from '../../archive/notes/pins.ts';
+import type { Refresh } from '../../archive/notes/refreshes.ts';
+import { refreshes } from '../../archive/notes/refreshes.ts';
 import { once } from '../../model/collections.ts';
 import type { Context } from '../context.ts';
 import type { ListsInUse } from './lists-in-use.ts';

@@ -1,5 +1,5 @@
-import type { IndexedTask, IndexedTasks } from '../../archive/disk-index.ts';
-import { indexedOrigin, indexedTasks } from '../../archive/disk-index.ts';
+import type { IndexedTask, IndexedTasks } from '../../archive/read/disk-index.ts';
+import { indexedOrigin, indexedTasks } from '../../archive/read/disk-index.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { bytesIn, isBusy, readEntry, scanList } from '../../claude/lists.ts';

@@ -1,6 +1,6 @@
-import type { IndexedList } from '../../archive/disk-index.ts';
-import { diskIndex } from '../../archive/disk-index.ts';
-import type { Refresh } from '../../archive/refreshes.ts';
+import type { Refresh } from '../../archive/notes/refreshes.ts';
+import type { IndexedList } from '../../archive/read/disk-index.ts';
+import { diskIndex } from '../../archive/read/disk-index.ts';
 import { listDir, pointerIn } from '../../claude/layout.ts';
 import { asSpeltOnDisk, ctimeOf, dirIdOf, isTouchedByFinder, listNames } from '../../claude/lists.ts';
 import type { Problem } from '../../model/errors.ts';

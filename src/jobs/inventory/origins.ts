@@ -1,6 +1,6 @@
-import type { Binding } from '../../archive/bindings.ts';
-import { bindingOf, bindingsTo, hasBindings } from '../../archive/bindings.ts';
-import { recordedOrigins } from '../../archive/origins.ts';
+import type { Binding } from '../../archive/notes/bindings.ts';
+import { bindingOf, bindingsTo, hasBindings } from '../../archive/notes/bindings.ts';
+import { recordedOrigins } from '../../archive/rows/origins.ts';
 import { transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';
 import type { Head } from '../../claude/transcripts.ts';
 import { readHead, readProjects, readTitle } from '../../claude/transcripts.ts';

@@ -1,3 +1,4 @@
+import { pinnedNames } from '../../archive/notes/pins.ts';
 import {
   allGenerations,
   allRecords,
@@ -6,8 +7,7 @@ import {
   generationsOf,
   isArchived,
   recordsNamed,
-} from '../../archive/generations.ts';
-import { pinnedNames } from '../../archive/pins.ts';
+} from '../../archive/read/generations.ts';
 import { listNames } from '../../claude/lists.ts';
 import { groupBy, once } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';

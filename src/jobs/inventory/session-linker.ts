@@ -1,6 +1,6 @@
-import { bindingOf } from '../../archive/bindings.ts';
-import { wasOnDisk } from '../../archive/generations.ts';
-import { diskVersionsOf } from '../../archive/tasks.ts';
+import { bindingOf } from '../../archive/notes/bindings.ts';
+import { wasOnDisk } from '../../archive/read/generations.ts';
+import { diskVersionsOf } from '../../archive/read/tasks.ts';
 import { LOCK_FILE, listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { workIn } from '../../claude/replay.ts';

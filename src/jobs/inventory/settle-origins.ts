@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { changeOrigin, unsettledOrigins } from '../../archive/origins.ts';
-import { property, setProperty } from '../../archive/properties.ts';
-import { noteErasure } from '../../archive/scrub.ts';
+import { noteErasure } from '../../archive/notes/flags.ts';
+import { property, setProperty } from '../../archive/notes/properties.ts';
+import { changeOrigin, unsettledOrigins } from '../../archive/rows/origins.ts';
 import { kindOf } from '../../model/list-name.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import type { Context } from '../context.ts';

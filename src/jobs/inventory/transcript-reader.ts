@@ -1,6 +1,6 @@
-import { ArchiveFailure } from '../../archive/archive.ts';
-import type { Bookmark } from '../../archive/bookmarks.ts';
-import { bookmarkOf } from '../../archive/bookmarks.ts';
+import { ArchiveFailure } from '../../archive/db/archive.ts';
+import type { Bookmark } from '../../archive/notes/bookmarks.ts';
+import { bookmarkOf } from '../../archive/notes/bookmarks.ts';
 import { isListName } from '../../claude/layout.ts';
 import { TaskRows } from '../../claude/task-rows.ts';
 import { ownerByPath, teamOfAgent, transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';

@@ -1,8 +1,8 @@
-import { copyInto, keepOnly, seal } from '../../archive/copies.ts';
-import { generationsAroundTasks } from '../../archive/generations.ts';
-import { openArchive } from '../../archive/open.ts';
-import { dropProperty, setProperty } from '../../archive/properties.ts';
-import { finishedIdsOf, handlesOf, lastVersions, taskAt } from '../../archive/tasks.ts';
+import { copyInto, keepOnly, seal } from '../../archive/erase/copies.ts';
+import { dropProperty, setProperty } from '../../archive/notes/properties.ts';
+import { openArchive } from '../../archive/open/open.ts';
+import { generationsAroundTasks } from '../../archive/read/generations.ts';
+import { finishedIdsOf, handlesOf, lastVersions, taskAt } from '../../archive/read/tasks.ts';
 import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
 import type { ExportedList } from '../../model/shown-list.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Version } from '../../archive/tasks.ts';
-import { goneOf } from '../../archive/tasks.ts';
+import type { Version } from '../../archive/read/tasks.ts';
+import { goneOf } from '../../archive/read/tasks.ts';
 import { unique } from '../../model/collections.ts';
 import type { Change } from '../../model/shown-list.ts';
 import type { Task } from '../../model/task.ts';

@@ -1,8 +1,8 @@
-import { findTasks } from '../../archive/find-tasks.ts';
-import { generationsAroundTasks, namesWithTasks } from '../../archive/generations.ts';
-import { runsSince } from '../../archive/runs.ts';
-import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/tasks.ts';
-import { savedBetween } from '../../archive/totals.ts';
+import { runsSince } from '../../archive/notes/runs.ts';
+import { findTasks } from '../../archive/read/find-tasks.ts';
+import { generationsAroundTasks, namesWithTasks } from '../../archive/read/generations.ts';
+import { finishedIdsOf, handlesOf, supersededHandles, taskAt, versionsAt } from '../../archive/read/tasks.ts';
+import { savedBetween } from '../../archive/read/totals.ts';
 import { newestFirst, sum } from '../../model/collections.ts';
 import type { LabelledGeneration } from '../../model/generation.ts';
 import type { Fate } from '../../model/list-entry.ts';

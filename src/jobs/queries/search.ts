@@ -1,6 +1,6 @@
-import { findTasks } from '../../archive/find-tasks.ts';
-import { generationsAround } from '../../archive/generations.ts';
-import { taskAt } from '../../archive/tasks.ts';
+import { findTasks } from '../../archive/read/find-tasks.ts';
+import { generationsAround } from '../../archive/read/generations.ts';
+import { taskAt } from '../../archive/read/tasks.ts';
 import type { Matches } from '../../model/search.ts';
 import { type TaskQuery, wordsOf } from '../../model/search.ts';
 import type { Context } from '../context.ts';

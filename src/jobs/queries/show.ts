@@ -1,5 +1,5 @@
-import { generationsOf } from '../../archive/generations.ts';
-import { historyOf, lastVersions, tasksOf } from '../../archive/tasks.ts';
+import { generationsOf } from '../../archive/read/generations.ts';
+import { historyOf, lastVersions, tasksOf } from '../../archive/read/tasks.ts';
 import type { ShownList } from '../../model/shown-list.ts';
 import { parseTask, taskFileName, taskIdOf } from '../../model/task.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';

@@ -1,6 +1,6 @@
-import { generationsById, purgedByClaude } from '../../archive/generations.ts';
-import { lastPass } from '../../archive/runs.ts';
-import { archiveTotals, savedInAll } from '../../archive/totals.ts';
+import { lastPass } from '../../archive/notes/runs.ts';
+import { generationsById, purgedByClaude } from '../../archive/read/generations.ts';
+import { archiveTotals, savedInAll } from '../../archive/read/totals.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { Expiring, Status } from '../../model/status.ts';
 import { WEEK } from '../../model/time.ts';

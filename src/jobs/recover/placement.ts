@@ -1,7 +1,7 @@
-import { bindingOf } from '../../archive/bindings.ts';
-import type { Bookmark } from '../../archive/bookmarks.ts';
-import { namedRecords } from '../../archive/generations.ts';
-import { archivedPointer } from '../../archive/tasks.ts';
+import { bindingOf } from '../../archive/notes/bindings.ts';
+import type { Bookmark } from '../../archive/notes/bookmarks.ts';
+import { namedRecords } from '../../archive/read/generations.ts';
+import { archivedPointer } from '../../archive/read/tasks.ts';
 import { isListName, pointerIn, WATERMARK } from '../../claude/layout.ts';
 import { listNames } from '../../claude/lists.ts';
 import { workIn } from '../../claude/replay.ts';

@@ -1,9 +1,9 @@
-import { setBookmark } from '../../archive/bookmarks.ts';
-import { dropRecovered } from '../../archive/converted-lists.ts';
-import { namedRecords } from '../../archive/generations.ts';
-import { property } from '../../archive/properties.ts';
-import { rehearse } from '../../archive/rehearse.ts';
-import { missingTasks } from '../../archive/totals.ts';
+import { dropRecovered } from '../../archive/capture/converted-lists.ts';
+import { rehearse } from '../../archive/db/rehearse.ts';
+import { setBookmark } from '../../archive/notes/bookmarks.ts';
+import { property } from '../../archive/notes/properties.ts';
+import { namedRecords } from '../../archive/read/generations.ts';
+import { missingTasks } from '../../archive/read/totals.ts';
 import { greatest, sum, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';

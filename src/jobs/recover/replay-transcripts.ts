@@ -1,4 +1,4 @@
-import type { Bookmark } from '../../archive/bookmarks.ts';
+import type { Bookmark } from '../../archive/notes/bookmarks.ts';
 import type { Life } from '../../claude/replay.ts';
 import { replay } from '../../claude/replay.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';

@@ -1,7 +1,7 @@
-import { markTasksCarried } from '../../archive/carried.ts';
-import { recordsOf } from '../../archive/generations.ts';
-import { closedWithoutCopy } from '../../archive/open-tasks.ts';
-import { tasksOf } from '../../archive/tasks.ts';
+import { recordsOf } from '../../archive/read/generations.ts';
+import { tasksOf } from '../../archive/read/tasks.ts';
+import { markTasksCarried } from '../../archive/rows/carried.ts';
+import { closedWithoutCopy } from '../../archive/rows/open-tasks.ts';
 import { listDir } from '../../claude/layout.ts';
 import { scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';

@@ -1,4 +1,4 @@
-import { setClosed } from '../../archive/open-tasks.ts';
+import { setClosed } from '../../archive/rows/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
 import { isOpen } from '../../model/task.ts';
 import { capture } from '../capture/capture.ts';

@@ -1,7 +1,7 @@
-import { bindingOf } from '../../archive/bindings.ts';
-import { recordsNamed } from '../../archive/generations.ts';
-import { namesWithOpenTasks } from '../../archive/open-tasks.ts';
-import { processOf, sessionBefore } from '../../archive/recent-sessions.ts';
+import { bindingOf } from '../../archive/notes/bindings.ts';
+import { processOf, sessionBefore } from '../../archive/notes/recent-sessions.ts';
+import { recordsNamed } from '../../archive/read/generations.ts';
+import { namesWithOpenTasks } from '../../archive/rows/open-tasks.ts';
 import { listsNamedAfter } from '../../claude/session-list.ts';
 import { readForkParent } from '../../claude/transcripts.ts';
 import { groupBy, newestFirst, unique } from '../../model/collections.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { expectDirectory } from '../../archive/record.ts';
+import { expectDirectory } from '../../archive/capture/record.ts';
 import { isListName, listDir, WATERMARK } from '../../claude/layout.ts';
 import { dirIdOf, scanAt } from '../../claude/lists.ts';
 import { underLock } from '../../claude/locks.ts';

@@ -1,5 +1,5 @@
-import { recordRun } from '../../archive/runs.ts';
-import { scrub } from '../../archive/scrub.ts';
+import { recordRun } from '../../archive/notes/runs.ts';
+import { scrub } from '../../archive/repair/scrub.ts';
 import { eventsIn } from '../../model/outcome.ts';
 import type { Outcome, Plan } from '../../model/plan.ts';
 import { keepDependents } from '../../policy/safeguards.ts';

@@ -1,8 +1,8 @@
-import { isDamage } from '../../archive/archive.ts';
-import { checkIntegrity } from '../../archive/integrity.ts';
-import type { Lock } from '../../archive/lock.ts';
-import { takeLock } from '../../archive/lock.ts';
-import { refuseIfRescuing, startRescue } from '../../archive/rescue.ts';
+import { isDamage } from '../../archive/db/archive.ts';
+import { checkIntegrity } from '../../archive/db/integrity.ts';
+import type { Lock } from '../../archive/db/lock.ts';
+import { takeLock } from '../../archive/db/lock.ts';
+import { refuseIfRescuing, startRescue } from '../../archive/repair/rescue.ts';
 import { removeStagingIfEmpty } from '../../claude/staging.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';

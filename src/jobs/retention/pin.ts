@@ -1,4 +1,4 @@
-import { pinnedNames, setPinned } from '../../archive/pins.ts';
+import { pinnedNames, setPinned } from '../../archive/notes/pins.ts';
 import type { Pinned } from '../../model/list-entry.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';

@@ -1,4 +1,4 @@
-import { property } from '../../archive/properties.ts';
+import { property } from '../../archive/notes/properties.ts';
 import { managedPeriod, userPeriod } from '../../claude/settings.ts';
 import { DEFAULT_PERIOD_DAYS } from '../../config/defaults.ts';
 import { projectAsWritten, projectOfRule } from '../../config/projects.ts';

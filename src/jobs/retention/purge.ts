@@ -1,4 +1,4 @@
-import { allRecords, archivedNames, generationsById } from '../../archive/generations.ts';
+import { allRecords, archivedNames, generationsById } from '../../archive/read/generations.ts';
 import type { ListDecision } from '../../model/plan.ts';
 import { EMPTY_PLAN, type Plan, type Request } from '../../model/plan.ts';
 import { chooseNames } from '../../policy/choose-names.ts';

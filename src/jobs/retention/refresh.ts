@@ -1,4 +1,4 @@
-import { dropRefresh, noteRefresh } from '../../archive/refreshes.ts';
+import { dropRefresh, noteRefresh } from '../../archive/notes/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';
 import { ignoringErrors, type Problem, problemWith } from '../../model/errors.ts';
 import type { InspectedList } from '../../model/list.ts';

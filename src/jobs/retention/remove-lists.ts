@@ -1,8 +1,8 @@
-import { ArchiveFailure } from '../../archive/archive.ts';
-import { pinnedNames } from '../../archive/pins.ts';
-import { recordRemovals } from '../../archive/record.ts';
-import type { Refresh } from '../../archive/refreshes.ts';
-import { refreshes } from '../../archive/refreshes.ts';
+import { recordRemovals } from '../../archive/capture/record.ts';
+import { ArchiveFailure } from '../../archive/db/archive.ts';
+import { pinnedNames } from '../../archive/notes/pins.ts';
+import type { Refresh } from '../../archive/notes/refreshes.ts';
+import { refreshes } from '../../archive/notes/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { isBusy, scanAt } from '../../claude/lists.ts';

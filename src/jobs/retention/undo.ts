@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { generationsById } from '../../archive/generations.ts';
-import { pinnedNames } from '../../archive/pins.ts';
-import { archivedTodoFiles, filesWhenRemoved, removalsOf, removingRun } from '../../archive/removals.ts';
-import { recordRun } from '../../archive/runs.ts';
+import { pinnedNames } from '../../archive/notes/pins.ts';
+import { recordRun } from '../../archive/notes/runs.ts';
+import { generationsById } from '../../archive/read/generations.ts';
+import { archivedTodoFiles, filesWhenRemoved, removalsOf, removingRun } from '../../archive/read/removals.ts';
 import { listDir } from '../../claude/layout.ts';
 import { todosDir } from '../../claude/todos.ts';
 import { batches, greatest, unique } from '../../model/collections.ts';

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
-import type { Archive } from '../../archive/archive.ts';
-import { wasOnDisk } from '../../archive/generations.ts';
-import { forgottenWholly } from '../../archive/tombstones.ts';
-import { filesOf, hasVersion } from '../../archive/versions.ts';
+import type { Archive } from '../../archive/db/archive.ts';
+import { forgottenWholly } from '../../archive/notes/tombstones.ts';
+import { wasOnDisk } from '../../archive/read/generations.ts';
+import { filesOf, hasVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
 import { isEmptyTodoFile, listForTodoFile, todosDir, todosToTasks } from '../../claude/todos.ts';
 import type { Problem } from '../../model/errors.ts';

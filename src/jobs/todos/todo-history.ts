@@ -1,7 +1,7 @@
-import { storeConvertedList } from '../../archive/converted-lists.ts';
-import { tasksOf } from '../../archive/tasks.ts';
-import { forgottenWholly } from '../../archive/tombstones.ts';
-import type { Departure } from '../../archive/versions.ts';
+import { storeConvertedList } from '../../archive/capture/converted-lists.ts';
+import { forgottenWholly } from '../../archive/notes/tombstones.ts';
+import { tasksOf } from '../../archive/read/tasks.ts';
+import type { Departure } from '../../archive/rows/versions.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Source, Task } from '../../model/task.ts';

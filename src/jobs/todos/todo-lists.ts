@@ -1,8 +1,8 @@
-import type { Archive } from '../../archive/archive.ts';
-import { type ConvertedList, storeConvertedList } from '../../archive/converted-lists.ts';
-import { generationsOf } from '../../archive/generations.ts';
-import { tasksOf } from '../../archive/tasks.ts';
-import { isForgotten } from '../../archive/tombstones.ts';
+import { type ConvertedList, storeConvertedList } from '../../archive/capture/converted-lists.ts';
+import type { Archive } from '../../archive/db/archive.ts';
+import { isForgotten } from '../../archive/notes/tombstones.ts';
+import { generationsOf } from '../../archive/read/generations.ts';
+import { tasksOf } from '../../archive/read/tasks.ts';
 import type { Origin } from '../../model/origin.ts';
 import { type Source, type Task, taskFile } from '../../model/task.ts';
 

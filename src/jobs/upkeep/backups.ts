@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { defaultBackupDir, dropBackup, dropPartialBackup, writeBackup } from '../../archive/backups.ts';
-import { archiveFile, filesIn } from '../../archive/data-dir.ts';
-import { property, setProperty } from '../../archive/properties.ts';
+import { defaultBackupDir, dropBackup, dropPartialBackup, writeBackup } from '../../archive/db/backup-file.ts';
+import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
+import { property, setProperty } from '../../archive/notes/properties.ts';
 import { absolute } from '../../config/paths.ts';
 import { unique } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';

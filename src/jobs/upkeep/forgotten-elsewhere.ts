@@ -1,10 +1,10 @@
-import type { Archive } from '../../archive/archive.ts';
-import type { TaskAddress } from '../../archive/carried.ts';
-import { taskFamily } from '../../archive/carried.ts';
-import { allGenerations } from '../../archive/generations.ts';
-import { printsOf } from '../../archive/prints.ts';
-import { tasksOf } from '../../archive/tasks.ts';
-import type { Forgotten, IsForgotten } from '../../archive/tombstones.ts';
+import type { Archive } from '../../archive/db/archive.ts';
+import type { Forgotten, IsForgotten } from '../../archive/notes/tombstones.ts';
+import { allGenerations } from '../../archive/read/generations.ts';
+import { printsOf } from '../../archive/read/prints.ts';
+import { tasksOf } from '../../archive/read/tasks.ts';
+import type { TaskAddress } from '../../archive/rows/carried.ts';
+import { taskFamily } from '../../archive/rows/carried.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect } from 'vitest';
-import { openArchive } from '../../../src/archive/open.ts';
+import { openArchive } from '../../../src/archive/open/open.ts';
 import { hook } from '../../../src/jobs/capture/hook.ts';
 import { test, uuid } from '../../support/fixtures.mjs';
 import { listOf, Transcript, task } from '../../support/generate.mjs';

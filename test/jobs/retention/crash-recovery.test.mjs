@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { takeLock } from '../../../src/archive/lock.ts';
+import { takeLock } from '../../../src/archive/db/lock.ts';
 import { pin } from '../../../src/jobs/retention/pin.ts';
 import { test } from '../../support/fixtures.mjs';
 import { listOf } from '../../support/generate.mjs';

@@ -1,0 +1,188 @@
+// Which generation a directory belongs to. Losing files never starts one: only another task under a known id does, or
+// a name's return with other content.
+
+import { kindOf } from '../../model/list-name.ts';
+import { mergeOrigins, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
+import { filesInStamp } from '../../model/stamp.ts';
+import { isAnotherTask, parseTask } from '../../model/task.ts';
+import { SECOND } from '../../model/time.ts';
+import type { Archive } from '../db/archive.ts';
+import { noteErasure } from '../notes/flags.ts';
+import { markCarried, unmarkMoved } from '../rows/carried.ts';
+import { addGeneration, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
+import {
+  addPastVersion,
+  addVersion,
+  dropFile,
+  dropGeneration,
+  fileNamed,
+  filesOf,
+  hasVersion,
+  type StoredFile,
+  setPresent,
+  taskIn,
+} from '../rows/versions.ts';
+import { endGenerations } from './departures.ts';
+
+/** Some tools copy only the whole seconds. */
+const isSameTime = (known: number, mtime: number) =>
+  Math.abs(known - mtime) < 1 || Math.floor(known / SECOND) * SECOND === mtime;
+
+/** Whether a file holds another task than the one that a generation knows under its name. `afterGap` says that the old one had gone, though that was not seen. */
+export function holdsAnotherTask(
+  archive: Archive,
+  known: StoredFile | undefined,
+  file: FileCopy,
+  afterGap = false,
+): boolean {
+  if (!known || known.subject === null || known.content.equals(file.content)) return false;
+  const after = parseTask(file.name, file.content);
+  if (!after || (!known.gone && after.subject.toWellFormed() === known.subject)) return false;
+  const before = taskIn(archive, known);
+  if (!before) return false;
+  if (!known.gone) return afterGap || isAnotherTask(before, after);
+  // Claude Code never writes to a task that it has wiped or deleted, and a restore keeps its words.
+  return before.subject !== after.subject || (known.gone !== 'list' && before.description !== after.description);
+}
+
+/** Whether some file is a copy of one of a generation's, times included, as after a move to another disk. */
+function recognises(archive: Archive, row: ListRow, files: readonly FileCopy[]): boolean {
+  if (row.withheld) {
+    const [stamp] = archive.column<string | null>('SELECT stamp FROM lists WHERE id = ?', row.id);
+    const stamped = filesInStamp(stamp ?? '');
+    return files.some(({ name, content, mtime }) => {
+      const known = stamped.get(name);
+      return known?.size === content.length && isSameTime(known.mtime, mtime);
+    });
+  }
+  return files.some(({ name, content, mtime }) => {
+    const known = fileNamed(archive, row.id, name);
+    // A hidden file that came and went was a tool's, which uses that name again.
+    if (!known || (known.gone === 'deleted' && name.startsWith('.'))) return false;
+    const times = archive.column<number>(
+      'SELECT mtime FROM versions WHERE file_id = ? AND content = ?',
+      known.id,
+      content,
+    );
+    return [...times, ...(known.content.equals(content) ? [known.seenMtime] : [])].some((time) =>
+      isSameTime(time, mtime),
+    );
+  });
+}
+
+const hasFiles = (archive: Archive, row: ListRow) =>
+  archive.get("SELECT 1 FROM files WHERE list_id = ? AND (gone IS NOT 'deleted' OR name NOT GLOB '.*')", row.id) !==
+  undefined;
+
+/** Whether files are those of a generation that has come back. `others` are the rest that their directory has held. */
+export function isReturnOf(
+  archive: Archive,
+  row: ListRow,
+  files: readonly FileCopy[],
+  others: () => Iterable<FileCopy> = () => [],
+): boolean {
+  if (!recognises(archive, row, files)) return false;
+  const differs = (file: FileCopy) => holdsAnotherTask(archive, fileNamed(archive, row.id, file.name), file, true);
+  return ![...files, ...others()].some(differs);
+}
+
+/** The generation that a new directory may be a copy of: the last that was on disk and held anything. */
+export const lastOnDisk = (archive: Archive, rows: readonly ListRow[]): ListRow | undefined =>
+  rows.find((row) => row.dir_id !== null && (row.withheld || hasFiles(archive, row)));
+
+/** The generation that a directory continues, though it is another directory. */
+export function returningGeneration(
+  archive: Archive,
+  rows: readonly ListRow[],
+  { name, files }: Snapshot,
+): ListRow | undefined {
+  const [newest] = rows;
+  // One that never held anything has nothing for a newcomer to differ from, and nothing to say of its project.
+  if (newest?.dir_id && newest.high_id === 0 && !hasFiles(archive, newest)) {
+    if (kindOf(name) === 'named') setOriginOfRow(archive, newest, UNKNOWN_ORIGIN);
+    return newest;
+  }
+  const last = lastOnDisk(archive, rows);
+  return last && isReturnOf(archive, last, files) ? last : undefined;
+}
+
+/** Moves what a generation holds into the earlier one that it turned out to be a copy of. */
+export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void {
+  for (const file of earlier.withheld ? [] : filesOf(archive, young.id).values()) {
+    let known = fileNamed(archive, earlier.id, file.name);
+    const versions = archive.all<FileCopy & Pick<StoredFile, 'source'>>(
+      'SELECT ? AS name, content, mtime, mode, source FROM versions WHERE file_id = ? ORDER BY id',
+      file.name,
+      file.id,
+    );
+    for (const version of versions) {
+      const isLast = version === versions.at(-1) && !known?.content.equals(version.content);
+      if (!isLast && known && hasVersion(archive, known.id, version.content)) continue;
+      if (isLast || !known) addVersion(archive, earlier.id, known?.id, version, version.source);
+      else addPastVersion(archive, known.id, version, version.source);
+      known = fileNamed(archive, earlier.id, file.name);
+    }
+    archive.run(
+      `UPDATE files SET (seen_mtime, gone, gone_at, certainty, after_raise, end_seen) =
+         (SELECT ?, gone, gone_at, certainty, after_raise, end_seen FROM files WHERE id = ?) WHERE id = ?`,
+      ...[file.seenMtime, file.id, known?.id],
+    );
+  }
+  if (earlier.withheld && hasFiles(archive, young)) noteErasure(archive, young.name);
+  const origin = mergeOrigins(originOfRow(archive, earlier), originOfRow(archive, young));
+  setOriginOfRow(archive, earlier, { ...origin, title: earlier.withheld ? undefined : origin.title });
+  archive.run(
+    `UPDATE lists SET (dir_id, read_tick, arrived_at, left_at, left_by, purge_noticed_at, high_id, watermark, active_at) =
+       (SELECT dir_id, read_tick, arrived_at, left_at, left_by, purge_noticed_at, max(high_id, lists.high_id),
+          max(watermark, lists.watermark),
+          coalesce((SELECT max(mtime) FROM files JOIN versions ON file_id = files.id WHERE list_id = lists.id), lists.active_at)
+        FROM lists AS young WHERE young.id = ?)
+     WHERE id = ?`,
+    young.id,
+    earlier.id,
+  );
+  dropGeneration(archive, young.id);
+}
+
+/**
+ * Ends a generation in which other tasks have taken some ids, and starts the next in the same directory. The old one
+ * stays whole, and the new one inherits the files that are still there.
+ */
+export function startAfresh(
+  archive: Archive,
+  row: ListRow,
+  rows: readonly ListRow[],
+  snapshot: Snapshot,
+  notInherited: ReadonlySet<string>,
+): ListRow {
+  const { name, at } = snapshot;
+  const staying = [...filesOf(archive, row.id).values()].filter((file) => !file.gone && !notInherited.has(file.name));
+  endGenerations(archive, [row.id], 'overwritten', snapshot);
+  archive.run('UPDATE lists SET dir_id = NULL WHERE id = ?', row.id);
+  const next = addGeneration(archive, rows, {
+    name,
+    source: 'disk',
+    origin: originOfRow(archive, row),
+    activeAt: 0,
+    at,
+  });
+  for (const file of staying) {
+    const id = addVersion(archive, next.id, undefined, file, file.source);
+    setPresent(archive, id, file.seenMtime);
+    archive.run('UPDATE files SET inherited = 1 WHERE id = ?', id);
+    markCarried(archive, file.id, id, at);
+  }
+  // What it inherits may have been copied before a rule could be tested.
+  const unvetted =
+    row.unvetted && JSON.stringify(Object.fromEntries(Object.keys(JSON.parse(row.unvetted)).map((key) => [key, 0])));
+  const { high_id, watermark } = staying.length > 0 ? row : next;
+  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', unvetted, next.id);
+  return { ...next, unvetted, high_id, watermark };
+}
+
+/** Drops an inherited file that another task has overwritten too. The generation before has it. */
+export function disinherit(archive: Archive, file: StoredFile): void {
+  unmarkMoved(archive, file.id);
+  dropFile(archive, file.id);
+}

@@ -1,0 +1,129 @@
+// Takes in the rows that format 1 wrote: it gives them ids, and revises what was concluded from a change that was only
+// half done. A process of that format may go on writing after the migration, so this is safe to run at any time.
+import { groupBy } from '../../model/collections.ts';
+import { STILL_MS } from '../../model/snapshot.ts';
+import { parseTask, taskIdOf } from '../../model/task.ts';
+import { sha256 } from '../../system/digest.ts';
+import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
+import type { Archive } from '../db/archive.ts';
+import { markCarried } from '../rows/carried.ts';
+import { type ListRow, rowsOf } from '../rows/list-rows.ts';
+import { fileNamed, filesOf } from '../rows/versions.ts';
+
+const UNJUDGED = "gone != 'list' AND certainty IS NULL";
+
+/** Format 1 started a generation in the same directory when the highest id fell, as it does in the course of a sweep. */
+function wasSplitByLoss(archive: Archive, earlier: ListRow, young: ListRow): boolean {
+  const files = [...filesOf(archive, young.id).values()];
+  return (
+    earlier.dir_id === young.dir_id &&
+    !files.some((file) => holdsAnotherTask(archive, fileNamed(archive, earlier.id, file.name), file))
+  );
+}
+
+function rejoinSplits(archive: Archive, name: string, unmended: ReadonlySet<number>): void {
+  const rows = rowsOf(archive, name)
+    .filter((row) => row.dir_id !== null)
+    .reverse();
+  for (const [index, young] of rows.entries()) {
+    const earlier = rows[index - 1];
+    if (!earlier || !unmended.has(young.id) || young.source !== 'disk') continue;
+    // A copy that was seen arriving starts with an empty directory, and its files may all be in the generations after.
+    const sameDirectory = rows.slice(index).filter((row) => row.dir_id === young.dir_id);
+    const files = sameDirectory.flatMap((row) => [...filesOf(archive, row.id).values()]);
+    if (!wasSplitByLoss(archive, earlier, young) && !isReturnOf(archive, earlier, files)) continue;
+    rejoin(archive, young, earlier);
+    rejoinSplits(archive, name, unmended);
+    return;
+  }
+}
+
+interface Unjudged {
+  id: number;
+  listId: number;
+  name: string;
+  goneAt: number;
+  sweptAt: number | null;
+  watermark: number;
+  raisedAt: number | null;
+}
+
+/** Files that went just before their directory went with it, unless the watermark shows that Claude Code removed them. */
+function reviseDepartures(archive: Archive, settledBefore: number): void {
+  const files = archive.all<Unjudged>(
+    `SELECT files.id, list_id AS listId, files.name, gone_at AS goneAt, iif(left_by IN ('sweep', 'claude-purge'), left_at, NULL) AS sweptAt,
+       watermark, (SELECT max(mtime) FROM files AS mark JOIN versions ON file_id = mark.id
+         WHERE mark.list_id = lists.id AND mark.name = '.highwatermark') AS raisedAt
+     FROM files CROSS JOIN lists ON lists.id = list_id WHERE ${UNJUDGED} AND (left_at IS NOT NULL OR gone_at < ?)
+     ORDER BY gone_at DESC`,
+    settledBefore,
+  );
+  for (const latestFirst of groupBy(files, ({ listId }) => listId).values()) {
+    let stretchStart = latestFirst[0]?.sweptAt ?? Infinity;
+    for (const { id, name, goneAt, watermark, raisedAt } of latestFirst) {
+      const announced =
+        Number(taskIdOf(name)) <= watermark && raisedAt !== null && Math.abs(goneAt - raisedAt) < STILL_MS;
+      const withList = stretchStart - goneAt <= STILL_MS && !announced;
+      if (withList) stretchStart = goneAt;
+      archive.run(
+        "UPDATE files SET certainty = 'final', gone = iif(?, 'list', iif(gone = 'wiping', 'deleted', gone)) WHERE id = ?",
+        Number(withList),
+        id,
+      );
+    }
+  }
+}
+
+/** Made from the rows, so that two copies of one archive get the same. */
+const uidFrom = (...parts: unknown[]) => sha256(JSON.stringify(parts)).slice(0, 24);
+
+function giveIds(archive: Archive): void {
+  const lists = archive.all<{ id: number; name: string; generation: number; first: number }>(
+    `SELECT id, name, generation,
+       coalesce((SELECT min(mtime) FROM files JOIN versions ON file_id = files.id WHERE list_id = lists.id), active_at) AS first
+     FROM lists WHERE uid IS NULL`,
+  );
+  for (const { id, name, generation, first } of lists)
+    archive.run('UPDATE lists SET uid = ? WHERE id = ?', uidFrom(name, generation, first), id);
+  const carried = archive.all<{ fileId: number; name: string; content: Buffer; at: number }>(
+    `SELECT tasks.file_id AS fileId, name, content, mtime AS at FROM tasks CROSS JOIN files ON files.id = tasks.file_id
+     CROSS JOIN versions ON versions.id = (SELECT min(id) FROM versions WHERE file_id = files.id)
+     WHERE uid IS NULL AND instr(content, '"restoredFrom"')`,
+  );
+  archive.run("UPDATE tasks SET uid = (SELECT uid FROM lists WHERE id = list_id) || '-' || number WHERE uid IS NULL");
+  for (const { fileId, name, content, at } of carried) {
+    const task = parseTask(name, content);
+    const [, list, generation, number] = /^(.+)@(\d+)#(\d+)$/s.exec(String(task?.metadata?.restoredFrom)) ?? [];
+    const [original] = archive.column<number>(
+      `SELECT file_id FROM lists JOIN tasks ON list_id = lists.id WHERE name = ? AND number = ? AND subject = ? AND file_id != ?
+       ORDER BY abs(generation - ?)`,
+      ...[list ?? '', Number(number), task?.subject, fileId, Number(generation)],
+    );
+    if (original) markCarried(archive, original, fileId, at);
+  }
+}
+
+export const needsMending = (archive: Archive): boolean =>
+  archive.get(
+    `SELECT 1 FROM lists WHERE uid IS NULL UNION ALL SELECT 1 FROM tasks WHERE uid IS NULL
+     UNION ALL SELECT 1 FROM files WHERE ${UNJUDGED}`,
+  ) !== undefined;
+
+/** Runs inside `archive.write`. */
+export function mendFormat1(archive: Archive, now: number): void {
+  archive.run(
+    `UPDATE lists SET watermark = max(watermark, coalesce((SELECT max(CAST(content AS INTEGER)) FROM files
+       JOIN versions ON file_id = files.id WHERE list_id = lists.id AND files.name = '.highwatermark'), 0))
+     WHERE uid IS NULL OR id IN (SELECT list_id FROM files WHERE ${UNJUDGED})`,
+  );
+  archive.run(
+    `UPDATE lists SET origin_details = json_patch('{}', json_object('unlocated', json(nullif(projects, '[]')),
+       'titleUnchecked', json(iif(title != '', 'true', NULL)))) WHERE uid IS NULL`,
+  );
+  const unmended = new Set(archive.column<number>('SELECT id FROM lists WHERE uid IS NULL'));
+  for (const name of archive.column<string>('SELECT DISTINCT name FROM lists WHERE uid IS NULL AND generation > 1')) {
+    rejoinSplits(archive, name, unmended);
+  }
+  reviseDepartures(archive, now - STILL_MS);
+  giveIds(archive);
+}

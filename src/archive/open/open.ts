@@ -1,0 +1,143 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type Database from 'better-sqlite3';
+import { codeOf, Failure } from '../../model/errors.ts';
+import { SECOND } from '../../model/time.ts';
+import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
+import { defaultBackupDir, writeBackup } from '../db/backup-file.ts';
+import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
+import { loadDriver } from '../db/driver.ts';
+import { APPLICATION_ID, MIGRATIONS } from '../db/schema.ts';
+import { mendFormat1, needsMending } from './mend-format-1.ts';
+
+export class NewerFormat extends Failure {}
+
+export function refuseIfNewer(file: string, version: number): void {
+  if (version <= MIGRATIONS.length) return;
+  throw new NewerFormat(
+    `The archive ${file} has format ${version}, from a newer taskkeeper. It is untouched: upgrade.`,
+  );
+}
+
+function versionOf(db: Database.Database, file: string): number {
+  const { version, id, tables } = db
+    .prepare(
+      `SELECT user_version AS version, application_id AS id, (SELECT count(*) FROM sqlite_master) AS tables
+       FROM pragma_user_version, pragma_application_id`,
+    )
+    .get() as { version: number; id: number; tables: number };
+  if (tables > 0 && id !== APPLICATION_ID) throw damageIn(file, 'it is not a taskkeeper archive');
+  refuseIfNewer(file, version);
+  return version;
+}
+
+/** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */
+function upgrade(db: Database.Database, archive: Archive, backUp: boolean): void {
+  archive.write(() => {
+    // Asked again under the lock: another process may have done it.
+    const version = versionOf(db, archive.file);
+    if (backUp && version > 0 && version < MIGRATIONS.length)
+      writeBackup(archive.file, `${defaultBackupDir(archive.file)}/format-${version}.db`);
+    for (const step of MIGRATIONS.slice(version)) db.exec(step);
+    db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
+    if (version > 0) mendFormat1(archive, Date.now());
+  });
+}
+
+export interface OpenOptions {
+  file: string;
+  home: string;
+  /** Only a writer creates the archive, or brings it to the current format. */
+  write: boolean;
+  /** How long to wait for another process's write lock. */
+  waitMs?: number | undefined;
+}
+
+/**
+ * Opens a private copy that `write` makes, whose files are unlinked at once, so that it goes with the process. Others
+ * can open it only during `share`.
+ */
+function openDisposableCopy(write: (copy: string) => void, share?: (copy: string) => void): Database.Database {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'taskkeeper-'));
+  try {
+    write(archiveFile(folder));
+    const db = new (loadDriver())(archiveFile(folder)).exec('PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF');
+    share?.(archiveFile(folder));
+    return db;
+  } finally {
+    fs.rmSync(folder, { recursive: true });
+  }
+}
+
+/** A disposable copy as an archive of the current format. `file` is what messages call it. */
+export function openScratchArchive(
+  { file, home }: Pick<OpenOptions, 'file' | 'home'>,
+  write: (copy: string) => void = () => {},
+  share?: (copy: string) => void,
+): Archive {
+  let db: Database.Database | undefined;
+  try {
+    db = openDisposableCopy(write, share);
+    const archive = new Archive(db, file, home, true);
+    if (versionOf(db, file) < MIGRATIONS.length || needsMending(archive)) upgrade(db, archive, false);
+    return archive;
+  } catch (error) {
+    db?.close();
+    throw error instanceof Failure ? error : new ArchiveFailure(file, error);
+  }
+}
+
+/** NFS, SMB, CIFS, SMB2 and 9P, as Linux numbers them. A WAL needs all its users on one machine. */
+const NETWORK_FILE_SYSTEMS = [0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x01021997];
+
+const journalModeFor = (file: string) =>
+  NETWORK_FILE_SYSTEMS.includes(fs.statfsSync(file).type >>> 0) ? 'DELETE' : 'WAL';
+
+/** SQLite cannot read a database in WAL mode from a folder where it cannot make its own files. */
+function openWithoutWriting(file: string, timeout: number): Database.Database {
+  const db = new (loadDriver())(file, { timeout });
+  try {
+    db.pragma('user_version');
+    return db;
+  } catch (error) {
+    db.close();
+    if (!/^SQLITE_(CANTOPEN|READONLY)/.test(codeOf(error))) throw error;
+    return openDisposableCopy((copy) => {
+      for (const suffix of ['', '-wal'].filter((ending) => fs.existsSync(file + ending))) {
+        fs.writeFileSync(copy + suffix, fs.readFileSync(file + suffix));
+      }
+    });
+  }
+}
+
+export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOptions): Archive {
+  const Driver = loadDriver();
+  let db: Database.Database | undefined;
+  try {
+    if (write) {
+      makeDataDir(path.dirname(file));
+      touchPrivate(file);
+    }
+    const exists = write || (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
+    if (write) db = new Driver(file, { timeout: waitMs });
+    else db = exists ? openWithoutWriting(file, waitMs) : new Driver(':memory:');
+    const outdated = versionOf(db, file) < MIGRATIONS.length;
+    if (write) {
+      // On macOS only `fullfsync` reaches the platter.
+      db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
+        PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = ${journalModeFor(file)}`);
+    } else if (outdated && exists) {
+      const original = db;
+      db = openDisposableCopy((copy) => original.prepare('VACUUM INTO ?').run(copy));
+      original.close();
+    }
+    db.exec('PRAGMA cache_size = -4000');
+    const archive = new Archive(db, file, home, exists);
+    if (outdated || (write && needsMending(archive))) upgrade(db, archive, write);
+    return archive;
+  } catch (error) {
+    db?.close();
+    throw error instanceof Failure ? error : new ArchiveFailure(file, error);
+  }
+}

@@ -1,0 +1,147 @@
+import { fold } from '../../model/fold.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
+import { carriedFromOf, type Gone, isInternal, parseTask, type Source, type Task } from '../../model/task.ts';
+import type { Archive } from '../db/archive.ts';
+import { NEW_UID } from './list-rows.ts';
+
+/** How a file went: `list` is with its directory. */
+export type Departure = Gone | 'list';
+
+/** The `gone` column. Format 1 also wrote `wiping`, which reads as `deleted`. */
+export const GONE = "iif(gone = 'wiping', 'deleted', gone)";
+
+/** A file of a generation, with its last version. `subject` is that of the last that parses, if it is a task. */
+export interface StoredFile extends FileCopy {
+  id: number;
+  gone: Departure | null;
+  goneAt: number | null;
+  endSeen: number | null;
+  source: Source;
+  subject: string | null;
+  /** Its mtime when it was last read, which may be later than that of its last version. */
+  seenMtime: number;
+  /** It was taken over from the generation before, and has not changed since. */
+  inherited: number | null;
+}
+
+const FILES = `SELECT files.id, name, ${GONE} AS gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited,
+    coalesce(seen_mtime, mtime) AS seenMtime
+  FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id`;
+
+export function filesOf(archive: Archive, listId: number): Map<string, StoredFile> {
+  return new Map(archive.all<StoredFile>(`${FILES} WHERE files.list_id = ?`, listId).map((file) => [file.name, file]));
+}
+
+export const fileNamed = (archive: Archive, listId: number, name: string): StoredFile | undefined =>
+  archive.get(`${FILES} WHERE files.list_id = ? AND name = ?`, listId, name);
+
+/** A file's task, at its newest version that parses. */
+export function taskIn(archive: Archive, file: StoredFile): Task | undefined {
+  const [content] = archive.column<Buffer>(
+    'SELECT content FROM tasks JOIN versions ON versions.id = version_id WHERE tasks.file_id = ?',
+    file.id,
+  );
+  return content && parseTask(file.name, content);
+}
+
+/** Says for good how a file went. `endSeen` says that its last version is known to be its last. */
+export function setGone(archive: Archive, fileId: number, gone: Departure, at: number, endSeen: boolean): void {
+  archive.run(
+    "UPDATE files SET gone = ?, gone_at = ?, end_seen = ?, certainty = 'final' WHERE id = ?",
+    gone,
+    at,
+    Number(endSeen),
+    fileId,
+  );
+}
+
+/** Notes that a file is on disk, with the bytes of its last version. */
+export function setPresent(archive: Archive, fileId: number, mtime: number): void {
+  archive.run(
+    `UPDATE files SET seen_mtime = ?, gone = NULL, gone_at = NULL, certainty = NULL, after_raise = NULL, end_seen = NULL
+     WHERE id = ?`,
+    mtime,
+    fileId,
+  );
+}
+
+/** A task whose status changes after it was closed is being worked on where it is. */
+const TAKEN_UP_AGAIN = 'excluded.status != status AND excluded.changed_at > ';
+
+/** A finished task keeps the time at which it was finished, though its edges are rewritten later. */
+const INDEX_TASK = `INSERT INTO tasks (uid, file_id, list_id, version_id, number, status, changed_at, subject, carried_from, folded)
+     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+     ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
+       changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
+       moved_at = iif(${TAKEN_UP_AGAIN}moved_at, NULL, moved_at), dismissed_at = iif(${TAKEN_UP_AGAIN}dismissed_at, NULL, dismissed_at),
+       subject = excluded.subject, folded = excluded.folded`;
+
+/** Keeps `tasks`, the index for search and counts, at a file's newest version that parses. */
+function indexTask(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
+  const task = parseTask(file.name, file.content);
+  if (!task) return;
+  if (isInternal(task)) {
+    archive.run('DELETE FROM tasks WHERE file_id = ?', ids[0]);
+    return;
+  }
+  archive.run(
+    INDEX_TASK,
+    ...ids,
+    Number(task.id),
+    task.status,
+    file.mtime,
+    task.subject,
+    carriedFromOf(task) ?? null,
+    fold([task.subject, task.description, task.activeForm ?? ''].join('\n')),
+  );
+}
+
+/** Adds a version to a file's history, without making it the last. */
+export function addPastVersion(archive: Archive, fileId: number, file: FileCopy, source: Source): number {
+  const sql = 'INSERT INTO versions (file_id, source, mtime, mode, content) VALUES (?, ?, ?, ?, ?)';
+  return archive.run(sql, fileId, source, file.mtime, file.mode, file.content);
+}
+
+/** Makes a version that is stored already its file's last. */
+export function makeLast(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
+  archive.run('UPDATE files SET version_id = ?, seen_mtime = NULL, inherited = NULL WHERE id = ?', ids[2], ids[0]);
+  indexTask(archive, ids, file);
+}
+
+/** SQLite gives the version that follows this very id. */
+const ADD_FILE =
+  'INSERT INTO files (list_id, name, version_id) VALUES (?, ?, (SELECT ifnull(max(id), 0) + 1 FROM versions))';
+
+/** Stores a file's last version, and the file itself where `fileId` is undefined. Returns the file's id. */
+export function addVersion(
+  archive: Archive,
+  listId: number,
+  fileId: number | undefined,
+  file: FileCopy,
+  source: Source,
+): number {
+  const id = fileId ?? archive.run(ADD_FILE, listId, file.name);
+  const versionId = addPastVersion(archive, id, file, source);
+  // A new file's row names that version already.
+  if (fileId === undefined) indexTask(archive, [id, listId, versionId], file);
+  else makeLast(archive, [id, listId, versionId], file);
+  return id;
+}
+
+export function hasVersion(archive: Archive, fileId: number, content: Buffer): boolean {
+  return archive.get('SELECT 1 FROM versions WHERE file_id = ? AND content = ?', fileId, content) !== undefined;
+}
+
+/** Deletes a file, with all its versions. */
+export function dropFile(archive: Archive, fileId: number): void {
+  archive.run('DELETE FROM versions WHERE file_id = ?', fileId);
+  archive.run('DELETE FROM tasks WHERE file_id = ?', fileId);
+  archive.run('DELETE FROM files WHERE id = ?', fileId);
+}
+
+export function dropGeneration(archive: Archive, id: number): void {
+  archive.run('DELETE FROM versions WHERE file_id IN (SELECT id FROM files WHERE list_id = ?)', id);
+  archive.run('DELETE FROM tasks WHERE list_id = ?', id);
+  archive.run('DELETE FROM files WHERE list_id = ?', id);
+  archive.run('DELETE FROM lists WHERE id = ?', id);
+}
