@@ -1,72 +1,15 @@
 // Release 0.1.0, built from git, writes an archive, and this build takes it over.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
-import { afterAll, beforeAll, expect } from 'vitest';
-import { archivedTasks } from '../support/archived.mjs';
+import { expect } from 'vitest';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir, Transcript } from '../support/generate.mjs';
 import { killAtEveryStep } from '../support/kills.mjs';
 import { standInClient, standInManager } from '../support/package.mjs';
-import { BIN, holdsText, ROOT, readTree, scratchDir } from '../support/sandbox.mjs';
-import { Simulator } from '../support/simulator.mjs';
+import { pragma, useRelease } from '../support/releases.mjs';
+import { holdsText, ROOT, readTree } from '../support/sandbox.mjs';
 
-const RELEASE = 'ad44501';
-const checkout = scratchDir();
-
-beforeAll(() => {
-  execFileSync('tar', ['-xC', checkout], {
-    input: execFileSync('git', ['archive', RELEASE], { cwd: ROOT, maxBuffer: 2 ** 28 }),
-  });
-  fs.symlinkSync(`${ROOT}node_modules`, `${checkout}/node_modules`);
-  execFileSync(process.execPath, ['scripts/build.mjs'], { cwd: checkout });
-});
-afterAll(() => fs.rmSync(checkout, { recursive: true }));
-
-/** Does `work` with the release in this build's place. */
-async function withRelease(box, work) {
-  box.bin = `${checkout}/dist/taskkeeper.cjs`;
-  try {
-    return await work();
-  } finally {
-    box.bin = BIN;
-  }
-}
-
-function pragma(file, name) {
-  const db = new Database(file, { fileMustExist: true });
-  try {
-    return db.pragma(name, { simple: true });
-  } finally {
-    db.close();
-  }
-}
-
-test('its daemon goes on through the upgrade, and loses no task', async ({ box }) => {
-  const client = new Simulator(box.tasks);
-  client.create('work', 'before');
-  const old = await withRelease(box, () => box.daemon());
-  client.create('work', 'during');
-  box.json('archive');
-  expect(pragma(box.archive, 'user_version')).toBe(2);
-
-  client.create('work', 'after');
-  client.create('other', 'new list');
-  client.finish('work');
-  await expect.poll(() => archivedTasks(box)).toContain('work after completed');
-  client.wipe('work');
-  await expect.poll(() => archivedTasks(box)).toContain('work after completed wiped');
-  old.kill('SIGTERM');
-  expect((await old.done).code).toBe(0);
-
-  await box.daemon();
-  expect(box.json('show', 'work').tasks).toMatchObject(
-    ['before', 'during', 'after'].map((subject) => ({ subject, status: 'completed', gone: 'wiped' })),
-  );
-  expect(box.json('show', 'other')).toMatchObject({ uid: expect.any(String), tasks: [{ subject: 'new list' }] });
-  expect(pragma(box.archive, 'integrity_check')).toBe('ok');
-});
+const withRelease = useRelease('0.1.0');
 
 test('a list that it split, or whose tasks it took for deleted, restores whole', async ({ box }) => {
   const orders = { up: [1, 2, 3, 4], down: [4, 3, 2, 1] };

@@ -1,0 +1,181 @@
+// Earlier releases, built from git, leave archives, backups and running daemons for this build to deal with.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect } from 'vitest';
+import { archivedTasks } from '../support/archived.mjs';
+import { subjects, test, uuid } from '../support/fixtures.mjs';
+import { listOf, makeClaudeDir } from '../support/generate.mjs';
+import { killAtEveryStep } from '../support/kills.mjs';
+import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
+import { preload } from '../support/package.mjs';
+import { pragma, useRelease } from '../support/releases.mjs';
+import { DAY, holdsText, readTree } from '../support/sandbox.mjs';
+import { Simulator } from '../support/simulator.mjs';
+
+const FORMAT = 3;
+const SESSION = uuid('a');
+const releases = { '0.1.0': useRelease('0.1.0'), '0.2.0': useRelease('0.2.0') };
+
+test.for(Object.keys(releases))(
+  'a daemon of %s that runs through the migration writes nothing more, and harms nothing',
+  async (version, { box }) => {
+    box.config({ schedule: '* * * * * *' });
+    const client = new Simulator(box.tasks);
+    client.create('work', 'before');
+    const old = await releases[version](box, () => box.daemon());
+    client.create('work', 'during');
+    box.json('archive');
+    expect(pragma(box.archive, 'user_version')).toBe(FORMAT);
+    const migrated = archivedTasks(box);
+
+    client.create('work', 'after');
+    client.finish('work');
+    box.list('expired', listOf('due to go'), 40);
+    const onDisk = box.files();
+    // Long enough for it to see the changes, and to start a pass.
+    await sleep(3000);
+    old.kill('SIGTERM');
+    await old.done;
+    expect(archivedTasks(box)).toEqual(migrated);
+    expect(box.files()).toEqual(onDisk);
+
+    box.json('daemon', '--once');
+    expect(archivedTasks(box)).toEqual([
+      'expired due to go pending list',
+      ...['after', 'before', 'during'].map((subject) => `work ${subject} completed`),
+    ]);
+    expect(pragma(box.archive, 'integrity_check')).toBe('ok');
+  },
+);
+
+describe('after 0.1.0', () => {
+  const withRelease = releases['0.1.0'];
+
+  test('a pass that it ran can be undone', async ({ box }) => {
+    box.list('work', listOf('Design it', 'Ship it'), 40);
+    const before = box.files();
+    await withRelease(box, () => box.json('daemon', '--once'));
+    expect(box.names()).toEqual([]);
+
+    const { out } = box.run(['undo', '--yes']);
+    expect(box.files(), out).toEqual(before);
+  });
+
+  test.for([
+    ['as it left it', () => {}],
+    ['migrated', (other) => other.json('archive')],
+  ])('what it expired by keepDays is not erased here by an import of its archive, %s', async ([, upgrade], { box }) => {
+    const other = otherMachine(box);
+    box.list(SESSION, listOf('Ship it'), 40);
+    copyLists(box, other);
+    box.json('purge', '--yes');
+    other.config({ archive: { keepDays: 1 } });
+    await withRelease(other, () => {
+      other.json('daemon', '--once');
+      preload(other, clockAhead(2 * DAY));
+      other.json('daemon', '--once');
+    });
+    expect(holdsText(other.data, 'Ship it')).toBe(false);
+    upgrade(other);
+
+    expect(box.json('import', other.archive, '--yes').erasures).toEqual([]);
+    expect(archivedTasks(box)).toEqual([`${SESSION} Ship it pending list`]);
+  });
+});
+
+describe('after 0.2.0', () => {
+  const withRelease = releases['0.2.0'];
+
+  test.for([
+    ['the data directory', undefined],
+    ['backup.dir', '~/disk'],
+  ])('a backup that it made in %s is adopted, erased from, and used by a repair', async ([, dir], { box }) => {
+    box.config({ backup: { dir } });
+    for (const name of ['secret', 'other']) box.list(name, listOf(`${name} words`), 40);
+    const [{ file }] = await withRelease(box, () => {
+      box.json('daemon', '--once');
+      return box.json('status').backups;
+    });
+    // The last part of its name tells its owner, and may change.
+    const isThatBackup = (one) => one.startsWith(file.replace(/[^-]*$/, ''));
+
+    box.json('daemon', '--once');
+    const { backups, problems } = box.json('status');
+    expect(backups.filter((backup) => isThatBackup(backup.file))).toHaveLength(1);
+    expect(problems.filter(({ check }) => check === 'archive')).toEqual([]);
+    box.json('forget', 'secret', '--yes');
+    expect(holdsText(box.home, 'secret words')).toBe(false);
+
+    const databases = Object.keys(readTree(box.home)).filter((name) => name.endsWith('.db'));
+    for (const name of databases.map((one) => path.join(box.home, one)))
+      if (/\/(archive|format)[^/]*$/.test(name) && !isThatBackup(name)) fs.rmSync(name);
+    box.json('doctor', '--fix', '--yes');
+    expect(archivedTasks(box)).toEqual(['other other words pending list']);
+  });
+
+  /** Gives both machines the same lists. `forgetful` archives them under the release, and forgets all the secrets. */
+  async function forgetUnderRelease(forgetful, mindful) {
+    forgetful.list('named', listOf('secret of a named list'), 40);
+    forgetful.list(SESSION, listOf('secret of a session'), 40);
+    forgetful.list('mixed', listOf('harmless', 'secret of one task'), 40);
+    copyLists(forgetful, mindful);
+    mindful.json('purge', '--yes');
+    await withRelease(forgetful, () => {
+      forgetful.json('purge', '--yes');
+      forgetful.json('forget', 'named', SESSION, '--yes');
+      forgetful.json('forget', 'mixed', '--task', '2', '--yes');
+    });
+  }
+
+  test('what it forgot on request elsewhere is erased here by an import', async ({ box }) => {
+    const other = otherMachine(box);
+    await forgetUnderRelease(other, box);
+    box.json('import', await withRelease(other, () => exportTo(box, other)), '--yes');
+    expect(archivedTasks(box)).toEqual(['mixed harmless pending list']);
+    expect(holdsText(box.data, 'secret of')).toBe(false);
+  });
+
+  test('what it forgot on request here is kept out of an import', async ({ box }) => {
+    const other = otherMachine(box);
+    await forgetUnderRelease(box, other);
+    box.json('import', exportTo(box, other), '--yes');
+    expect(archivedTasks(box)).toEqual(['mixed harmless pending list']);
+    expect(holdsText(box.data, 'secret of')).toBe(false);
+  });
+
+  test('the backup from before the migration lacks what is erased later, and it still opens that', async ({ box }) => {
+    for (const name of ['secret', 'other']) box.list(name, listOf(`${name} words`), 40);
+    await withRelease(box, () => box.json('purge', '--yes'));
+    box.json('archive');
+    const backup = `${box.data}/backups/format-2.db`;
+    expect(fs.readFileSync(backup).includes('secret words')).toBe(true);
+    box.json('forget', 'secret', '--yes');
+    expect([pragma(backup, 'user_version'), holdsText(box.data, 'secret words')]).toEqual([2, false]);
+
+    fs.copyFileSync(backup, box.archive);
+    await withRelease(box, () => {
+      expect(subjects(box.json('search').matches.map(({ task }) => task))).toEqual(['other words']);
+      box.json('restore', 'other');
+    });
+    expect(box.names()).toEqual(['other']);
+  });
+
+  test('a kill at any write of the migration loses nothing', async ({ box }) => {
+    const [pinned] = makeClaudeDir(box.claude, { lists: 12, expired: 1, shells: 0 });
+    const before = box.files();
+    await withRelease(box, () => {
+      box.json('purge', '--yes');
+      box.json('pin', pinned);
+    });
+    killAtEveryStep(box, 'archive', (at) => {
+      box.json('archive');
+      fs.rmSync(`${box.home}/out`, { recursive: true, force: true });
+      box.json('export', '--format', 'files', '--to', 'out');
+      expect(readTree(`${box.home}/out`), at).toEqual(before);
+      expect(box.json('list', '--pinned').lists, at).toMatchObject([{ name: pinned }]);
+      expect(pragma(box.archive, 'user_version'), at).toBe(FORMAT);
+      expect(fs.readdirSync(`${box.data}/backups`), at).toEqual(['format-2.db']);
+    });
+  });
+});
