@@ -1,12 +1,11 @@
 import { ArchiveFailure, isDamage } from '../archive/db/archive.ts';
-import { pruneRuns, recordRun } from '../archive/notes/runs.ts';
+import { recordRun } from '../archive/notes/runs.ts';
 import { type Failure, messageOf, problemWith } from '../model/errors.ts';
 import { eventsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';
 import { EMPTY_PLAN } from '../model/plan.ts';
 import type { Action, Run, RunEvent } from '../model/run.ts';
 import { errorEvents } from '../model/run.ts';
-import { DAY } from '../model/time.ts';
 import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
@@ -22,6 +21,7 @@ import { recoverMissed } from './recover/recover.ts';
 import { applyPlan } from './retention/apply-plan.ts';
 import { throughGate } from './retention/gate.ts';
 import { policyOrKeepAll, rulesOf } from './retention/policy-in-force.ts';
+import { pruneNotes } from './retention/prune-notes.ts';
 import { decideOnLists } from './retention/purge.ts';
 import { refreshAll } from './retention/refresh.ts';
 import { readTodoFiles } from './todos/todo-files.ts';
@@ -109,6 +109,10 @@ export function pass(
         const { refreshed, problems } = refreshAll(ctx, policy.period);
         return [...eventsOn(refreshed, 'refreshed', "kept from Claude Code's sweep"), ...errorEvents(problems)];
       },
+      prune() {
+        if (!clock.jumped) pruneNotes(ctx, clock.now, policy.period.days);
+        return [];
+      },
       backup() {
         keepBackups(ctx);
         return [];
@@ -129,7 +133,6 @@ export function pass(
       copied,
       events: withEachErrorOnce(events.flat()),
     };
-    if (!clock.jumped) pruneRuns(ctx.archive, clock.now - ctx.config.reportDays * DAY);
     recordRun(ctx.archive, run);
     return { run, invalid };
   });

@@ -10,8 +10,8 @@ export interface Origin {
   worktrees?: readonly string[] | undefined;
   /** Those of `projects` that nothing has looked into yet, and that may turn out to be worktrees. */
   unlocated?: readonly string[] | undefined;
-  /** The user has set its projects, so no evidence adds to them. */
-  assigned?: boolean | undefined;
+  /** When the user set its projects. No evidence adds to those. */
+  assignedAt?: number | undefined;
   /** For a named list: what the transcripts held at this time has been searched for its sessions. */
   linkedUpTo?: number | undefined;
   /** Its title was taken by a release that also took prompts. */
@@ -29,14 +29,15 @@ export const startedIn = (folders: readonly string[], sessions: readonly string[
 
 export const assignedTo = (
   projects: readonly string[],
-  { sessions, title, linkedUpTo, titleUnchecked }: Origin,
+  { sessions, title, linkedUpTo, titleUnchecked, assignedAt = 0 }: Origin,
+  at: number,
 ): Origin => ({
   projects: unique(projects),
   sessions,
   title,
   linkedUpTo,
   titleUnchecked,
-  assigned: true,
+  assignedAt: Math.max(at, assignedAt + 1),
 });
 
 const unlessEmpty = (paths: string[]) => (paths.length > 0 ? paths : undefined);
@@ -44,9 +45,9 @@ const unlessEmpty = (paths: string[]) => (paths.length > 0 ? paths : undefined);
 function mergedProjects(
   known: Origin,
   found: Origin,
-): Pick<Origin, 'projects' | 'worktrees' | 'unlocated' | 'assigned'> {
-  const assigned = [known, found].find((origin) => origin.assigned);
-  if (assigned) return { projects: assigned.projects, assigned: true };
+): Pick<Origin, 'projects' | 'worktrees' | 'unlocated' | 'assignedAt'> {
+  const later = (found.assignedAt ?? 0) > (known.assignedAt ?? 0) ? found : known;
+  if (later.assignedAt) return { projects: later.projects, assignedAt: later.assignedAt };
   const worktrees = unique(known.worktrees ?? [], found.worktrees ?? []);
   const projects = unique(known.projects, found.projects).filter((folder) => !worktrees.includes(folder));
   const isLocatedBy = (origin: Origin, folder: string) =>
@@ -57,14 +58,14 @@ function mergedProjects(
 
 /** All that two origins say. What is once known is never lost, though its evidence goes. */
 export function mergeOrigins(known: Origin, found: Origin): Origin {
-  const { projects, worktrees, unlocated, assigned } = mergedProjects(known, found);
+  const { projects, worktrees, unlocated, assignedAt } = mergedProjects(known, found);
   return {
     projects,
     sessions: unique(known.sessions, found.sessions),
     title: found.title || (known.title ?? found.title),
     worktrees,
     unlocated,
-    assigned,
+    assignedAt,
     linkedUpTo: Math.max(known.linkedUpTo ?? 0, found.linkedUpTo ?? 0) || undefined,
     titleUnchecked: known.titleUnchecked,
   };

@@ -45,8 +45,8 @@ export interface ErasureDecision {
   generation: Generation;
   /** Set where only this task goes. */
   task?: { id: string; subject: string; erasesTitle: boolean } | undefined;
-  /** Set where only what was copied after this version goes, and the record of the list stays. */
-  afterVersion?: number;
+  /** Set where only the versions with a later mtime go, and the record of the list stays. */
+  copiedAfter?: number;
   action: 'keep' | 'erase';
   reason: Reason;
   /** It goes together with the list of its name that is on disk, or not at all. */

@@ -31,11 +31,14 @@ export interface ShownTask extends Task {
   missing?: true;
   /** Never reused, and the same in any archive that it is copied to. */
   uid: string;
-  /** The `uid` of the task that it is a copy of. */
+  /** Where it is a copy: the `uid` of the first task in its chain of copies. */
   carriedFrom?: string;
   recovered?: true;
   closed?: Closed;
 }
+
+/** What a task keeps in every list that it is copied to. */
+export const identityOf = ({ uid, carriedFrom }: Pick<ShownTask, 'uid' | 'carriedFrom'>): string => carriedFrom ?? uid;
 
 /** Why a task that is unfinished here is not open: it goes on in another list, or the user has let it go. */
 export type Closed = 'moved' | 'dismissed';
@@ -93,7 +96,7 @@ export function taskBytes(task: Task): Buffer {
   return Buffer.from(JSON.stringify(ordered, null, 2));
 }
 
-/** The `uid` that a task was marked with when it was carried. */
+/** The identity that a task was marked with when it was carried. */
 export const carriedFromOf = (task: Task): string | undefined => asText(task.metadata?.restoredFromId);
 
 /**

@@ -12,17 +12,17 @@ export function withEdges(task: Task, rename: (id: string) => string | undefined
 
 /**
  * Renumbers tasks to follow the highest id of a target list. Each is marked with where it came from, so that carrying
- * the same tasks again, as after a crash, adds only those that are missing. `uids` and `carriedFrom` are by task id.
+ * the same tasks again, as after a crash, adds only those that are missing. `identities` are by task id.
  * With `mayKeepIds`, they keep theirs in a list that has had no other task.
  */
 export function carry(
   tasks: readonly Task[],
-  source: { label: string; uids: ReadonlyMap<string, string>; highId: number; mayKeepIds: boolean },
-  target: { tasks: readonly Task[]; highId: number; carriedFrom: ReadonlyMap<string, string | undefined> },
+  source: { label: string; identities: ReadonlyMap<string, string>; highId: number; mayKeepIds: boolean },
+  target: { tasks: readonly Task[]; highId: number; identities: ReadonlyMap<string, string> },
 ) {
-  const copies = new Map(target.tasks.map((task) => [carriedFromOf(task) ?? target.carriedFrom.get(task.id), task.id]));
+  const copies = new Map(target.tasks.map((task) => [target.identities.get(task.id) ?? carriedFromOf(task), task.id]));
   copies.delete(undefined);
-  const copyOf = (task: Pick<Task, 'id'>) => copies.get(source.uids.get(task.id));
+  const copyOf = (task: Pick<Task, 'id'>) => copies.get(source.identities.get(task.id));
   const isUnused =
     target.highId === 0 ||
     (target.tasks.length > 0 &&
@@ -41,7 +41,7 @@ export function carry(
         metadata: {
           ...task.metadata,
           restoredFrom: `${source.label}#${task.id}`,
-          restoredFromId: source.uids.get(task.id),
+          restoredFromId: source.identities.get(task.id),
         },
       },
     }));

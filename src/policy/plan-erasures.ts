@@ -124,7 +124,7 @@ export function planArchiveExpiry(
 
 /**
  * Erases what a rule forbade, of the generations that were copied before it could be tested. No pin holds it, as none
- * would have let it be copied. `unvetted` has, for each such rule, the last version from before it.
+ * would have let it be copied. `unvetted` has, for each such rule, the mtime of the newest version from before it.
  */
 export function planForbiddenErasures(
   generations: readonly Generation[],
@@ -134,6 +134,6 @@ export function planForbiddenErasures(
   return generations.flatMap((generation) => {
     const forbidding = rulesForbidding(generation.name, generation, rules);
     const marks = forbidding.flatMap(({ key }) => unvetted.get(generation.id)?.[key] ?? []);
-    return marks.length > 0 ? { ...erasure(generation, { code: 'forbidden' }), afterVersion: Math.min(...marks) } : [];
+    return marks.length > 0 ? { ...erasure(generation, { code: 'forbidden' }), copiedAfter: Math.min(...marks) } : [];
   });
 }

@@ -5,7 +5,7 @@ import { memfs } from 'memfs';
 import { vi } from 'vitest';
 import { Archive } from '../../src/archive/db/archive.ts';
 import { archiveFile } from '../../src/archive/db/data-dir.ts';
-import { MIGRATIONS } from '../../src/archive/db/schema.ts';
+import { NEW_ARCHIVE } from '../../src/archive/db/format-3.ts';
 import { openArchive } from '../../src/archive/open/open.ts';
 import { allGenerations } from '../../src/archive/read/generations.ts';
 import { historyOf } from '../../src/archive/read/tasks.ts';
@@ -53,7 +53,7 @@ export class World {
     const dataDir = `${process.env.HOME}/data`;
     fs.rmSync(rescueFile(dataDir), { force: true });
     const db = new Database(':memory:');
-    db.exec(MIGRATIONS.join(''));
+    db.exec(NEW_ARCHIVE);
     db.exec(`UPDATE properties SET value = ${Date.now()} WHERE name = 'createdAt'`);
     this.ctx = {
       claudeDir: this.claude,

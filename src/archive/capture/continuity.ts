@@ -9,12 +9,11 @@ import { isAnotherTask, parseTask } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { noteErasure } from '../notes/flags.ts';
-import { markCarried, unmarkMoved } from '../rows/carried.ts';
+import { markCopied } from '../rows/identity.ts';
 import { addGeneration, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
 import {
   addPastVersion,
   addVersion,
-  dropFile,
   dropGeneration,
   fileNamed,
   filesOf,
@@ -133,8 +132,8 @@ export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void
   const origin = mergeOrigins(originOfRow(archive, earlier), originOfRow(archive, young));
   setOriginOfRow(archive, earlier, { ...origin, title: earlier.withheld ? undefined : origin.title });
   archive.run(
-    `UPDATE lists SET (dir_id, read_tick, arrived_at, left_at, left_by, purge_noticed_at, high_id, watermark, active_at) =
-       (SELECT dir_id, read_tick, arrived_at, left_at, left_by, purge_noticed_at, max(high_id, lists.high_id),
+    `UPDATE lists SET (dir_id, seen_tick, arrived_at, left_at, left_by, purge_noticed_at, high_id, watermark, active_at) =
+       (SELECT dir_id, seen_tick, arrived_at, left_at, left_by, purge_noticed_at, max(high_id, lists.high_id),
           max(watermark, lists.watermark),
           coalesce((SELECT max(mtime) FROM files JOIN versions ON file_id = files.id WHERE list_id = lists.id), lists.active_at)
         FROM lists AS young WHERE young.id = ?)
@@ -171,7 +170,7 @@ export function startAfresh(
     const id = addVersion(archive, next.id, undefined, file, file.source);
     setPresent(archive, id, file.seenMtime);
     archive.run('UPDATE files SET inherited = 1 WHERE id = ?', id);
-    markCarried(archive, file.id, id, at);
+    markCopied(archive, file.id, id);
   }
   // What it inherits may have been copied before a rule could be tested.
   const unvetted =
@@ -179,10 +178,4 @@ export function startAfresh(
   const { high_id, watermark } = staying.length > 0 ? row : next;
   archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', unvetted, next.id);
   return { ...next, unvetted, high_id, watermark };
-}
-
-/** Drops an inherited file that another task has overwritten too. The generation before has it. */
-export function disinherit(archive: Archive, file: StoredFile): void {
-  unmarkMoved(archive, file.id);
-  dropFile(archive, file.id);
 }

@@ -134,7 +134,7 @@ export function endGenerations(archive: Archive, ids: readonly number[], by: Lef
   archive.run(`UPDATE files SET gone = 'list', gone_at = ? WHERE gone IS NULL AND list_id ${AMONG}`, at, json);
   // A list with no copy is known again by its stamp alone.
   archive.run(
-    `UPDATE lists SET left_at = ?, left_by = ?, read_tick = ?, stamp = iif(withheld, stamp, NULL), raised_at = NULL WHERE id ${AMONG}`,
+    `UPDATE lists SET left_at = ?, left_by = ?, seen_tick = ?, stamp = iif(withheld, stamp, NULL), raised_at = NULL WHERE id ${AMONG}`,
     ...[at, by, tick, json],
   );
 }

@@ -7,16 +7,17 @@ import type { Archive } from '../db/archive.ts';
 import { forgottenSpans } from '../notes/tombstones.ts';
 import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
-import { addPastVersion, addVersion, fileNamed, filesOf, hasVersion, setGone, setPresent } from '../rows/versions.ts';
 import {
-  disinherit,
-  holdsAnotherTask,
-  isReturnOf,
-  lastOnDisk,
-  rejoin,
-  returningGeneration,
-  startAfresh,
-} from './continuity.ts';
+  addPastVersion,
+  addVersion,
+  dropFile,
+  fileNamed,
+  filesOf,
+  hasVersion,
+  setGone,
+  setPresent,
+} from '../rows/versions.ts';
+import { holdsAnotherTask, isReturnOf, lastOnDisk, rejoin, returningGeneration, startAfresh } from './continuity.ts';
 import { endGenerations, finaliseLosses, recordLosses } from './departures.ts';
 
 export interface Capture {
@@ -49,7 +50,7 @@ export interface Recorded {
 }
 
 /** Whether another process has recorded a later look at this generation. A tick beyond now is from another boot. */
-const overtaken = (row: ListRow, seen: Moment, now: Moment) => row.read_tick > seen.tick && row.read_tick <= now.tick;
+const overtaken = (row: ListRow, seen: Moment, now: Moment) => row.seen_tick > seen.tick && row.seen_tick <= now.tick;
 
 const newestMtime = (files: readonly FileCopy[]) => greatest(files, ({ mtime }) => mtime);
 
@@ -94,7 +95,7 @@ function setOnDisk(
 ): void {
   const { stamp, activeAt } = state;
   archive.run(
-    `UPDATE lists SET dir_id = ?, read_tick = ?, arrived_at = iif(left_at IS NULL, arrived_at, ?),
+    `UPDATE lists SET dir_id = ?, seen_tick = ?, arrived_at = iif(left_at IS NULL, arrived_at, ?),
        high_id = max(high_id, ?), watermark = ?, raised_at = ?, active_at = max(active_at, ?),
        withheld = ?, stamp = coalesce(?, iif(?, stamp, NULL)), listed_at = ?,
        left_at = NULL, left_by = NULL, purge_noticed_at = NULL, machine = NULL
@@ -144,7 +145,10 @@ function recordChanges(archive: Archive, continued: ListRow, rows: readonly List
   if (overwritten.some(({ inherited }) => !inherited)) {
     row = startAfresh(archive, row, rows, snapshot, new Set([...overwritten, ...lost].map(({ name }) => name)));
     lost = [];
-  } else for (const file of overwritten) disinherit(archive, file);
+  } else {
+    // The generation before has the files that were inherited.
+    for (const file of overwritten) dropFile(archive, file.id);
+  }
 
   if (overwritten.length > 0) stored = lookUp();
   const inStretch = recordLosses(archive, row, snapshot, lost, watched);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import type Database from 'better-sqlite3';
+import { once } from '../../model/collections.ts';
 import { codeOf, Failure, ignoringErrors, messageOf } from '../../model/errors.ts';
 
 const DAMAGE = /^SQLITE_(CORRUPT|NOTADB)/;
@@ -39,6 +40,8 @@ export class Archive {
   readonly exists: boolean;
   readonly #db: Database.Database;
   readonly #inode: number | undefined;
+  readonly #uidPrefix = once(() => this.column<string>('SELECT lower(hex(randomblob(10)))')[0]);
+  #uids = 0;
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(db: Database.Database, file: string, home: string, exists: boolean) {
@@ -72,6 +75,20 @@ export class Archive {
   /** Returns the id of the row that it inserted, if it did. */
   run(sql: string, ...values: unknown[]): number {
     return Number(this.call(sql, (statement) => statement.run(...values)).lastInsertRowid);
+  }
+
+  /** An id that no other archive has. Those of one connection are in order, so an index on them grows in one place. */
+  newUid(): string {
+    return `${this.#uidPrefix()}${(this.#uids++).toString(16).padStart(4, '0')}`;
+  }
+
+  /** Inserts a row by the names of its columns. Returns its id. */
+  insert(table: string, row: object, onConflict: 'ABORT' | 'IGNORE' | 'REPLACE' = 'ABORT'): number {
+    const columns = Object.keys(row);
+    return this.run(
+      `INSERT OR ${onConflict} INTO ${table} (${columns}) VALUES (${columns.map(() => '?')})`,
+      ...Object.values(row),
+    );
   }
 
   get<Row>(sql: string, ...values: unknown[]): Row | undefined {

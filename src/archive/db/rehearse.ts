@@ -1,7 +1,9 @@
 import type { Archive } from './archive.ts';
 import { AMONG } from './archive.ts';
 
-const CHOSEN = `SELECT id FROM main.lists WHERE name ${AMONG}`;
+/** A task's state depends on its copies, so the lists that hold those come along. */
+const CHOSEN = `WITH named AS (SELECT id FROM main.lists WHERE name ${AMONG}) SELECT id FROM named
+  UNION SELECT copy.list_id FROM main.tasks AS own CROSS JOIN main.tasks AS copy USING (identity) WHERE own.list_id IN named`;
 
 /** The rows of each large table that belong to the lists of some names. */
 const OF_NAMES: Record<string, string> = {

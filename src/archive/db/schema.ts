@@ -1,11 +1,9 @@
+import { FORMAT_3 } from './format-3.ts';
+
 /** "TKPR", in the file's header. */
 export const APPLICATION_ID = 0x544b5052;
 
-/**
- * Step N takes an archive from version N to N + 1. A released step never changes: add another, and a fixture for it.
- * Step 2 only adds, so what a process of format 1 writes while it is still running stays valid, and `mend-format-1.ts`
- * takes it in. docs/archive.md describes the tables.
- */
+/** Step N takes an archive from format N to N + 1. A released step never changes: add another, and a fixture for it. */
 export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE lists (
@@ -145,4 +143,5 @@ export const MIGRATIONS: readonly string[] = [
   INSERT INTO properties SELECT 'createdAt', coalesce(min(arrived_at), unixepoch() * 1000) FROM lists;
   INSERT INTO properties SELECT 'hookAt', max(seen_at) FROM bindings HAVING count(*) > 0;
   `,
+  FORMAT_3,
 ];

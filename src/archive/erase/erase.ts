@@ -4,9 +4,8 @@ import { isInside } from '../../model/project.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import { type Task, taskFileName, tasksIn } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { allBindings } from '../notes/bindings.ts';
 import { noteErasure } from '../notes/flags.ts';
-import { dropRecentSession } from '../notes/recent-sessions.ts';
+import { allBindings, bindingOf, bindingsTo, dropSessions } from '../notes/sessions.ts';
 import { addTombstone, FOR_EVER, type TimeSpan } from '../notes/tombstones.ts';
 import { printsOf } from '../read/prints.ts';
 import { historyOf, tasksOf } from '../read/tasks.ts';
@@ -53,11 +52,11 @@ export function buryTasks(
 /** Keeps all that a list held in a span from coming back, and drops what the hook noted of it. */
 export function buryList(archive: Archive, list: Named, span: TimeSpan, deliberate = true): void {
   for (const scope of scopesOf(list)) addTombstone(archive, { list: scope }, span, deliberate);
-  archive.run('DELETE FROM bindings WHERE (list = @name OR session = @name) AND seen_at <= @until', {
-    name: list.name,
-    until: span.until,
-  });
-  dropRecentSession(archive, list.name);
+  const bound = [...bindingsTo(archive, list.name), ...[bindingOf(archive, list.name) ?? []].flat()];
+  dropSessions(
+    archive,
+    bound.flatMap(({ session, seenAt }) => (seenAt <= span.until ? session : [])),
+  );
   noteErasure(archive, list.name);
 }
 
@@ -65,7 +64,7 @@ export function buryProject(archive: Archive, folders: readonly string[], at: nu
   for (const project of folders) addTombstone(archive, { project }, { since: 0, until: at });
   for (const { session, list, project } of allBindings(archive)) {
     if (!project || !folders.some((folder) => isInside(project, folder))) continue;
-    archive.run('DELETE FROM bindings WHERE session = ?', session);
+    dropSessions(archive, [session]);
     noteErasure(archive, list);
   }
 }
@@ -107,11 +106,7 @@ export function eraseTask(
   if (uid) addTombstone(archive, { uid }, FOR_EVER);
   for (const { id, print } of printsOf(archive, generation))
     if (id === task.id) addTombstone(archive, { print, takes: 'task' }, FOR_EVER);
-  archive.run(
-    "UPDATE lists SET closed_ids = json_set(coalesce(closed_ids, '{}'), '$.\"' || ? || '\"', 'dismissed') WHERE id = ?",
-    task.id,
-    generation.id,
-  );
+  archive.run('UPDATE lists SET erased_tasks = erased_tasks + 1 WHERE id = ?', generation.id);
   const holdsIt = new RegExp(
     `^\\W*${taskFileName(task.id).replace('.', '\\.')}${generation.source === 'todos' ? '|^todos/' : ''}`,
   );
@@ -134,24 +129,24 @@ export function eraseTask(
 }
 
 /** Erases what was copied of a generation after one of its versions, and keeps its record. `scrub` must follow. */
-export function eraseVersionsAfter(archive: Archive, { id, name }: Generation, lastKeptVersion: number): void {
+export function eraseVersionsAfter(archive: Archive, { id, name }: Generation, keptUpTo: number): void {
   for (const file of filesOf(archive, id).values()) {
     const last = archive.get<{ id: number; content: Buffer; mtime: number; mode: number }>(
-      'SELECT id, content, mtime, mode FROM versions WHERE file_id = ? AND id <= ? ORDER BY id DESC',
+      'SELECT id, content, mtime, mode FROM versions WHERE file_id = ? AND mtime <= ? ORDER BY id DESC',
       file.id,
-      lastKeptVersion,
+      keptUpTo,
     );
     if (!last) dropFile(archive, file.id);
     else {
-      archive.run('DELETE FROM tasks WHERE file_id = ? AND version_id > ?', file.id, lastKeptVersion);
-      archive.run('DELETE FROM versions WHERE file_id = ? AND id > ?', file.id, lastKeptVersion);
+      archive.run(
+        'DELETE FROM tasks WHERE file_id = ? AND (SELECT mtime FROM versions WHERE id = version_id) > ?',
+        file.id,
+        keptUpTo,
+      );
+      archive.run('DELETE FROM versions WHERE file_id = ? AND mtime > ?', file.id, keptUpTo);
       makeLast(archive, [file.id, id, last.id], { ...last, name: file.name });
     }
   }
-  archive.run(
-    'UPDATE lists SET withheld = 1, unvetted = NULL, title = iif(?, title, NULL) WHERE id = ?',
-    lastKeptVersion,
-    id,
-  );
+  archive.run('UPDATE lists SET withheld = 1, unvetted = NULL, title = iif(?, title, NULL) WHERE id = ?', keptUpTo, id);
   noteErasure(archive, name);
 }

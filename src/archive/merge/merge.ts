@@ -2,6 +2,9 @@ import { mergeOrigins } from '../../model/origin.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
+import type { Mark } from '../notes/marks.ts';
+import { mergeMark } from '../notes/marks.ts';
+import { joinIdentities } from '../rows/identity.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { NEW_UID, originOfRow, rowById } from '../rows/list-rows.ts';
 import { changeOrigin } from '../rows/origins.ts';
@@ -59,9 +62,7 @@ function copyLists(archive: Archive, shifts: Shifts, { from, here, now }: MergeO
     machine: MACHINE,
     left_at: `iif(${staysOnDisk}, NULL, coalesce(theirs.left_at, @now))`,
     stamp: 'iif(theirs.withheld, theirs.stamp, NULL)',
-    read_tick: '0',
-    unvetted: `iif(theirs.unvetted IS NULL, NULL,
-      (SELECT json_group_object(key, iif(value > 0, value + ${shifts.versions}, 0)) FROM json_each(theirs.unvetted)))`,
+    seen_tick: '0',
   };
   return copyRows(archive, 'lists', changed, 'WHERE theirs.id NOT IN (SELECT their_id FROM twin_lists)', {
     from: from ?? null,
@@ -134,20 +135,11 @@ function takeLaterStates(archive: Archive, { repairing, now }: MergeOptions): vo
 }
 
 function joinTwins(archive: Archive, copy: Archive, { from, here }: MergeOptions): void {
-  archive.run(
-    `UPDATE tasks SET (carried_from, moved_at, dismissed_at) = (
-       SELECT coalesce(tasks.carried_from, theirs.carried_from), coalesce(tasks.moved_at, theirs.moved_at), coalesce(tasks.dismissed_at, theirs.dismissed_at)
-       FROM twin_files JOIN other.tasks AS theirs ON theirs.file_id = their_id WHERE our_id = tasks.file_id)
-     WHERE file_id IN (SELECT our_id FROM twin_files JOIN other.tasks ON file_id = their_id
-       WHERE coalesce(carried_from, moved_at, dismissed_at) IS NOT NULL)`,
+  const renamed = archive.rows<[string, string]>(
+    'theirs.identity, ours.identity',
+    `twin_files JOIN other.tasks AS theirs ON theirs.file_id = their_id JOIN tasks AS ours ON ours.file_id = our_id`,
   );
-  // Where each side gave a task its own uid, ours stays.
-  archive.run(
-    `UPDATE tasks SET carried_from = renamed.ours FROM (
-       SELECT theirs.uid AS theirs, ours.uid AS ours FROM twin_files JOIN other.tasks AS theirs ON theirs.file_id = their_id
-       JOIN tasks AS ours ON ours.file_id = our_id WHERE theirs.uid != ours.uid) AS renamed
-     WHERE carried_from = renamed.theirs`,
-  );
+  for (const [theirs, ours] of renamed) joinIdentities(archive, theirs, ours);
   archive.run(
     `UPDATE lists SET high_id = max(lists.high_id, theirs.high_id), active_at = max(lists.active_at, theirs.active_at),
        stamp = iif(lists.withheld, lists.stamp, NULL), machine = min(lists.machine, ${MACHINE}),
@@ -167,14 +159,14 @@ function joinTwins(archive: Archive, copy: Archive, { from, here }: MergeOptions
 
 /** Pins and deliberate tombstones always come along. Bookmarks never do, so that transcripts are read again. */
 function copyNotes(archive: Archive, shifts: Shifts, { repairing }: MergeOptions): void {
-  archive.run('INSERT OR IGNORE INTO pins SELECT * FROM other.pins');
+  for (const mark of archive.all<Mark>('SELECT kind, subject, value, at FROM other.marks')) mergeMark(archive, mark);
   archive.run(
-    `INSERT INTO tombstones SELECT * FROM other.tombstones WHERE deliberate OR ?
-     ON CONFLICT DO UPDATE SET at = max(at, excluded.at), deliberate = max(deliberate, excluded.deliberate)`,
+    `INSERT INTO tombstones SELECT * FROM other.tombstones WHERE kind != 'local' OR ?
+     ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`,
     Number(repairing),
   );
   if (!repairing) return;
-  for (const table of ['refreshes', 'bindings', 'flags'])
+  for (const table of ['refreshes', 'sessions', 'flags'])
     archive.run(`INSERT OR IGNORE INTO ${table} SELECT * FROM other.${table}`);
   archive.run(`INSERT OR ${shifts.lists === 0 ? 'REPLACE' : 'IGNORE'} INTO properties SELECT * FROM other.properties`);
   copyRows(archive, 'runs', { id: `theirs.id + ${shifts.runs}` }, 'WHERE at > (SELECT coalesce(max(at), 0) FROM runs)');

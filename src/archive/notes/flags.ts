@@ -4,7 +4,7 @@ export const FLAG = 'scrub';
 
 /** Notes, in the transaction that erases something of a name, that `scrub` has work to do. */
 export function noteErasure(archive: Archive, name: string): void {
-  archive.run('INSERT OR IGNORE INTO flags VALUES (?)', `${FLAG} ${name}`);
+  archive.run('INSERT OR IGNORE INTO flags (name) VALUES (?)', `${FLAG} ${name}`);
 }
 
 export const pendingFlags = (archive: Archive) =>

@@ -2,16 +2,8 @@ import type { ClockRecord } from '../../model/clock.ts';
 import type { ProjectFilter } from '../../model/policy.ts';
 import type { Archive } from '../db/archive.ts';
 
-export interface RecentSession {
-  session: string;
-  process: string;
-  at: number;
-  previous?: string | undefined;
-}
-
 /** What an archive records of itself. */
 interface Properties {
-  uid: string;
   createdAt: number;
   /** The name of the machine that last wrote to it. */
   machine: string;
@@ -24,7 +16,6 @@ interface Properties {
   claudeDir: { path: string; home: string };
   /** When the plugin's hook last worked. */
   hookAt: number;
-  recentSessions: RecentSession[];
   /** When open tasks were last offered at a start-up, by a hash of the project. */
   offers: Record<string, number>;
   /** What each rule's `project` turned out to be, for the process that may not look. */
@@ -41,7 +32,7 @@ export function setProperty<Name extends keyof Properties>(
   name: Name,
   value: Properties[Name],
 ): void {
-  archive.run('INSERT OR REPLACE INTO properties VALUES (?, ?)', name, JSON.stringify(value));
+  archive.run('INSERT OR REPLACE INTO properties (name, value) VALUES (?, ?)', name, JSON.stringify(value));
 }
 
 export function dropProperty(archive: Archive, name: keyof Properties): void {

@@ -17,7 +17,10 @@ export function refreshes(archive: Archive): Map<string, Refresh> {
 }
 
 export function noteRefresh(archive: Archive, refresh: Refresh): void {
-  archive.run('INSERT OR REPLACE INTO refreshes VALUES (@name, @setTo, @found, @touchedAt)', refresh);
+  archive.run(
+    'INSERT OR REPLACE INTO refreshes (name, set_to, found, touched_at) VALUES (@name, @setTo, @found, @touchedAt)',
+    refresh,
+  );
 }
 
 export function dropRefresh(archive: Archive, name: string): void {

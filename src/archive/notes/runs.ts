@@ -1,7 +1,7 @@
 import type { Run, RunEvent } from '../../model/run.ts';
 import type { Archive } from '../db/archive.ts';
 
-const ADD_EVENT = `INSERT INTO events VALUES (?, ?, ?, ?,
+const ADD_EVENT = `INSERT INTO events (run_id, subject, action, reason, list_uid, touched_at) VALUES (?, ?, ?, ?,
   (SELECT uid FROM lists WHERE name = ? AND dir_id = ? ORDER BY generation DESC), ?)`;
 
 export function recordRun(archive: Archive, { job, at, copied, events }: Run): void {

@@ -41,9 +41,9 @@ const hashOf = (archive: Archive, what: Forgotten) => sha256(keyOf(archive, what
 /** `deliberate` tells what somebody asked to forget from what only expired here. */
 export function addTombstone(archive: Archive, what: Forgotten, { since, until }: TimeSpan, deliberate = true): void {
   archive.run(
-    `INSERT INTO tombstones VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET at = max(at, excluded.at), deliberate = max(deliberate, excluded.deliberate)`,
-    ...[hashOf(archive, what), since, until, Number(deliberate)],
+    `INSERT INTO tombstones (hash, since, until, kind, pending) VALUES (?, ?, ?, ?, 1)
+     ON CONFLICT DO UPDATE SET until = max(until, excluded.until), pending = 1`,
+    ...[hashOf(archive, what), since, until, deliberate ? 'asked' : 'local'],
   );
 }
 
@@ -51,7 +51,7 @@ export function addTombstone(archive: Archive, what: Forgotten, { since, until }
 export function forgottenSpans(archive: Archive, what: Forgotten): TimeSpan[] {
   // Most archives have none, and hashing costs more than asking.
   if (!archive.get('SELECT 1 FROM tombstones LIMIT 1')) return [];
-  return archive.all('SELECT since, at AS until FROM tombstones WHERE hash = ?', hashOf(archive, what));
+  return archive.all('SELECT since, until FROM tombstones WHERE hash = ?', hashOf(archive, what));
 }
 
 /** Whether something is forgotten that was made at a time, or at any. */
@@ -72,9 +72,10 @@ export type IsForgotten = (what: Forgotten, madeAt?: number) => boolean;
 
 /** What somebody has asked one archive to forget, and not also `except`. Undefined where that is nothing. */
 export function deliberatelyForgotten(archive: Archive, except?: Archive): IsForgotten | undefined {
-  const known = 'SELECT 1 FROM tombstones WHERE hash = @hash AND since = @since AND at >= @until AND deliberate';
+  const known =
+    "SELECT 1 FROM tombstones WHERE hash = @hash AND since = @since AND until >= @until AND kind != 'local'";
   const rows = archive.all<TimeSpan & { hash: string }>(
-    'SELECT hash, since, at AS until FROM tombstones WHERE deliberate',
+    "SELECT hash, since, until FROM tombstones WHERE kind != 'local'",
   );
   const spans = groupBy(
     rows.filter((row) => !except?.get(known, row)),
@@ -85,4 +86,4 @@ export function deliberatelyForgotten(archive: Archive, except?: Archive): IsFor
 }
 
 export const countNotes = (archive: Archive): number =>
-  archive.column<number>('SELECT (SELECT count(*) FROM pins) + (SELECT count(*) FROM tombstones)')[0] ?? 0;
+  archive.column<number>('SELECT (SELECT count(*) FROM marks) + (SELECT count(*) FROM tombstones)')[0] ?? 0;

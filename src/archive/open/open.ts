@@ -8,8 +8,9 @@ import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
 import { defaultBackupDir, writeBackup } from '../db/backup-file.ts';
 import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
 import { loadDriver } from '../db/driver.ts';
+import { NEW_ARCHIVE } from '../db/format-3.ts';
 import { APPLICATION_ID, MIGRATIONS } from '../db/schema.ts';
-import { mendFormat1, needsMending } from './mend-format-1.ts';
+import { upgradeRows } from './upgrade-rows.ts';
 
 export class NewerFormat extends Failure {}
 
@@ -39,9 +40,9 @@ function upgrade(db: Database.Database, archive: Archive, backUp: boolean): void
     const version = versionOf(db, archive.file);
     if (backUp && version > 0 && version < MIGRATIONS.length)
       writeBackup(archive.file, `${defaultBackupDir(archive.file)}/format-${version}.db`);
-    for (const step of MIGRATIONS.slice(version)) db.exec(step);
+    for (const step of version === 0 ? [NEW_ARCHIVE] : MIGRATIONS.slice(version)) db.exec(step);
     db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
-    if (version > 0) mendFormat1(archive, Date.now());
+    if (version > 0 && version < MIGRATIONS.length) upgradeRows(archive, Date.now());
   });
 }
 
@@ -80,7 +81,7 @@ export function openScratchArchive(
   try {
     db = openDisposableCopy(write, share);
     const archive = new Archive(db, file, home, true);
-    if (versionOf(db, file) < MIGRATIONS.length || needsMending(archive)) upgrade(db, archive, false);
+    if (versionOf(db, file) < MIGRATIONS.length) upgrade(db, archive, false);
     return archive;
   } catch (error) {
     db?.close();
@@ -124,9 +125,9 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
     else db = exists ? openWithoutWriting(file, waitMs) : new Driver(':memory:');
     const outdated = versionOf(db, file) < MIGRATIONS.length;
     if (write) {
-      // On macOS only `fullfsync` reaches the platter.
+      // On macOS only `fullfsync` reaches the platter. Free pages are zeroed, so that salvage finds no old rows in them.
       db.exec(`PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
-        PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = ${journalModeFor(file)}`);
+        PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = ${journalModeFor(file)}`);
     } else if (outdated && exists) {
       const original = db;
       db = openDisposableCopy((copy) => original.prepare('VACUUM INTO ?').run(copy));
@@ -134,7 +135,7 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
     }
     db.exec('PRAGMA cache_size = -4000');
     const archive = new Archive(db, file, home, exists);
-    if (outdated || (write && needsMending(archive))) upgrade(db, archive, write);
+    if (outdated) upgrade(db, archive, write && file === archiveFile(path.dirname(file)));
     return archive;
   } catch (error) {
     db?.close();

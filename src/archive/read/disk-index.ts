@@ -4,7 +4,7 @@ import type { Closed } from '../../model/task.ts';
 import { MAX_SUBJECT } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { ORIGIN, storedOrigin } from '../rows/list-rows.ts';
-import { CLOSED, UNFINISHED } from '../rows/open-tasks.ts';
+import { CLOSED, CLOSED_WITHOUT_COPY, UNFINISHED } from '../rows/open-tasks.ts';
 import { HAS_TASKS } from './generations.ts';
 
 // What the archive knows of the lists that were on disk when last seen. It is to them what git's index is to a work tree.
@@ -52,7 +52,7 @@ type ListCells = [
 /** The inventory's index, by name. */
 export function diskIndex(archive: Archive, names?: readonly string[]): Map<string, IndexedList> {
   const rows = archive.rows<ListCells>(
-    `name, ${STAMP}, lists.id, dir_id, active_at, ${ORIGIN}, ${HAS_TASKS}, closed_ids`,
+    `name, ${STAMP}, lists.id, dir_id, active_at, ${ORIGIN}, ${HAS_TASKS}, ${CLOSED_WITHOUT_COPY}`,
     ...onDiskAmong(names),
   );
   const index = new Map<string, IndexedList>();

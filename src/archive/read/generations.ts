@@ -28,7 +28,7 @@ const NO_TASKS: Counts = [0, 0, 0, 0, null];
 
 type Cells = [
   id: number,
-  uid: string | null,
+  uid: string,
   name: string,
   generation: number,
   source: Source,
@@ -65,13 +65,13 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     counts,
   ] = cells;
   const [total, completed, unfinished, endsUnseen, firstSubject] = counts ? (JSON.parse(counts) as Counts) : NO_TASKS;
-  const { projects, sessions, title, worktrees, unlocated, assigned, linkedUpTo, titleUnchecked } = storedOrigin(
+  const { projects, sessions, title, worktrees, unlocated, assignedAt, linkedUpTo, titleUnchecked } = storedOrigin(
     archive,
     origin,
   );
   return {
     id,
-    uid: uid ?? '',
+    uid,
     name,
     generation,
     source,
@@ -81,7 +81,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     title,
     worktrees,
     unlocated,
-    assigned,
+    assignedAt,
     linkedUpTo,
     titleUnchecked,
     highId,

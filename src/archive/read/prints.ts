@@ -13,7 +13,7 @@ export interface Print {
 /** Of each version of a generation's tasks. One that it inherited has the bytes of another generation's, and gets none. */
 export function printsOf(archive: Archive, { id, name }: Pick<Generation, 'id' | 'name'>): Print[] {
   const versions = archive.all<{ number: number; content: Buffer; mtime: number }>(
-    'SELECT number, content, mtime FROM tasks JOIN versions USING (file_id) WHERE list_id = ? AND carried_from IS NULL',
+    'SELECT number, content, mtime FROM tasks JOIN versions USING (file_id) WHERE list_id = ? AND identity = uid',
     id,
   );
   return versions.map(({ number, content, mtime }) => ({

@@ -3,9 +3,8 @@ import type { FileCopy } from '../../model/snapshot.ts';
 import type { Closed } from '../../model/task.ts';
 import { byId, type Gone, isFinished, parseTask, type ShownTask, type Source } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { CLOSED } from '../rows/open-tasks.ts';
+import { CLOSED, HAS_MOVED } from '../rows/open-tasks.ts';
 import type { Departure } from '../rows/versions.ts';
-import { GONE } from '../rows/versions.ts';
 
 export const goneOf = (departure: Departure | null): Gone | undefined =>
   departure === 'list' ? undefined : (departure ?? undefined);
@@ -17,13 +16,13 @@ interface TaskRow {
   gone: Departure | null;
   end_seen: number | null;
   changed_at: number;
-  uid: string | null;
+  uid: string;
   carried_from: string | null;
   list_on_disk: number;
   closed: Closed | null;
 }
 
-const TASKS = `SELECT files.name, content, versions.source, ${GONE} AS gone, end_seen, changed_at, tasks.uid, carried_from,
+const TASKS = `SELECT files.name, content, versions.source, gone, end_seen, changed_at, tasks.uid, nullif(identity, tasks.uid) AS carried_from,
     left_at IS NULL AS list_on_disk, ${CLOSED} AS closed
   FROM tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id
   CROSS JOIN lists ON lists.id = tasks.list_id`;
@@ -35,7 +34,7 @@ function toShown(row: TaskRow): ShownTask {
   task.endUnseen = (row.gone === 'wiped' && !row.end_seen && !isFinished(task)) || undefined;
   task.missing = (row.gone === 'list' && row.list_on_disk === 1) || undefined;
   task.recovered = row.source === 'transcript' || undefined;
-  task.uid = row.uid ?? '';
+  task.uid = row.uid;
   task.carriedFrom = row.carried_from ?? undefined;
   task.closed = row.closed ?? undefined;
   return task;
@@ -56,7 +55,7 @@ export interface Version extends FileCopy {
   goneAt: number | null;
 }
 
-const VERSIONS = `SELECT name, content, mtime, mode, source, ${GONE} AS gone, gone_at AS goneAt FROM files`;
+const VERSIONS = `SELECT name, content, mtime, mode, source, gone, gone_at AS goneAt FROM files`;
 
 /** Every version of every file of a generation, oldest first. */
 export const historyOf = (archive: Archive, generationId: number): Version[] =>
@@ -112,4 +111,4 @@ export const versionsAt = (archive: Archive, handle: number): Version[] =>
 
 /** The finished tasks that have a copy in another list, which counts in their place. */
 export const supersededHandles = (archive: Archive): Set<number> =>
-  new Set(archive.column<number>("SELECT file_id FROM tasks WHERE moved_at IS NOT NULL AND status = 'completed'"));
+  new Set(archive.column<number>(`SELECT file_id FROM tasks WHERE status = 'completed' AND ${HAS_MOVED}`));

@@ -48,9 +48,9 @@ export const savedBetween = (
  */
 export function missingTasks(archive: Archive): number {
   const [count = 0] = archive.column<number>(
-    `SELECT total(max(0, watermark - (SELECT count(*) FROM json_each(closed_ids))
+    `SELECT total(max(0, watermark - erased_tasks
        - (SELECT count(*) FROM files WHERE list_id = lists.id AND name GLOB '[1-9]*.json' AND CAST(name AS INTEGER) <= watermark)))
-     FROM lists WHERE source = 'disk' AND NOT withheld AND id NOT IN (SELECT list_id FROM tasks WHERE carried_from IS NOT NULL)
+     FROM lists WHERE source = 'disk' AND NOT withheld AND id NOT IN (SELECT list_id FROM tasks WHERE identity != tasks.uid)
        AND (kind = 'session' OR NOT EXISTS (SELECT 1 FROM lists WHERE source = 'transcript' AND kind = 'session'))`,
   );
   return count;

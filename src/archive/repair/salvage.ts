@@ -2,7 +2,7 @@ import { memoised } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Archive } from '../db/archive.ts';
-import { mendFormat1 } from '../open/mend-format-1.ts';
+import { upgradeRows } from '../open/upgrade-rows.ts';
 import { dropFile, makeLast } from '../rows/versions.ts';
 import type { Cell, RawRow } from './pages.ts';
 import { readableRows } from './pages.ts';
@@ -12,62 +12,33 @@ import { readableRows } from './pages.ts';
 /** The name of the lists for tasks whose own list cannot be told any more. */
 const LOST_AND_FOUND = 'lost-and-found';
 
-/**
- * A page does not say whose it is, so a row is told by the types of its cells: `-` null, `n` number, `t` text, `b` blob
- * and `h` a hash. A row with a rowid starts with `#`. Those that format 1 wrote are shorter.
- */
-const SHAPES: Record<string, RegExp> = {
-  lists: /^#-[th]ntt[-th]ttnn[-t][-t]n[-n][-n][-t][-n]([-t][-t][-t]n[-t]n[-n][-t][-n])?$/,
-  files: /^#-n[th][-n][-t][-n]([-n][-n][-t][-n][-n])?$/,
-  versions: /^#-ntnnb$/,
-  tasks: /^#-nnn[th]n[th][th]([-t][-t][-n][-n])?$/,
-  runs: /^#-tnn$/,
-  events: /^#nttt([-t][-n])?$/,
-  tombstones: /^hnnn$/,
-  refreshes: /^tnnn$/,
-  bindings: /^tt[-t]n$/,
-  properties: /^tt$/,
-  pins: /^t$/,
+/** What an entry of a table's unique index, which ends in the tag and the rowid, tells of a row that is lost. */
+const STAND_INS: Record<string, string> = {
+  lists:
+    "INSERT OR IGNORE INTO lists (name, generation, id, source, kind, active_at, left_at) VALUES (?, ?, ?, 'disk', '', 0, 0)",
+  files: "INSERT OR IGNORE INTO files (list_id, name, id, gone, certainty) VALUES (?, ?, ?, 'list', 'final')",
 };
-
-/** What the entries of two indexes, and a task's row, tell of a row that is lost. */
-const HINTS: [RegExp, string][] = [
-  [
-    /^tnn$/,
-    `INSERT OR IGNORE INTO lists (name, generation, id, source, kind, active_at, left_at) VALUES (?, ?, ?, 'disk', '', 0, 0)`,
-  ],
-  [/^ntn$/, "INSERT OR IGNORE INTO files (list_id, name, id, gone, certainty) VALUES (?, ?, ?, 'list', 'final')"],
-];
-
-function typeOf(cell: Cell): string {
-  if (typeof cell === 'string') return /^[0-9a-f]{64}$/.test(cell) ? 'h' : 't';
-  return cell === null ? '-' : typeof cell === 'number' ? 'n' : 'b';
-}
 
 function insertRows(archive: Archive, rows: Iterable<RawRow>): number {
   const columnsOf = memoised((table: string) => archive.column<string>('SELECT name FROM pragma_table_info(?)', table));
-  const hints: [string, Cell[]][] = [];
+  const tableOf = (cell: Cell | undefined) =>
+    Buffer.isBuffer(cell) ? /^3:(\w+)$/.exec(cell.toString())?.[1] : undefined;
+  const standIns: [string, Cell[]][] = [];
   let inserted = 0;
   for (const { rowid, cells } of rows) {
-    const shape = (rowid === undefined ? '' : '#') + cells.map(typeOf).join('');
-    const table = Object.keys(SHAPES).find((name) => SHAPES[name]?.test(shape));
-    const hint = HINTS.find(([pattern]) => pattern.test(shape));
-    if (hint) hints.push([hint[1], cells]);
-    if (shape === 'hn') archive.run('INSERT OR IGNORE INTO tombstones VALUES (?, 0, ?, 1)', ...cells);
-    if (!table) continue;
+    const table = tableOf(cells.at(-1));
+    const standIn = cells.length === 4 && STAND_INS[tableOf(cells[2]) ?? ''];
+    if (standIn) standIns.push([standIn, cells.toSpliced(2, 1)]);
+    if (!table || columnsOf(table).length !== cells.length) continue;
     // A column that is the rowid is stored as null.
     const values = cells.map((cell, at) => (at === 0 ? (cell ?? rowid) : cell));
-    const columns = columnsOf(table).slice(0, values.length);
-    archive.run(`INSERT OR REPLACE INTO ${table} (${columns}) VALUES (${columns.map(() => '?')})`, ...values);
+    archive.run(`INSERT OR REPLACE INTO ${table} VALUES (${cells.map(() => '?')})`, ...values);
     inserted++;
   }
-  for (const [sql, cells] of hints) archive.run(sql, ...cells);
+  for (const [sql, cells] of standIns) archive.run(sql, ...cells);
   archive.run(
     `INSERT OR IGNORE INTO files (id, list_id, name, gone, certainty) SELECT file_id, list_id, number || '.json', 'list', 'final' FROM tasks`,
   );
-  // Flags have the shape of pins.
-  archive.run("INSERT INTO flags SELECT name FROM pins WHERE name GLOB 'scrub*'");
-  archive.run('DELETE FROM pins WHERE name IN flags');
   return inserted;
 }
 
@@ -135,7 +106,7 @@ export function salvageInto(archive: Archive, file: Buffer, wal: Buffer): Casual
     if (insertRows(archive, readableRows(file, wal)) === 0) return undefined;
     adoptStrays(archive);
     const casualties = reconcile(archive);
-    mendFormat1(archive, Date.now());
+    upgradeRows(archive, Date.now());
     return casualties;
   });
 }

@@ -26,8 +26,7 @@ const ERASE_FROM_BACKUP = `
   DELETE FROM main.lists AS old WHERE id IN (SELECT id FROM chosen) AND NOT EXISTS (SELECT 1 FROM main.files WHERE list_id = old.id)
     AND NOT EXISTS (SELECT 1 FROM live.lists WHERE name = old.name AND generation = old.generation);
   UPDATE main.lists AS old SET title = '' WHERE id IN (SELECT id FROM chosen)
-    AND NOT EXISTS (SELECT 1 FROM live.lists WHERE name = old.name AND title = old.title);
-  DELETE FROM main.bindings WHERE session NOT IN (SELECT session FROM live.bindings) AND (list IN erased OR session IN erased);`;
+    AND NOT EXISTS (SELECT 1 FROM live.lists WHERE name = old.name AND title = old.title);`;
 
 function eraseFromBackup(archive: Archive, backup: string, names: readonly string[]): void {
   const db = new (loadDriver())(backup, { fileMustExist: true });
@@ -37,9 +36,9 @@ function eraseFromBackup(archive: Archive, backup: string, names: readonly strin
     db.prepare('INSERT INTO erased SELECT value FROM json_each(?)').run(JSON.stringify(names));
     // So that what is forgotten stays so in an archive that is rebuilt from this backup.
     const tombstones =
-      db.pragma('main.user_version', { simple: true }) === 1
+      db.pragma('main.user_version', { simple: true }) !== 3
         ? ''
-        : "INSERT OR REPLACE INTO main.tombstones SELECT * FROM live.tombstones; DELETE FROM main.properties WHERE name = 'recentSessions';";
+        : 'INSERT OR REPLACE INTO main.tombstones SELECT * FROM live.tombstones; DELETE FROM main.sessions WHERE id NOT IN (SELECT id FROM live.sessions);';
     db.exec(`BEGIN; ${ERASE_FROM_BACKUP} ${tombstones} COMMIT; DETACH live; VACUUM`);
   } catch (error) {
     if (!isDamage(error)) throw error;

@@ -9,6 +9,7 @@ import { isForgotten } from '../notes/tombstones.ts';
 /** A row of `lists`, for the modules of this folder. */
 export interface ListRow {
   id: number;
+  uid: string;
   name: string;
   generation: number;
   source: Source;
@@ -18,7 +19,7 @@ export interface ListRow {
   origin_details: string | null;
   high_id: number;
   dir_id: string | null;
-  read_tick: number;
+  seen_tick: number;
   arrived_at: number | null;
   left_at: number | null;
   left_by: LeftBy | null;
@@ -28,7 +29,7 @@ export interface ListRow {
   raised_at: number | null;
 }
 
-const COLUMNS = `id, name, generation, source, title, projects, sessions, origin_details, high_id, dir_id, read_tick,
+const COLUMNS = `id, uid, name, generation, source, title, projects, sessions, origin_details, high_id, dir_id, seen_tick,
   arrived_at, left_at, left_by, withheld, unvetted, watermark, raised_at`;
 
 const ROWS_OF_NAME = `SELECT ${COLUMNS} FROM lists WHERE name = ? ORDER BY generation DESC`;
@@ -59,7 +60,7 @@ function toOrigin(
     title: title ?? undefined,
     worktrees: details?.worktrees?.map(expand),
     unlocated: details?.unlocated?.map(expand),
-    assigned: details?.assigned,
+    assignedAt: details?.assignedAt,
     linkedUpTo: details?.linkedUpTo,
     titleUnchecked: details?.titleUnchecked,
   };
@@ -75,7 +76,7 @@ export const originOfRow = (archive: Archive, { title, projects, sessions, origi
 
 /** Projects are stored relative to the home, so that they follow a move to another. */
 function originColumns(archive: Archive, origin: Origin, titleBefore: string | null) {
-  const { projects, sessions, title, worktrees, unlocated, assigned, linkedUpTo, titleUnchecked } = origin;
+  const { projects, sessions, title, worktrees, unlocated, assignedAt, linkedUpTo, titleUnchecked } = origin;
   const shorten = (paths?: readonly string[]) =>
     paths?.length ? paths.map((path) => fromHome(path, archive.home)) : undefined;
   // A title that came after one of its session's tasks was forgotten may be made of that task's words.
@@ -88,7 +89,7 @@ function originColumns(archive: Archive, origin: Origin, titleBefore: string | n
     origin_details: JSON.stringify({
       worktrees: shorten(worktrees),
       unlocated: shorten(unlocated),
-      assigned,
+      assignedAt,
       linkedUpTo,
       titleUnchecked,
     }),
@@ -122,13 +123,15 @@ export function addGeneration(
   const generation = earlier.reduce((last, row) => Math.max(last, row.generation), 0) + 1;
   const kind: Kind = kindOf(name);
   const { title, projects, sessions, origin_details } = originColumns(archive, list.origin, null);
+  const uid = archive.newUid();
   const id = archive.run(
     `INSERT INTO lists (uid, name, generation, source, kind, title, projects, sessions, origin_details, active_at, left_at)
-     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    ...[name, generation, source, kind, title, projects, sessions, origin_details, activeAt, at],
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[uid, name, generation, source, kind, title, projects, sessions, origin_details, activeAt, at],
   );
   return {
     id,
+    uid,
     name,
     generation,
     source,
@@ -138,7 +141,7 @@ export function addGeneration(
     origin_details,
     high_id: 0,
     dir_id: null,
-    read_tick: 0,
+    seen_tick: 0,
     arrived_at: null,
     left_at: at,
     left_by: null,

@@ -3,7 +3,7 @@ import type { ListRow } from './list-rows.ts';
 
 /**
  * The `delete` rules that were in force when a generation was copied, and could not be tested since its project was not
- * known. For each rule's key: the generation's last version from before that, or 0.
+ * known. For each rule's key: the mtime of the generation's newest version from before that, or 0.
  */
 export type Unvetted = Record<string, number>;
 
@@ -12,11 +12,11 @@ export function noteUnvetted(archive: Archive, row: ListRow, ruleKeys: readonly 
   const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
   const added = ruleKeys.filter((key) => !(key in unvetted));
   if (added.length === 0) return;
-  const [lastVersion] = archive.column<number | null>(
-    'SELECT max(versions.id) FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
+  const [newest] = archive.column<number | null>(
+    'SELECT max(mtime) FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
     row.id,
   );
-  for (const key of added) unvetted[key] = lastVersion ?? 0;
+  for (const key of added) unvetted[key] = newest ?? 0;
   row.unvetted = JSON.stringify(unvetted);
   archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);
 }

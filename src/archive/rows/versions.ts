@@ -2,13 +2,9 @@ import { fold } from '../../model/fold.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import { carriedFromOf, type Gone, isInternal, parseTask, type Source, type Task } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { NEW_UID } from './list-rows.ts';
 
 /** How a file went: `list` is with its directory. */
 export type Departure = Gone | 'list';
-
-/** The `gone` column. Format 1 also wrote `wiping`, which reads as `deleted`. */
-export const GONE = "iif(gone = 'wiping', 'deleted', gone)";
 
 /** A file of a generation, with its last version. `subject` is that of the last that parses, if it is a task. */
 export interface StoredFile extends FileCopy {
@@ -24,7 +20,7 @@ export interface StoredFile extends FileCopy {
   inherited: number | null;
 }
 
-const FILES = `SELECT files.id, name, ${GONE} AS gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited,
+const FILES = `SELECT files.id, name, gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited,
     coalesce(seen_mtime, mtime) AS seenMtime
   FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id`;
 
@@ -65,34 +61,34 @@ export function setPresent(archive: Archive, fileId: number, mtime: number): voi
   );
 }
 
-/** A task whose status changes after it was closed is being worked on where it is. */
-const TAKEN_UP_AGAIN = 'excluded.status != status AND excluded.changed_at > ';
-
 /** A finished task keeps the time at which it was finished, though its edges are rewritten later. */
-const INDEX_TASK = `INSERT INTO tasks (uid, file_id, list_id, version_id, number, status, changed_at, subject, carried_from, folded)
-     VALUES (${NEW_UID}, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
-       changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
-       moved_at = iif(${TAKEN_UP_AGAIN}moved_at, NULL, moved_at), dismissed_at = iif(${TAKEN_UP_AGAIN}dismissed_at, NULL, dismissed_at),
-       subject = excluded.subject, folded = excluded.folded`;
+const INDEX_TASK = `INSERT INTO tasks (file_id, list_id, version_id, number, status, status_at, changed_at, subject, identity, folded, uid)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  ON CONFLICT (file_id) DO UPDATE SET version_id = excluded.version_id, status = excluded.status,
+    status_at = iif(excluded.status = status, status_at, max(status_at, excluded.status_at)),
+    changed_at = iif(status = 'completed' AND excluded.status = status, changed_at, excluded.changed_at),
+    subject = excluded.subject, folded = excluded.folded`;
 
 /** Keeps `tasks`, the index for search and counts, at a file's newest version that parses. */
-function indexTask(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
+export function indexTask(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
   const task = parseTask(file.name, file.content);
   if (!task) return;
   if (isInternal(task)) {
     archive.run('DELETE FROM tasks WHERE file_id = ?', ids[0]);
     return;
   }
+  const uid = archive.newUid();
   archive.run(
     INDEX_TASK,
     ...ids,
     Number(task.id),
     task.status,
     file.mtime,
+    file.mtime,
     task.subject,
-    carriedFromOf(task) ?? null,
+    carriedFromOf(task) ?? uid,
     fold([task.subject, task.description, task.activeForm ?? ''].join('\n')),
+    uid,
   );
 }
 

@@ -1,4 +1,4 @@
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import { listEntries, listExpiring } from '../../jobs/queries/list.ts';
 import { policyOrKeepAll } from '../../jobs/retention/policy-in-force.ts';
 import type { ListEntry } from '../../model/list-entry.ts';

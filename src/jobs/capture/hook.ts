@@ -1,7 +1,6 @@
-import type { Binding } from '../../archive/notes/bindings.ts';
-import { bind, bindingOf } from '../../archive/notes/bindings.ts';
 import { setProperty } from '../../archive/notes/properties.ts';
-import { noteSession } from '../../archive/notes/recent-sessions.ts';
+import type { Binding } from '../../archive/notes/sessions.ts';
+import { bind, bindingOf, noteProcess } from '../../archive/notes/sessions.ts';
 import { lastStamps } from '../../archive/read/disk-index.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
 import { isListName } from '../../claude/layout.ts';
@@ -59,12 +58,7 @@ export function hook(ctx: Context, input: HookInput): Binding | undefined {
   archive.write(() => {
     bind(archive, binding);
     setProperty(archive, 'hookAt', binding.seenAt);
-    if (input.process)
-      noteSession(
-        archive,
-        { session, process: input.process, at: binding.seenAt },
-        ['clear', 'fork'].includes(input.source ?? ''),
-      );
+    if (input.process) noteProcess(archive, binding, input.process, ['clear', 'fork'].includes(input.source ?? ''));
     commit(ctx, captures);
     if (!todos) return;
     const name = todoListName(session, todos.agent);

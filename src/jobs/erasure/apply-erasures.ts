@@ -6,7 +6,7 @@ import {
   eraseTask,
   eraseVersionsAfter,
 } from '../../archive/erase/erase.ts';
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import { generationsById, recordsOf } from '../../archive/read/generations.ts';
 import { listDir } from '../../claude/layout.ts';
 import { greatest, unique } from '../../model/collections.ts';
@@ -61,8 +61,8 @@ function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: O
   const { task, reason } = decision;
   const [generation] = generationsById(archive, [decision.generation.id]);
   if (!generation) return kept(decision, { code: 'vanished' });
-  if (decision.afterVersion !== undefined) {
-    eraseVersionsAfter(archive, generation, decision.afterVersion);
+  if (decision.copiedAfter !== undefined) {
+    eraseVersionsAfter(archive, generation, decision.copiedAfter);
     return decision;
   }
   const obstacle = task

@@ -1,8 +1,8 @@
 import type { Archive } from '../../archive/db/archive.ts';
 import { generationsById, generationsOf } from '../../archive/read/generations.ts';
 import { lastVersions, tasksOf } from '../../archive/read/tasks.ts';
-import type { TaskAddress } from '../../archive/rows/carried.ts';
-import { generationsWithCopiesOf, taskFamily } from '../../archive/rows/carried.ts';
+import type { TaskAddress } from '../../archive/rows/identity.ts';
+import { copiesOf, generationsWithCopiesOf } from '../../archive/rows/identity.ts';
 import { unique } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
@@ -81,7 +81,7 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
   }
   const subject = tasksOf(archive, named.id).find((task) => task.id === id)?.subject;
   const own = { generationId: named.id, id };
-  const related = [own, ...taskFamily(archive, own), ...sameTodos(ctx, named, subject)];
+  const related = [own, ...copiesOf(archive, own), ...sameTodos(ctx, named, subject)];
   const addresses = [...new Map(related.map((address) => [`${address.generationId}#${address.id}`, address])).values()];
   const generations = new Map(
     generationsById(

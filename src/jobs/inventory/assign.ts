@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { allBindings, bind } from '../../archive/notes/bindings.ts';
+import { allBindings, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
 import { unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import { unique } from '../../model/collections.ts';
@@ -57,13 +57,13 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
   const generations = chooseRecords(ctx, selection);
   const assigned = generations.map((generation) => ({
     ...generation,
-    ...assignedTo(projectsOf(generation), generation),
+    ...assignedTo(projectsOf(generation), generation, ctx.sys.now()),
     worktrees: undefined,
   }));
   const rules = rulesOf(ctx);
   const afterwards = [
     ...assigned,
-    ...onDisk.map(({ name, origin }) => ({ name, ...assignedTo(projectsOf(origin), origin) })),
+    ...onDisk.map(({ name, origin }) => ({ name, ...assignedTo(projectsOf(origin), origin, ctx.sys.now()) })),
   ];
   return {
     project,
@@ -83,7 +83,7 @@ export async function assign(
   { project, generations, onDisk, projectsOf, movedFrom }: Assignment,
 ): Promise<Problem[]> {
   const { archive } = ctx;
-  const reassigned = (origin: Origin) => assignedTo(projectsOf(origin), origin);
+  const reassigned = (origin: Origin) => assignedTo(projectsOf(origin), origin, ctx.sys.now());
   const recorded = new Set(generations.flatMap(({ name, leftAt }) => (leftAt === undefined ? name : [])));
   const { problems } = await capture(ctx, {
     names: onDisk.filter((name) => !recorded.has(name)),

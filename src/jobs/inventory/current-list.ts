@@ -1,4 +1,4 @@
-import { bindingOf } from '../../archive/notes/bindings.ts';
+import { bindingOf } from '../../archive/notes/sessions.ts';
 import { projectOf } from '../../claude/layout.ts';
 import { listNames } from '../../claude/lists.ts';
 import { listsNamedAfter, listsReadBy, signsIn } from '../../claude/session-list.ts';

@@ -1,4 +1,4 @@
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Refresh } from '../../archive/notes/refreshes.ts';
 import { refreshes } from '../../archive/notes/refreshes.ts';
 import { once } from '../../model/collections.ts';

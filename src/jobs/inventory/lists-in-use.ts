@@ -1,4 +1,4 @@
-import { type Binding, bindingOf } from '../../archive/notes/bindings.ts';
+import { type Binding, bindingOf } from '../../archive/notes/sessions.ts';
 import { pointerIn } from '../../claude/layout.ts';
 import { type Activity, readActivity } from '../../claude/sessions.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';

@@ -1,5 +1,5 @@
-import type { Binding } from '../../archive/notes/bindings.ts';
-import { bindingOf, bindingsTo, hasBindings } from '../../archive/notes/bindings.ts';
+import type { Binding } from '../../archive/notes/sessions.ts';
+import { bindingOf, bindingsTo, hasBindings } from '../../archive/notes/sessions.ts';
 import { recordedOrigins } from '../../archive/rows/origins.ts';
 import { transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';
 import type { Head } from '../../claude/transcripts.ts';

@@ -1,4 +1,4 @@
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import {
   allGenerations,
   allRecords,

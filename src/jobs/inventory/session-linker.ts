@@ -1,4 +1,4 @@
-import { bindingOf } from '../../archive/notes/bindings.ts';
+import { bindingOf } from '../../archive/notes/sessions.ts';
 import { wasOnDisk } from '../../archive/read/generations.ts';
 import { diskVersionsOf } from '../../archive/read/tasks.ts';
 import { LOCK_FILE, listDir } from '../../claude/layout.ts';

@@ -1,5 +1,5 @@
-import { bindingOf } from '../../archive/notes/bindings.ts';
 import type { Bookmark } from '../../archive/notes/bookmarks.ts';
+import { bindingOf } from '../../archive/notes/sessions.ts';
 import { namedRecords } from '../../archive/read/generations.ts';
 import { archivedPointer } from '../../archive/read/tasks.ts';
 import { isListName, pointerIn, WATERMARK } from '../../claude/layout.ts';

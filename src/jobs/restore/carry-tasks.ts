@@ -1,14 +1,14 @@
 import { recordsOf } from '../../archive/read/generations.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
-import { markTasksCarried } from '../../archive/rows/carried.ts';
-import { closedWithoutCopy } from '../../archive/rows/open-tasks.ts';
+import { markTasksCarried } from '../../archive/rows/identity.ts';
+import { closedWithoutCopy, uncopiedIdentity } from '../../archive/rows/open-tasks.ts';
 import { listDir } from '../../claude/layout.ts';
 import { scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ShownTask, Task } from '../../model/task.ts';
-import { asWritten, carriedFromOf, isInternal, newTaskFile, tasksIn } from '../../model/task.ts';
+import { asWritten, carriedFromOf, identityOf, isInternal, newTaskFile, tasksIn } from '../../model/task.ts';
 import { carry } from '../../policy/carry.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
@@ -27,7 +27,7 @@ export function tasksWherever(ctx: Context, { id, uid, name, copied, leftAt }: G
   const tasks = tasksIn(scan ? readList(ctx.sys.fs, name, scan).files : []).filter((task) => !isInternal(task));
   return tasks.map((task) => ({
     ...task,
-    uid: `${uid}-${task.id}`,
+    uid: uncopiedIdentity(uid, task.id),
     changedAt: scan?.newestFile ?? 0,
     closed: closed[task.id],
   }));
@@ -53,20 +53,22 @@ export async function carryTasks(
     throw new Failure(`These tasks belong to ${name} already. Leave out --into to put back the missing ones.`, 'usage');
   }
   const before = generationOnDisk(ctx, name);
-  const carriedFrom = new Map(
-    before ? tasksWherever(ctx, before).map((task) => [task.id, task.carriedFrom ?? carriedFromOf(task)]) : [],
+  const identities = new Map(
+    before
+      ? tasksWherever(ctx, before).map((task) => [task.id, task.carriedFrom ?? carriedFromOf(task) ?? task.uid])
+      : [],
   );
   const { highId } = generation;
   const source = {
     label: `${generation.name}@${generation.generation}`,
-    uids: new Map(tasks.map(({ id, uid }) => [id, uid])),
+    identities: new Map(tasks.map((task) => [task.id, identityOf(task)])),
     highId,
     mayKeepIds,
   };
   let carried: ReturnType<typeof carry> | undefined;
   if (!here) ctx.sys.fs.mkdirSync(listDir(ctx, name), { recursive: true });
   await addFiles(ctx, name, (list) => {
-    carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, carriedFrom });
+    carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, identities });
     const files = carried.added.map(({ task }) => newTaskFile(task));
     // A model that remembers the old list must not find a new task under one of its ids.
     return carried.keepsIds ? [...files, watermarkFile(highId)] : files;
@@ -91,5 +93,5 @@ export function markMoved(
 ): void {
   const target = generationOnDisk(ctx, name);
   if (target && target.id !== from.id)
-    ctx.archive.write(() => markTasksCarried(ctx.archive, { from: from.id, to: target.id }, pairs, ctx.sys.now()));
+    ctx.archive.write(() => markTasksCarried(ctx.archive, { from, to: target }, pairs, ctx.sys.now()));
 }

@@ -1,6 +1,6 @@
-import { setClosed } from '../../archive/rows/open-tasks.ts';
+import { setDismissed } from '../../archive/rows/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
-import { isOpen } from '../../model/task.ts';
+import { identityOf, isOpen } from '../../model/task.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -22,13 +22,7 @@ export async function dismiss(
       const all = tasksWherever(ctx, generation).filter(({ id }) => only === undefined || id === only);
       if (only && all.length === 0) throw new Failure(`${generation.name} has no task #${only}.`);
       const tasks = all.filter((task) => (undo ? task.closed === 'dismissed' : isOpen(task)));
-      setClosed(
-        ctx.archive,
-        generation.id,
-        tasks.map(({ id }) => id),
-        'dismissed',
-        undo ? undefined : ctx.sys.now(),
-      );
+      for (const task of tasks) setDismissed(ctx.archive, identityOf(task), !undo, ctx.sys.now());
       return tasks.map(({ id, subject }) => ({ list: generation.label, id, subject }));
     }),
   );

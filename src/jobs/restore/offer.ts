@@ -1,6 +1,6 @@
-import type { Binding } from '../../archive/notes/bindings.ts';
 import { property, setProperty } from '../../archive/notes/properties.ts';
-import { sessionBefore } from '../../archive/notes/recent-sessions.ts';
+import type { Binding } from '../../archive/notes/sessions.ts';
+import { sessionBefore } from '../../archive/notes/sessions.ts';
 import type { HookInput } from '../../claude/hook-input.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { Offer, Stranded } from '../../model/restore.ts';

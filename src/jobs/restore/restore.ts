@@ -1,7 +1,7 @@
 import { ArchiveFailure } from '../../archive/db/archive.ts';
 import { generationsOf } from '../../archive/read/generations.ts';
 import { bestVersions, tasksOf } from '../../archive/read/tasks.ts';
-import { isFinishedElsewhere } from '../../archive/rows/carried.ts';
+import { isFinishedElsewhere } from '../../archive/rows/identity.ts';
 import { listDir, WATERMARK } from '../../claude/layout.ts';
 import { highestId } from '../../claude/snapshot.ts';
 import type { Problem } from '../../model/errors.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { bindingOf } from '../../archive/notes/bindings.ts';
+import { bindingOf } from '../../archive/notes/sessions.ts';
 import { projectOf } from '../../claude/layout.ts';
 import { repositoryOf } from '../../config/projects.ts';
 import { Failure } from '../../model/errors.ts';

@@ -1,5 +1,4 @@
-import { bindingOf } from '../../archive/notes/bindings.ts';
-import { processOf, sessionBefore } from '../../archive/notes/recent-sessions.ts';
+import { bindingOf, processOf, sessionBefore } from '../../archive/notes/sessions.ts';
 import { recordsNamed } from '../../archive/read/generations.ts';
 import { namesWithOpenTasks } from '../../archive/rows/open-tasks.ts';
 import { listsNamedAfter } from '../../claude/session-list.ts';

@@ -1,4 +1,4 @@
-import { pinnedNames, setPinned } from '../../archive/notes/pins.ts';
+import { pinnedNames, setPinned } from '../../archive/notes/marks.ts';
 import type { Pinned } from '../../model/list-entry.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -11,7 +11,7 @@ import { refresh } from './refresh.ts';
 
 /** Pins lists, and protects them at once: each is copied, and refreshed unless an administrator forbids it. */
 export async function pin(ctx: Context, names: readonly string[]): Promise<Pinned> {
-  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, true)));
+  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, true, ctx.sys.now())));
   const { problems } = await capture(ctx, { names });
   const inventory = takeInventory(ctx, names);
   const { period } = policyOrKeepAll(ctx).policy;
@@ -25,6 +25,6 @@ export async function pin(ctx: Context, names: readonly string[]): Promise<Pinne
 export function unpin(ctx: Context, selection: Selection): string[] {
   const pins = pinnedNames(ctx.archive);
   const names = chooseLists(ctx, selection).flatMap(({ name }) => (pins.has(name) ? name : []));
-  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, false)));
+  ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, false, ctx.sys.now())));
   return names;
 }

@@ -1,6 +1,6 @@
 import { recordRemovals } from '../../archive/capture/record.ts';
 import { ArchiveFailure } from '../../archive/db/archive.ts';
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Refresh } from '../../archive/notes/refreshes.ts';
 import { refreshes } from '../../archive/notes/refreshes.ts';
 import { listDir } from '../../claude/layout.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { generationsById } from '../../archive/read/generations.ts';
 import { archivedTodoFiles, filesWhenRemoved, removalsOf, removingRun } from '../../archive/read/removals.ts';

@@ -1,4 +1,4 @@
-import { bind, bindingOf } from '../../archive/notes/bindings.ts';
+import { bind, bindingOf } from '../../archive/notes/sessions.ts';
 import { batches } from '../../model/collections.ts';
 import { sessionOf } from '../../model/list-name.ts';
 import type { Plan, TodoDecision } from '../../model/plan.ts';

@@ -1,4 +1,4 @@
-import { pinnedNames } from '../../archive/notes/pins.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import { todosDir } from '../../claude/todos.ts';
 import { batches } from '../../model/collections.ts';
 import { messageOf } from '../../model/errors.ts';

@@ -3,8 +3,8 @@ import type { Forgotten, IsForgotten } from '../../archive/notes/tombstones.ts';
 import { allGenerations } from '../../archive/read/generations.ts';
 import { printsOf } from '../../archive/read/prints.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
-import type { TaskAddress } from '../../archive/rows/carried.ts';
-import { taskFamily } from '../../archive/rows/carried.ts';
+import type { TaskAddress } from '../../archive/rows/identity.ts';
+import { copiesOf } from '../../archive/rows/identity.ts';
 import { groupBy } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
@@ -29,7 +29,7 @@ function forgottenOf(archive: Archive, generation: Generation, isForgotten: IsFo
     ];
     return graves.some((what) => isForgotten(what, madeAt));
   });
-  return forgotten.flatMap(({ id }) => taskFamily(archive, { generationId, id }));
+  return forgotten.flatMap(({ id }) => copiesOf(archive, { generationId, id }));
 }
 
 /** Plans the erasure of all in one archive that another was asked to forget. */

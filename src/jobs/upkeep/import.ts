@@ -68,8 +68,7 @@ function dropForbidden(ctx: Context, copy: Archive): number {
 }
 
 /** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
-function provenanceOf({ archive, sys, claudeDir }: Context, copy: Archive): string | undefined {
-  if (property(copy, 'uid') === property(archive, 'uid')) return undefined;
+function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | undefined {
   const machine = property(copy, 'machine');
   if (machine !== undefined && machine !== sys.processes.space().host) return machine;
   const served = property(copy, 'claudeDir');

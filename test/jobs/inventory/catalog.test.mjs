@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { setPinned } from '../../../src/archive/notes/marks.ts';
 import { heartbeatFile, readHeartbeat } from '../../../src/jobs/health/heartbeat.ts';
 import { readStatus } from '../../../src/jobs/queries/status.ts';
 import { planPurge } from '../../../src/jobs/retention/purge.ts';
@@ -43,7 +44,7 @@ test('status finds the one list that the archive lacks, and the pinned one that 
 }) => {
   for (const name of ['late', 'pinned', 'other']) world.list(name, listOf('a'), 2);
   await world.capture();
-  world.ctx.archive.run("INSERT INTO pins VALUES ('pinned')");
+  setPinned(world.ctx.archive, 'pinned', true, Date.now());
   world.client.create('late', 'missed');
   world.advance(DAY);
   runDaemon(world);

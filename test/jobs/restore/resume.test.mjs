@@ -104,7 +104,7 @@ describe('resume', () => {
     await resumeIn(world, B);
     world.client.update(A, 3, { status: 'in_progress' });
     await world.archive();
-    expect(openTasks(world)).toEqual(['first', 'second', 'second']);
+    expect(openTasks(world)).toEqual(['first', 'second']);
   });
 
   test('a finished task that is carried keeps the day on which it was finished', async ({ world }) => {

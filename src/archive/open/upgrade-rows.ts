@@ -1,12 +1,14 @@
-// Takes in the rows that format 1 wrote: it gives them ids, and revises what was concluded from a change that was only
-// half done. A process of that format may go on writing after the migration, so this is safe to run at any time.
+// The part of a migration that SQL cannot do. Rows of format 1 get ids, and what that format concluded from a change
+// that was only half done is revised.
+
 import { groupBy } from '../../model/collections.ts';
 import { STILL_MS } from '../../model/snapshot.ts';
 import { parseTask, taskIdOf } from '../../model/task.ts';
+import { HOUR } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
-import { markCarried } from '../rows/carried.ts';
+import { markCarried } from '../rows/identity.ts';
 import { type ListRow, rowsOf } from '../rows/list-rows.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
 
@@ -43,6 +45,7 @@ interface Unjudged {
   listId: number;
   name: string;
   goneAt: number;
+  leftAt: number | null;
   sweptAt: number | null;
   watermark: number;
   raisedAt: number | null;
@@ -51,22 +54,21 @@ interface Unjudged {
 /** Files that went just before their directory went with it, unless the watermark shows that Claude Code removed them. */
 function reviseDepartures(archive: Archive, settledBefore: number): void {
   const files = archive.all<Unjudged>(
-    `SELECT files.id, list_id AS listId, files.name, gone_at AS goneAt, iif(left_by IN ('sweep', 'claude-purge'), left_at, NULL) AS sweptAt,
+    `SELECT files.id, list_id AS listId, files.name, gone_at AS goneAt, left_at AS leftAt, iif(left_by IN ('sweep', 'claude-purge'), left_at, NULL) AS sweptAt,
        watermark, (SELECT max(mtime) FROM files AS mark JOIN versions ON file_id = mark.id
          WHERE mark.list_id = lists.id AND mark.name = '.highwatermark') AS raisedAt
-     FROM files CROSS JOIN lists ON lists.id = list_id WHERE ${UNJUDGED} AND (left_at IS NOT NULL OR gone_at < ?)
-     ORDER BY gone_at DESC`,
-    settledBefore,
+     FROM files CROSS JOIN lists ON lists.id = list_id WHERE ${UNJUDGED} ORDER BY gone_at DESC`,
   );
   for (const latestFirst of groupBy(files, ({ listId }) => listId).values()) {
     let stretchStart = latestFirst[0]?.sweptAt ?? Infinity;
-    for (const { id, name, goneAt, watermark, raisedAt } of latestFirst) {
+    for (const { id, name, goneAt, leftAt, watermark, raisedAt } of latestFirst) {
       const announced =
         Number(taskIdOf(name)) <= watermark && raisedAt !== null && Math.abs(goneAt - raisedAt) < STILL_MS;
       const withList = stretchStart - goneAt <= STILL_MS && !announced;
       if (withList) stretchStart = goneAt;
       archive.run(
-        "UPDATE files SET certainty = 'final', gone = iif(?, 'list', iif(gone = 'wiping', 'deleted', gone)) WHERE id = ?",
+        "UPDATE files SET certainty = ?, gone = iif(?, 'list', iif(gone = 'wiping', 'deleted', gone)) WHERE id = ?",
+        leftAt === null && goneAt >= settledBefore ? 'undecided' : 'final',
         Number(withList),
         id,
       );
@@ -88,9 +90,10 @@ function giveIds(archive: Archive): void {
   const carried = archive.all<{ fileId: number; name: string; content: Buffer; at: number }>(
     `SELECT tasks.file_id AS fileId, name, content, mtime AS at FROM tasks CROSS JOIN files ON files.id = tasks.file_id
      CROSS JOIN versions ON versions.id = (SELECT min(id) FROM versions WHERE file_id = files.id)
-     WHERE uid IS NULL AND instr(content, '"restoredFrom"')`,
+     WHERE uid IS NULL AND instr(content, '"restoredFrom"') ORDER BY mtime`,
   );
   archive.run("UPDATE tasks SET uid = (SELECT uid FROM lists WHERE id = list_id) || '-' || number WHERE uid IS NULL");
+  archive.run('UPDATE tasks SET identity = uid WHERE identity IS NULL');
   for (const { fileId, name, content, at } of carried) {
     const task = parseTask(name, content);
     const [, list, generation, number] = /^(.+)@(\d+)#(\d+)$/s.exec(String(task?.metadata?.restoredFrom)) ?? [];
@@ -103,14 +106,20 @@ function giveIds(archive: Archive): void {
   }
 }
 
-export const needsMending = (archive: Archive): boolean =>
-  archive.get(
-    `SELECT 1 FROM lists WHERE uid IS NULL UNION ALL SELECT 1 FROM tasks WHERE uid IS NULL
-     UNION ALL SELECT 1 FROM files WHERE ${UNJUDGED}`,
-  ) !== undefined;
+/** Format 1 did not record which generation a run removed, which `undo` needs. It is the one that left nearest in time. */
+function linkRemovals(archive: Archive): void {
+  archive.run(
+    `UPDATE events SET (list_uid, touched_at) = (
+       SELECT uid, active_at FROM lists, runs WHERE runs.id = run_id AND name = subject AND source = 'disk'
+         AND left_at IS NOT NULL AND arrived_at <= at + ? AND left_at >= at - ? ORDER BY left_by IS NOT 'taskkeeper', abs(left_at - at))
+     WHERE action = 'archived' AND list_uid IS NULL AND touched_at IS NULL`,
+    HOUR,
+    HOUR,
+  );
+}
 
 /** Runs inside `archive.write`. */
-export function mendFormat1(archive: Archive, now: number): void {
+export function upgradeRows(archive: Archive, now: number): void {
   archive.run(
     `UPDATE lists SET watermark = max(watermark, coalesce((SELECT max(CAST(content AS INTEGER)) FROM files
        JOIN versions ON file_id = files.id WHERE list_id = lists.id AND files.name = '.highwatermark'), 0))
@@ -126,4 +135,5 @@ export function mendFormat1(archive: Archive, now: number): void {
   }
   reviseDepartures(archive, now - STILL_MS);
   giveIds(archive);
+  linkRemovals(archive);
 }

@@ -1,0 +1,44 @@
+// What the user has said of a list or a task, and when. Taking a mark back is a mark too, so the later one wins in a merge.
+
+import type { Closed } from '../../model/task.ts';
+import type { Archive } from '../db/archive.ts';
+
+export interface Mark {
+  /** A `pin` is on a list's name. `closed` is on a task's identity. */
+  kind: 'pin' | 'closed';
+  subject: string;
+  /** Null where the mark was taken back. */
+  value: 'pinned' | Closed | null;
+  at: number;
+}
+
+/** Sets a mark. It is dated after the one that it replaces, whatever the clock says. */
+export function setMark(archive: Archive, mark: Mark): void {
+  archive.run(
+    `INSERT INTO marks (kind, subject, value, at) VALUES (@kind, @subject, @value, @at)
+     ON CONFLICT DO UPDATE SET value = excluded.value, at = max(excluded.at, at + 1)`,
+    mark,
+  );
+}
+
+/** Takes in a mark from elsewhere, if it is later than ours. At a tie, one that is set wins. Says whether it was taken. */
+export function mergeMark(archive: Archive, mark: Mark): boolean {
+  const sql = `INSERT INTO marks (kind, subject, value, at) VALUES (@kind, @subject, @value, @at)
+    ON CONFLICT DO UPDATE SET value = excluded.value, at = excluded.at
+    WHERE (excluded.at, ifnull(excluded.value, '')) > (at, ifnull(value, ''))`;
+  return archive.call(sql, (statement) => statement.run(mark)).changes > 0;
+}
+
+const MARKS = 'SELECT kind, subject, value, at FROM marks';
+
+export const allMarks = (archive: Archive): Mark[] => archive.all(MARKS);
+
+export const markOn = (archive: Archive, kind: Mark['kind'], subject: string): Mark | undefined =>
+  archive.get(`${MARKS} WHERE kind = ? AND subject = ?`, kind, subject);
+
+export const pinnedNames = (archive: Archive): Set<string> =>
+  new Set(archive.column<string>("SELECT subject FROM marks WHERE kind = 'pin' AND value IS NOT NULL"));
+
+export function setPinned(archive: Archive, name: string, pinned: boolean, at: number): void {
+  setMark(archive, { kind: 'pin', subject: name, value: pinned ? 'pinned' : null, at });
+}
