@@ -99,6 +99,17 @@ export function taskBytes(task: Task): Buffer {
 /** The identity that a task was marked with when it was carried. */
 export const carriedFromOf = (task: Task): string | undefined => asText(task.metadata?.restoredFromId);
 
+/** The place that a task was marked with when it was carried. */
+export function carriedFromList(task: Task): { name: string; generation: number; id: string } | undefined {
+  const [, name, generation, id] = /^(.+)@(\d+)#(\d+)$/s.exec(asText(task.metadata?.restoredFrom) ?? '') ?? [];
+  return name && id ? { name, generation: Number(generation), id } : undefined;
+}
+
+export const withoutSourceName = (task: Task): Task => ({
+  ...task,
+  metadata: { ...task.metadata, restoredFrom: undefined },
+});
+
 /**
  * Whether a task that has been rewritten is another one under the same id. An update can change all of a task's words,
  * but then leaves its other fields, which a new task starts without.

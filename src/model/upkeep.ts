@@ -8,18 +8,20 @@ export interface Merged {
   known: number;
   tasks: number;
   versions: number;
+  /** Its lists that were left out, since a `delete` rule forbids copying them. */
+  forbidden: number;
+  /** Its marks and tombstones that were news here. */
+  notes: number;
+  /** The names that were pinned here, and unpinned there since. */
+  unpinned: string[];
 }
 
 export interface Imported extends Merged {
   file: string;
   /** The machine that it is from, if that is another. */
   machine: string | undefined;
-  /** Its pins and tombstones that this archive lacked. */
-  notes: number;
   /** Its lists and tasks that were left out, since they were forgotten here. */
   forgotten: number;
-  /** Its lists that were left out, since a `delete` rule forbids copying them. */
-  forbidden: number;
   /** What it has forgotten, and this archive holds. */
   erasures: readonly ErasureDecision[];
   problems: Problem[];

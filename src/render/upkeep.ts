@@ -26,7 +26,7 @@ export const addsOrErases = ({ lists, tasks, versions, notes, erasures }: Import
   lists + tasks + versions + notes > 0 || erasures.some(goes);
 
 export function importLines(screen: Screen, imported: Imported, done: boolean): Line[] {
-  const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures } = imported;
+  const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures, unpinned } = imported;
   const where = (one: ErasureDecision) =>
     `${one.task ? `#${one.task.id} of ` : ''}${shortName(screen, one.generation.name)}`;
   const group = (title: string, entries: string[]) =>
@@ -40,7 +40,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   const facts = [
     `${count(tasks, 'new task')} and ${count(lists, 'new list')}; ${count(versions, 'version')} of files in all`,
     known > 0 && `${count(known, 'list')} that both archives hold`,
-    notes > 0 && count(notes, 'pin or tombstone', 'pins and tombstones'),
+    notes > 0 && count(notes, 'record of a pin, dismissal or erasure', 'records of pins, dismissals and erasures'),
     forgotten > 0 && `left out, since forgotten here: ${count(forgotten, 'list or task', 'lists and tasks')}`,
     forbidden > 0 && `left out, because of a "delete" rule: ${count(forbidden, 'list')}`,
   ];
@@ -48,6 +48,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     heading(`${done ? 'Imported' : 'Import'} ${displayPath(screen, file)}${machine ? `, from ${machine}` : ''}`),
     ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
     ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
+    ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
     ...group('Forgotten there, and kept here', staying),
     ...(erased.length > 0 && !done ? ['', FINAL_WARNING] : []),
   ];

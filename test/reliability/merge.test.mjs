@@ -2,12 +2,16 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { copyInto } from '../../src/archive/erase/copies.ts';
+import { copyInto } from '../../src/archive/erase/exported-copy.ts';
+import { pinnedNames } from '../../src/archive/notes/marks.ts';
 import { setProperty } from '../../src/archive/notes/properties.ts';
 import { allGenerations } from '../../src/archive/read/generations.ts';
 import { historyOf, tasksOf } from '../../src/archive/read/tasks.ts';
+import { dismiss } from '../../src/jobs/restore/dismiss.ts';
+import { pin, unpin } from '../../src/jobs/retention/pin.ts';
 import { importArchive } from '../../src/jobs/upkeep/import.ts';
 import { uuid } from '../support/fixtures.mjs';
+import { Transcript } from '../support/generate.mjs';
 import { checkProperty, unlessRefused } from '../support/properties.mjs';
 import { World } from '../support/world.mjs';
 
@@ -44,6 +48,9 @@ async function play(steps, folder) {
       world.list(into, { '.lock': '' });
       return world.restore(name, { into, open: true });
     },
+    pin: (world, name, pick) => (pick % 2 ? pin(world.ctx, [name]) : unpin(world.ctx, { patterns: [name] })),
+    dismiss: (world, name, pick) => dismiss(world.ctx, { patterns: [name] }, { undo: pick % 3 === 0 }),
+    title: (world, name) => name === NAMES[0] && world.save(new Transcript(name, '/home/user/app').title('The title')),
     async forget(world, name, pick) {
       const { tasks } = world.show(name);
       const task = tasks[pick % tasks.length];
@@ -69,9 +76,13 @@ async function play(steps, folder) {
 
 const contentOf = ({ ctx: { archive } }) =>
   allGenerations(archive)
-    .map(({ id, name }) => ({
+    .map(({ id, name, title }) => ({
       name,
-      tasks: tasksOf(archive, id).map(({ id: number, subject, status }) => `${number} ${subject} ${status}`),
+      title: title || undefined,
+      pinned: pinnedNames(archive).has(name),
+      tasks: tasksOf(archive, id).map(({ id: number, subject, status, closed, gone }) =>
+        [number, subject, status, closed, gone].join(' '),
+      ),
       versions: historyOf(archive, id)
         .flatMap((version) => (version.name.endsWith('.json') ? String(version.content) : []))
         .sort(),
@@ -91,6 +102,9 @@ test('three archives merge to the same in every order, and again', async () => {
     'hand on',
     'carry',
     'forget',
+    'pin',
+    'dismiss',
+    'title',
   );
   const steps = fc.array(fc.tuple(kinds, fc.constantFrom(...NAMES), fc.nat(5)), { maxLength: 20, size: 'max' });
   const property = fc.asyncProperty(steps, async (history) => {

@@ -11,13 +11,12 @@ import type { Archive } from '../db/archive.ts';
 import { noteErasure } from '../notes/flags.ts';
 import { markCopied } from '../rows/identity.ts';
 import { addGeneration, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
+import { mergeStoredFile } from '../rows/merge-file.ts';
 import {
-  addPastVersion,
   addVersion,
   dropGeneration,
   fileNamed,
   filesOf,
-  hasVersion,
   type StoredFile,
   setPresent,
   taskIn,
@@ -25,7 +24,7 @@ import {
 import { endGenerations } from './departures.ts';
 
 /** Some tools copy only the whole seconds. */
-const isSameTime = (known: number, mtime: number) =>
+export const isSameTime = (known: number, mtime: number) =>
   Math.abs(known - mtime) < 1 || Math.floor(known / SECOND) * SECOND === mtime;
 
 /** Whether a file holds another task than the one that a generation knows under its name. `afterGap` says that the old one had gone, though that was not seen. */
@@ -109,23 +108,11 @@ export function returningGeneration(
 /** Moves what a generation holds into the earlier one that it turned out to be a copy of. */
 export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void {
   for (const file of earlier.withheld ? [] : filesOf(archive, young.id).values()) {
-    let known = fileNamed(archive, earlier.id, file.name);
-    const versions = archive.all<FileCopy & Pick<StoredFile, 'source'>>(
-      'SELECT ? AS name, content, mtime, mode, source FROM versions WHERE file_id = ? ORDER BY id',
-      file.name,
-      file.id,
-    );
-    for (const version of versions) {
-      const isLast = version === versions.at(-1) && !known?.content.equals(version.content);
-      if (!isLast && known && hasVersion(archive, known.id, version.content)) continue;
-      if (isLast || !known) addVersion(archive, earlier.id, known?.id, version, version.source);
-      else addPastVersion(archive, known.id, version, version.source);
-      known = fileNamed(archive, earlier.id, file.name);
-    }
+    const { id } = mergeStoredFile(archive, earlier.id, archive, file, { follows: true, overridesDisk: true });
     archive.run(
       `UPDATE files SET (seen_mtime, gone, gone_at, certainty, after_raise, end_seen) =
          (SELECT ?, gone, gone_at, certainty, after_raise, end_seen FROM files WHERE id = ?) WHERE id = ?`,
-      ...[file.seenMtime, file.id, known?.id],
+      ...[file.seenMtime, file.id, id],
     );
   }
   if (earlier.withheld && hasFiles(archive, young)) noteErasure(archive, young.name);
@@ -141,6 +128,7 @@ export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void
     young.id,
     earlier.id,
   );
+  archive.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', earlier.uid, young.uid);
   dropGeneration(archive, young.id);
 }
 

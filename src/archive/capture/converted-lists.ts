@@ -3,7 +3,8 @@ import type { FileCopy } from '../../model/snapshot.ts';
 import { type Source, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { addGeneration, addOriginToRow, rowsOf } from '../rows/list-rows.ts';
-import { addVersion, type Departure, dropFile, dropGeneration, filesOf, setGone } from '../rows/versions.ts';
+import { mergeFile } from '../rows/merge-file.ts';
+import { type Departure, dropFile, dropGeneration, filesOf } from '../rows/versions.ts';
 
 /** Files that never were in `tasks/` for us to capture: converted todos, or tasks rebuilt from transcripts. */
 export interface ConvertedList {
@@ -17,7 +18,7 @@ export interface ConvertedList {
   files: (FileCopy & { gone: Departure; endSeen: boolean })[];
 }
 
-/** Stores an import, inside `archive.write`, and returns its generation's id. A file that is on disk is left as it is. */
+/** Stores a converted list, inside `archive.write`, and returns its generation's id. A file that is on disk is left as it is. */
 export function storeConvertedList(archive: Archive, list: ConvertedList, at: number): number {
   const { name, origin, activeAt } = list;
   const rows = rowsOf(archive, name);
@@ -27,16 +28,9 @@ export function storeConvertedList(archive: Archive, list: ConvertedList, at: nu
   const files = filesOf(archive, id);
   let highId = 0;
   for (const file of list.files) {
-    const stored = files.get(file.name);
-    if (stored?.gone === null) continue;
-    const same = stored?.content.equals(file.content);
-    setGone(
-      archive,
-      stored && same ? stored.id : addVersion(archive, id, stored?.id, file, list.source),
-      file.gone,
-      file.mtime,
-      file.endSeen,
-    );
+    if (files.get(file.name)?.gone === null) continue;
+    const state = { ...file, source: list.source, goneAt: file.mtime, endSeen: Number(file.endSeen), outranks: null };
+    mergeFile(archive, id, state, { follows: true });
     highId = Math.max(highId, Number(taskIdOf(file.name) ?? 0));
   }
   archive.run(

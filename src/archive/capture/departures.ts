@@ -124,7 +124,12 @@ function reviseForDirectory(archive: Archive, listId: number, at: number): void 
 }
 
 /** Notes that the directories of these generations have gone. */
-export function endGenerations(archive: Archive, ids: readonly number[], by: LeftBy, { at, tick }: Moment): void {
+export function endGenerations(
+  archive: Archive,
+  ids: readonly number[],
+  by: LeftBy | null,
+  { at, tick }: Moment,
+): void {
   const json = JSON.stringify(ids);
   const undecided = archive.column<number>(
     `SELECT DISTINCT list_id FROM files WHERE certainty != 'final' AND list_id ${AMONG}`,

@@ -1,4 +1,4 @@
-import { greatest } from '../../model/collections.ts';
+import { greatest, sum } from '../../model/collections.ts';
 import { mergeOrigins, type Origin } from '../../model/origin.ts';
 import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
 import { taskIdOf } from '../../model/task.ts';
@@ -6,17 +6,9 @@ import type { Moment } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { forgottenSpans } from '../notes/tombstones.ts';
 import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
+import { mergeFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
-import {
-  addPastVersion,
-  addVersion,
-  dropFile,
-  fileNamed,
-  filesOf,
-  hasVersion,
-  setGone,
-  setPresent,
-} from '../rows/versions.ts';
+import { addVersion, dropFile, fileNamed, filesOf, setPresent } from '../rows/versions.ts';
 import { holdsAnotherTask, isReturnOf, lastOnDisk, rejoin, returningGeneration, startAfresh } from './continuity.ts';
 import { endGenerations, finaliseLosses, recordLosses } from './departures.ts';
 
@@ -56,18 +48,11 @@ const newestMtime = (files: readonly FileCopy[]) => greatest(files, ({ mtime }) 
 
 /** Keeps the bytes of a snapshot that waited for the lock while a later one got in. It says nothing of what is there. */
 function recordLate(archive: Archive, row: ListRow, snapshot: Snapshot): number {
-  let added = 0;
-  for (const file of snapshot.files) {
-    const known = fileNamed(archive, row.id, file.name);
-    if (known && hasVersion(archive, known.id, file.content)) continue;
-    added++;
-    if (known && (known.gone === null || known.mtime > file.mtime)) {
-      addPastVersion(archive, known.id, file, 'disk');
-      continue;
-    }
-    const id = addVersion(archive, row.id, known?.id, file, 'disk');
-    if (!known) setGone(archive, id, row.left_at === null ? 'wiped' : 'list', snapshot.at, false);
-  }
+  const unseenEnd = { gone: row.left_at === null ? 'wiped' : 'list', goneAt: snapshot.at, endSeen: 0 } as const;
+  const added = sum(snapshot.files, (file) => {
+    const { gone, goneAt, endSeen } = fileNamed(archive, row.id, file.name) ?? unseenEnd;
+    return mergeFile(archive, row.id, { ...file, source: 'disk', gone, goneAt, endSeen }).addedVersions;
+  });
   archive.run('UPDATE lists SET high_id = max(high_id, ?) WHERE id = ?', snapshot.highId, row.id);
   return added;
 }
@@ -155,7 +140,7 @@ function recordChanges(archive: Archive, continued: ListRow, rows: readonly List
   const added = snapshot.files.filter((file, index) => {
     const known = stored[index];
     const isNew = !known?.content.equals(file.content);
-    if (isNew) addVersion(archive, row.id, known?.id, file, 'disk');
+    if (isNew) addVersion(archive, row.id, known, file, 'disk');
     if (known && (known.gone || (!isNew && known.seenMtime !== file.mtime))) setPresent(archive, known.id, file.mtime);
     return isNew;
   });

@@ -147,6 +147,11 @@ export class Archive {
     return !this.get<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')?.busy;
   }
 
+  /** All of it, as a file would hold it. */
+  bytes(): Buffer {
+    return this.#db.serialize();
+  }
+
   close(): void {
     // SQLite would leave the WAL behind, to be replayed into whatever takes the file's place.
     if (this.#db.open && this.hasMoved) ignoringErrors(['SQLITE_CORRUPT', 'SQLITE_NOTADB'], () => this.emptyWal());

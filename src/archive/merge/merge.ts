@@ -1,199 +1,141 @@
-import { mergeOrigins } from '../../model/origin.ts';
-import type { FileCopy } from '../../model/snapshot.ts';
-import type { Merged } from '../../model/upkeep.ts';
-import type { Archive } from '../db/archive.ts';
-import type { Mark } from '../notes/marks.ts';
-import { mergeMark } from '../notes/marks.ts';
-import { joinIdentities } from '../rows/identity.ts';
-import type { ListRow } from '../rows/list-rows.ts';
-import { NEW_UID, originOfRow, rowById } from '../rows/list-rows.ts';
-import { changeOrigin } from '../rows/origins.ts';
-import type { StoredFile } from '../rows/versions.ts';
-import { makeLast, setGone } from '../rows/versions.ts';
-import { findTwins, SAME_VERSION } from './twins.ts';
+// Merges the lists of a private copy of another archive into this one. The copy is changed on the way.
 
-// Merges the attached archive into this one. Rows that are new are copied table by table, with their ids shifted past ours.
+import type { Origin } from '../../model/origin.ts';
+import { mergeOrigins } from '../../model/origin.ts';
+import { taskIdOf } from '../../model/task.ts';
+import type { Merged } from '../../model/upkeep.ts';
+import type { Vet } from '../capture/record.ts';
+import type { Archive } from '../db/archive.ts';
+import { pinnedNames } from '../notes/marks.ts';
+import type { ListRow } from '../rows/list-rows.ts';
+import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
+import { mergeStoredFile } from '../rows/merge-file.ts';
+import { recordedOrigins } from '../rows/origins.ts';
+import { addUnvetted, noteUnvetted } from '../rows/unvetted.ts';
+import { fileNamed, filesOf } from '../rows/versions.ts';
+import { mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
+import { findTwins } from './twins.ts';
 
 export interface MergeOptions {
   /** The machine that it is from. Unset where it served this very Claude directory. */
   from: string | undefined;
   /** The name of this machine. */
   here: string;
-  /** It is what this archive is rebuilt from, so that its notes count too, and may be fresher than ours. */
+  /** It is what this archive is rebuilt from, so that all its notes count, and may be fresher than ours. */
   repairing: boolean;
+  /** Unset for this archive's own remains, whose copies were made under the rules of their day. */
+  vet: Vet | undefined;
   now: number;
 }
 
-/** What their ids are shifted by, in each table. */
-type Shifts = Record<'lists' | 'files' | 'versions' | 'runs', number>;
+/** A row of `lists` with the columns that only a merge reads. */
+type WholeRow = ListRow & { machine: string | null; active_at: number; stamp: string | null; erased_tasks: number };
 
-const shiftsIn = (archive: Archive) =>
-  archive.get<Shifts>(
-    `SELECT max((SELECT coalesce(max(id), 0) FROM lists), (SELECT coalesce(max(seq), 0) FROM main.sqlite_sequence)) AS lists,
-       (SELECT coalesce(max(id), 0) FROM files) AS files, (SELECT coalesce(max(id), 0) FROM versions) AS versions,
-       (SELECT coalesce(max(id), 0) FROM runs) AS runs`,
-  ) as Shifts;
+const wholeRow = (archive: Archive, id: number) =>
+  archive.get<WholeRow>('SELECT * FROM lists WHERE id = ?', id) as WholeRow;
 
-/** Copies their rows of a table, as `theirs`. `changed` has the expressions for the columns that do not stay as they are. */
-function copyRows(
-  archive: Archive,
-  table: string,
-  changed: Record<string, string>,
-  rest: string,
-  values: object = {},
-): number {
-  const columns = archive.column<string>("SELECT name FROM pragma_table_info(?, 'main')", table);
-  const cells = columns.map((column) => changed[column] ?? `theirs.${column}`);
-  const sql = `INSERT INTO ${table} (${columns}) SELECT ${cells} FROM other.${table} AS theirs ${rest}`;
-  return archive.call(sql, (statement) => statement.run(values)).changes;
+function machineOf({ machine }: WholeRow, { from, here }: MergeOptions): string | null {
+  const name = machine ?? from ?? here;
+  return name === here ? null : name;
 }
 
-const MACHINE = 'nullif(coalesce(theirs.machine, @from), @here)';
-
-function copyLists(archive: Archive, shifts: Shifts, { from, here, now }: MergeOptions): number {
-  const ofName = 'FROM lists WHERE name = theirs.name';
+/** Adds a generation that only the other archive has, with no files yet. */
+function addList(archive: Archive, theirs: WholeRow, options: MergeOptions): ListRow {
+  const namesakes = rowsOf(archive, theirs.name);
   // Capture takes it from there, and finds out what has become of it.
-  const staysOnDisk = `(theirs.left_at IS NULL AND @from IS NULL AND NOT EXISTS (SELECT 1 ${ofName} AND left_at IS NULL))`;
-  const changed = {
-    id: `theirs.id + ${shifts.lists}`,
-    uid: `iif(EXISTS (SELECT 1 ${ofName} AND uid = theirs.uid), ${NEW_UID}, theirs.uid)`,
-    generation: `coalesce((SELECT max(generation) ${ofName})
-      + row_number() OVER (PARTITION BY theirs.name ORDER BY theirs.generation), theirs.generation)`,
-    machine: MACHINE,
-    left_at: `iif(${staysOnDisk}, NULL, coalesce(theirs.left_at, @now))`,
-    stamp: 'iif(theirs.withheld, theirs.stamp, NULL)',
-    seen_tick: '0',
-  };
-  return copyRows(archive, 'lists', changed, 'WHERE theirs.id NOT IN (SELECT their_id FROM twin_lists)', {
-    from: from ?? null,
-    here,
-    now,
+  const staysOnDisk = options.repairing && !namesakes.some(({ left_at }) => left_at === null);
+  const id = archive.insert('lists', {
+    ...theirs,
+    id: null,
+    uid: namesakes.some(({ uid }) => uid === theirs.uid) ? archive.newUid() : theirs.uid,
+    generation: Math.max(theirs.generation, (namesakes[0]?.generation ?? 0) + 1),
+    title: theirs.title && null,
+    machine: machineOf(theirs, options),
+    left_at: theirs.left_at ?? (staysOnDisk ? null : options.now),
+    stamp: theirs.withheld ? theirs.stamp : null,
+    seen_tick: 0,
+    unvetted: null,
   });
+  return rowById(archive, id) as ListRow;
 }
 
-/** Copies the files that we lack, with their versions and tasks, and the versions that we lack of the others. */
-function copyFiles(archive: Archive, shifts: Shifts): Pick<Merged, 'tasks' | 'versions'> {
-  const listId = `coalesce((SELECT our_id FROM twin_lists WHERE their_id = theirs.list_id), theirs.list_id + ${shifts.lists})`;
-  const versionId = `theirs.version_id + ${shifts.versions}`;
-  const isNew = (column: string) => `theirs.${column} NOT IN (SELECT their_id FROM twin_files)`;
-  // What they last saw on disk is not there, as far as we know, unless the whole list is new and stays on disk.
-  const wentUnseen = `theirs.gone IS NULL AND (list.left_at IS NOT NULL OR list.id <= ${shifts.lists})`;
-  const wasWiped = 'list.left_at IS NULL AND CAST(theirs.name AS INTEGER) BETWEEN 1 AND list.watermark';
-  const files = {
-    id: `theirs.id + ${shifts.files}`,
-    list_id: 'list.id',
-    version_id: versionId,
-    gone: `iif(${wentUnseen}, iif(${wasWiped}, 'wiped', 'list'), theirs.gone)`,
-    gone_at: `iif(${wentUnseen}, coalesce(list.left_at, list.active_at), theirs.gone_at)`,
-    certainty: `iif(theirs.gone IS NOT NULL OR (${wentUnseen}), 'final', NULL)`,
-  };
-  copyRows(archive, 'files', files, `CROSS JOIN lists AS list ON list.id = ${listId} WHERE ${isNew('id')}`);
-  const fileId = `theirs.file_id + ${shifts.files}`;
-  const tasks = copyRows(
-    archive,
-    'tasks',
-    { file_id: fileId, list_id: listId, version_id: versionId },
-    `WHERE ${isNew('file_id')}`,
+function updateList(archive: Archive, id: number, theirs: WholeRow, options: MergeOptions): void {
+  archive.run(
+    `UPDATE lists SET high_id = max(high_id, ?), active_at = max(active_at, ?), erased_tasks = max(erased_tasks, ?),
+       machine = min(machine, ?), left_by = iif(left_at IS NULL, NULL, coalesce(left_by, ?)), dir_id = coalesce(dir_id, ?),
+       stamp = iif(withheld, stamp, NULL)
+     WHERE id = ?`,
+    ...[theirs.high_id, theirs.active_at, theirs.erased_tasks],
+    ...[machineOf(theirs, options), theirs.left_by, theirs.dir_id, id],
   );
-  const id = `theirs.id + ${shifts.versions}`;
-  const ofOurFiles = copyRows(
-    archive,
-    'versions',
-    { id, file_id: 'our_id' },
-    `JOIN twin_files ON their_id = theirs.file_id WHERE NOT EXISTS (
-       SELECT 1 FROM versions AS our_version WHERE file_id = our_id AND ${SAME_VERSION.replaceAll('their_version', 'theirs')})`,
-  );
-  return {
-    tasks,
-    versions: ofOurFiles + copyRows(archive, 'versions', { id, file_id: fileId }, `WHERE ${isNew('file_id')}`),
-  };
 }
 
-/** The better we know how a file went, the higher. */
-const certaintyOf = (file: string) =>
-  `CASE ${file}.gone WHEN 'deleted' THEN 4 WHEN 'wiped' THEN 2 + (${file}.end_seen IS 1) ELSE 1 END`;
+/** All that both say of where a list comes from. An import never changes the project of a list that has one here. */
+function mergedOrigin(ours: Origin | undefined, theirs: Origin, { repairing }: MergeOptions): Origin {
+  if (!ours) return theirs;
+  const { sessions, title } = theirs;
+  const taken = ours.projects.length > 0 && !repairing ? { projects: [], sessions } : theirs;
+  return mergeOrigins(ours, { ...taken, title: ours.title || title });
+}
 
-/** Gives each file that both have the later of their two states. What is on disk here stays as it is, but in a repair. */
-function takeLaterStates(archive: Archive, { repairing, now }: MergeOptions): void {
-  const later = archive.all<FileCopy & Pick<StoredFile, 'id' | 'gone' | 'goneAt' | 'endSeen'> & { listId: number }>(
-    `SELECT ours.id, ours.list_id AS listId, ours.name, their_version.content, their_version.mtime, their_version.mode,
-       theirs.gone, theirs.gone_at AS goneAt, theirs.end_seen AS endSeen
-     FROM twin_files CROSS JOIN files AS ours ON ours.id = our_id CROSS JOIN other.files AS theirs ON theirs.id = their_id
-     CROSS JOIN versions AS our_version ON our_version.id = ours.version_id
-     CROSS JOIN other.versions AS their_version ON their_version.id = theirs.version_id
-     WHERE (? OR ours.gone IS NOT NULL) AND iif(our_version.content = their_version.content,
-       ${certaintyOf('theirs')} > ${certaintyOf('ours')},
-       (their_version.mtime, their_version.content) > (our_version.mtime, our_version.content))`,
-    Number(repairing),
-  );
-  for (const file of later) {
-    const sql = 'SELECT id FROM versions WHERE file_id = ? AND content = ? ORDER BY mtime DESC';
-    const [versionId = 0] = archive.column<number>(sql, file.id, file.content);
-    makeLast(archive, [file.id, file.listId, versionId], file);
-    setGone(archive, file.id, file.gone ?? 'list', file.goneAt ?? now, Boolean(file.endSeen));
+/** How a file went that the other archive last saw on a disk, and that is not on this one. */
+function unseenDeparture(archive: Archive, list: ListRow, name: string, now: number) {
+  const wasWiped =
+    list.left_at === null && Number(taskIdOf(name)) <= list.watermark && !fileNamed(archive, list.id, name);
+  return { gone: wasWiped ? 'wiped' : 'list', goneAt: list.left_at ?? now, endSeen: 0 } as const;
+}
+
+function mergeList(
+  archive: Archive,
+  other: Archive,
+  theirs: WholeRow,
+  twin: ListRow | undefined,
+  options: MergeOptions,
+  merged: Merged,
+): void {
+  const { name } = theirs;
+  const origin = mergedOrigin(twin && originOfRow(archive, twin), originOfRow(other, theirs), options);
+  const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
+  const files = [...filesOf(other, theirs.id).values()];
+  const verdict = options.vet?.(name, placed);
+  if (verdict?.allowed === false && (files.length > 0 || !theirs.withheld)) {
+    merged.forbidden++;
+    return;
+  }
+  const list = twin ?? addList(archive, theirs, options);
+  if (twin) updateList(archive, twin.id, theirs, options);
+  setOriginOfRow(archive, list, twin?.withheld ? { ...origin, title: twin.title ?? undefined } : origin);
+  if (verdict) noteUnvetted(archive, list, verdict.untested);
+  else if (theirs.unvetted) addUnvetted(archive, list, JSON.parse(theirs.unvetted));
+  if (list.uid !== theirs.uid) other.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', list.uid, theirs.uid);
+  merged[twin ? 'known' : 'lists']++;
+
+  const staysOnDisk = !twin && list.left_at === null;
+  for (const file of files) {
+    const state =
+      file.gone || staysOnDisk ? file : { ...file, ...unseenDeparture(archive, list, file.name, options.now) };
+    const { isNewTask, addedVersions } = mergeStoredFile(archive, list.id, other, state, {
+      overridesDisk: options.repairing,
+    });
+    merged.tasks += Number(isNewTask);
+    merged.versions += addedVersions;
   }
 }
 
-function joinTwins(archive: Archive, copy: Archive, { from, here }: MergeOptions): void {
-  const renamed = archive.rows<[string, string]>(
-    'theirs.identity, ours.identity',
-    `twin_files JOIN other.tasks AS theirs ON theirs.file_id = their_id JOIN tasks AS ours ON ours.file_id = our_id`,
-  );
-  for (const [theirs, ours] of renamed) joinIdentities(archive, theirs, ours);
-  archive.run(
-    `UPDATE lists SET high_id = max(lists.high_id, theirs.high_id), active_at = max(lists.active_at, theirs.active_at),
-       stamp = iif(lists.withheld, lists.stamp, NULL), machine = min(lists.machine, ${MACHINE}),
-       left_by = iif(lists.left_at IS NULL, NULL, coalesce(lists.left_by, theirs.left_by)), dir_id = coalesce(lists.dir_id, theirs.dir_id)
-     FROM twin_lists JOIN other.lists AS theirs ON theirs.id = their_id WHERE lists.id = our_id`,
-    { from: from ?? null, here },
-  );
-  const differing = archive.all<{ ourId: number; theirId: number }>(
-    `SELECT our_id AS ourId, their_id AS theirId FROM twin_lists JOIN lists AS ours ON ours.id = our_id JOIN other.lists AS theirs ON theirs.id = their_id
-     WHERE (ours.title, ours.projects, ours.sessions) IS NOT (theirs.title, theirs.projects, theirs.sessions)`,
-  );
-  for (const { ourId, theirId } of differing) {
-    const theirs = originOfRow(copy, rowById(copy, theirId) as ListRow);
-    changeOrigin(archive, ourId, (ours) => mergeOrigins(ours, { ...theirs, title: ours.title || theirs.title }));
-  }
-}
-
-/** Pins and deliberate tombstones always come along. Bookmarks never do, so that transcripts are read again. */
-function copyNotes(archive: Archive, shifts: Shifts, { repairing }: MergeOptions): void {
-  for (const mark of archive.all<Mark>('SELECT kind, subject, value, at FROM other.marks')) mergeMark(archive, mark);
-  archive.run(
-    `INSERT INTO tombstones SELECT * FROM other.tombstones WHERE kind != 'local' OR ?
-     ON CONFLICT DO UPDATE SET until = max(until, excluded.until)`,
-    Number(repairing),
-  );
-  if (!repairing) return;
-  for (const table of ['refreshes', 'sessions', 'flags'])
-    archive.run(`INSERT OR IGNORE INTO ${table} SELECT * FROM other.${table}`);
-  archive.run(`INSERT OR ${shifts.lists === 0 ? 'REPLACE' : 'IGNORE'} INTO properties SELECT * FROM other.properties`);
-  copyRows(archive, 'runs', { id: `theirs.id + ${shifts.runs}` }, 'WHERE at > (SELECT coalesce(max(at), 0) FROM runs)');
-  copyRows(
-    archive,
-    'events',
-    { run_id: `run_id + ${shifts.runs}` },
-    `WHERE run_id + ${shifts.runs} IN (SELECT id FROM runs)`,
-  );
-}
-
-/** Runs inside a transaction. `copy` is the attached archive. */
-export function merge(archive: Archive, copy: Archive, options: MergeOptions): Merged {
-  const twins = findTwins(archive);
-  const shifts = shiftsIn(archive);
-  for (const table of ['twin_lists', 'twin_files'])
-    archive.run(`CREATE TEMP TABLE ${table} (their_id INTEGER PRIMARY KEY, our_id INTEGER UNIQUE)`);
-  archive.run('INSERT INTO twin_lists SELECT value ->> 0, value ->> 1 FROM json_each(?)', JSON.stringify([...twins]));
-  archive.run(
-    `INSERT INTO twin_files SELECT theirs.id, ours.id FROM twin_lists CROSS JOIN other.files AS theirs ON theirs.list_id = their_id
-     CROSS JOIN files AS ours ON ours.list_id = our_id AND ours.name = theirs.name`,
-  );
-  const lists = copyLists(archive, shifts, options);
-  const { tasks, versions } = copyFiles(archive, shifts);
-  takeLaterStates(archive, options);
-  joinTwins(archive, copy, options);
-  copyNotes(archive, shifts, options);
-  for (const table of ['twin_lists', 'twin_files']) archive.run(`DROP TABLE ${table}`);
-  return { lists, known: twins.size, tasks, versions };
+/** Runs inside a transaction. */
+export function merge(archive: Archive, other: Archive, options: MergeOptions): Merged {
+  const merged: Merged = { lists: 0, known: 0, tasks: 0, versions: 0, forbidden: 0, notes: 0, unpinned: [] };
+  const wasEmpty = archive.get('SELECT 1 FROM lists') === undefined;
+  const pinsBefore = pinnedNames(archive);
+  other.write(() => {
+    for (const name of other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)')) {
+      const twins = findTwins(archive, other, name);
+      for (const { id } of rowsOf(other, name).reverse())
+        mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
+    }
+  });
+  merged.notes = mergeSharedNotes(archive, other);
+  if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
+  const pins = pinnedNames(archive);
+  return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };
 }

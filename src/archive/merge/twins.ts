@@ -1,75 +1,138 @@
+// Which generations of another archive are this archive's own, as another copy of it or another machine saw them.
+
+import { greatest, groupBy } from '../../model/collections.ts';
+import { kindOf } from '../../model/list-name.ts';
+import { isAnotherTask } from '../../model/task.ts';
+import { SECOND } from '../../model/time.ts';
 import { rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
+import { identityAt, joinIdentities } from '../rows/identity.ts';
 import type { ListRow } from '../rows/list-rows.ts';
-import { rowById } from '../rows/list-rows.ts';
+import { rowById, rowsOf } from '../rows/list-rows.ts';
+import type { StoredFile } from '../rows/versions.ts';
+import { filesOf, taskIn, versionsOf } from '../rows/versions.ts';
 
-// Which generations of the attached archive are this archive's own, as another copy of it or another machine saw them.
+/** A generation with its files. */
+interface Contents {
+  archive: Archive;
+  row: ListRow;
+  files: Map<string, StoredFile>;
+}
 
-/** Some tools copy only the whole seconds of a time. */
-export const SAME_VERSION = `our_version.content = their_version.content AND abs(our_version.mtime - their_version.mtime) < 1000`;
+const contentsOf = (archive: Archive, row: ListRow): Contents => ({ archive, row, files: filesOf(archive, row.id) });
 
-const SAME_FILES = `other.files AS their_file JOIN files AS our_file ON our_file.list_id = ours.id AND our_file.name = their_file.name`;
+/** What a file of one name in two generations shows. */
+function compareFiles(one: Contents, other: Contents, name: string) {
+  const sideOf = ({ archive, files }: Contents) => {
+    const file = files.get(name) as StoredFile;
+    return { task: taskIn(archive, file), identity: identityAt(archive, file.id), versions: versionsOf(archive, file) };
+  };
+  const [a, b] = [sideOf(one), sideOf(other)];
+  const byContent = groupBy(b.versions, ({ content }) => content.toString('latin1'));
+  const timesOfSameBytes = a.versions.flatMap(({ content, mtime }) =>
+    (byContent.get(content.toString('latin1')) ?? []).map((version) => Math.abs(version.mtime - mtime)),
+  );
+  return {
+    name,
+    tasks: a.task && b.task && ([a.task, b.task] as const),
+    sharesBytes: timesOfSameBytes.length > 0,
+    // Some tools copy only the whole seconds of a time.
+    isSameFile: timesOfSameBytes.some((gap) => gap < SECOND) || (a.identity !== undefined && a.identity === b.identity),
+  };
+}
 
-const versionsOfBoth = (match: string) => `SELECT 1 FROM other.versions AS their_version
-  JOIN versions AS our_version ON our_version.file_id = our_file.id AND ${match} WHERE their_version.file_id = their_file.id`;
+interface Comparison {
+  /** Zero where nothing shows the two to be one list. */
+  likeness: number;
+  /** Two tasks have one id. Joining the generations would hide one of them. */
+  clashes: boolean;
+  /** The names of the files that hold the same task in both. */
+  sameTasks: string[];
+}
 
-const TASKS_OF_BOTH = `${SAME_FILES} JOIN other.tasks AS their_task ON their_task.file_id = their_file.id
-  JOIN tasks AS our_task ON our_task.file_id = our_file.id WHERE their_file.list_id = theirs.id`;
+/**
+ * A session's list is that session's wherever it is, so its words count, where a name that somebody chose says nothing.
+ * With `isOnlyLife`, neither archive knows another life of the name, and a task may have been reworded unseen.
+ */
+function compare(one: Contents, other: Contents, isOnlyLife: boolean): Comparison {
+  const files = [...one.files.keys()].flatMap((name) => (other.files.has(name) ? compareFiles(one, other, name) : []));
+  const isOfSession = kindOf(one.row.name) !== 'named';
+  const trustsWords = isOfSession && isOnlyLife;
+  const sharesSubject = ({ tasks }: (typeof files)[number]) =>
+    tasks !== undefined && tasks[0].subject === tasks[1].subject;
+  const agreeing = files.filter((file) => file.isSameFile || (isOfSession && sharesSubject(file)));
+  // Ids are issued in order, so every task below one that both have was made before the two parted.
+  const lastCommonId = greatest(agreeing, ({ tasks }) =>
+    tasks && tasks[0].description === tasks[1].description ? Number(tasks[0].id) : 0,
+  );
+  const clashes = files.some((file) => {
+    if (!file.tasks || file.isSameFile || file.sharesBytes || sharesSubject(file)) return false;
+    return !trustsWords || (isAnotherTask(...file.tasks) && Number(file.tasks[0].id) > lastCommonId);
+  });
+  const isSameRecord = one.row.uid === other.row.uid;
+  const isSameDirectory = one.row.dir_id !== null && one.row.dir_id === other.row.dir_id;
+  return {
+    likeness: 1e9 * Number(isSameRecord) + 1e8 * Number(isSameDirectory) + agreeing.length,
+    clashes,
+    sameTasks: agreeing.flatMap(({ name, tasks, isSameFile }) => (tasks && (isSameFile || trustsWords) ? name : [])),
+  };
+}
 
-/** A session's list is that session's wherever it is. A name that somebody chose says nothing. */
-const LIKENESS = `iif(ours.uid = theirs.uid, 1e9, iif(ours.dir_id = theirs.dir_id, 1e8,
-  (SELECT count(*) FROM ${SAME_FILES} WHERE their_file.list_id = theirs.id AND EXISTS (${versionsOfBoth(SAME_VERSION)}))
-  + iif(ours.kind = 'named', 0, (SELECT count(*) FROM ${TASKS_OF_BOTH} AND our_task.subject = their_task.subject))))`;
+interface Pair extends Comparison {
+  ours: Contents;
+  theirs: Contents;
+}
 
-/** Two tasks under one id. Joining such generations would hide one of them. */
-const CLASH = `EXISTS (SELECT 1 FROM ${TASKS_OF_BOTH} AND our_task.subject != their_task.subject AND our_task.uid != their_task.uid
-  AND NOT EXISTS (${versionsOfBoth('our_version.content = their_version.content')}))`;
+/** Tasks are the same although their lists have gone separate ways. Each keeps the identity that it has here. */
+function joinSameTasks({ ours, theirs, sameTasks }: Pair): void {
+  const identityIn = ({ archive, files }: Contents, name: string) =>
+    identityAt(archive, (files.get(name) as StoredFile).id) as string;
+  for (const name of sameTasks) {
+    const [kept, dropped] = [identityIn(ours, name), identityIn(theirs, name)];
+    for (const { archive } of [ours, theirs]) joinIdentities(archive, dropped, kept);
+  }
+}
 
 /** Joins two generations of one archive that the other shows to be parts of one list. Returns the one that is left. */
-function joinParts(archive: Archive, ids: [number, number]): number {
-  const clash =
-    'SELECT 1 FROM tasks AS a JOIN tasks AS b USING (number) WHERE a.list_id = ? AND b.list_id = ? AND a.subject != b.subject';
-  if (archive.get(clash, ...ids)) return ids[0];
+function joinParts(archive: Archive, ids: [number, number]): number | undefined {
   const order = 'SELECT id FROM lists WHERE id IN (?, ?) ORDER BY left_at IS NULL, active_at';
-  const [earlier, later] = archive.column<number>(order, ...ids).map((id) => rowById(archive, id)) as [
-    ListRow,
-    ListRow,
-  ];
+  const [earlier, later] = archive.column<number>(order, ...ids).map((id) => rowById(archive, id));
+  if (!earlier || !later || compare(contentsOf(archive, earlier), contentsOf(archive, later), false).clashes)
+    return undefined;
   rejoin(archive, later, earlier);
   return earlier.id;
 }
 
-type Side = 'ourId' | 'theirId';
-
-/** For each generation of one side, the other side's, both by id. Where that is several, `join` makes them one. */
-function pairUp(
-  archive: Archive,
-  [one, other]: [Side, Side],
-  join: (ids: [number, number]) => number,
-): Map<number, number> {
-  const candidates = archive.all<Record<Side, number>>(
-    `SELECT theirs.id AS theirId, ours.id AS ourId, ${LIKENESS} AS likeness
-     FROM other.lists AS theirs JOIN lists AS ours ON ours.name = theirs.name AND (ours.source = 'todos') = (theirs.source = 'todos')
-     WHERE likeness > 0 AND NOT ${CLASH} ORDER BY likeness DESC, theirId, ourId`,
+/** For each of the other archive's generations of a name, by id, the one that this archive has of it, if any. */
+export function findTwins(archive: Archive, other: Archive, name: string): Map<number, number> {
+  const ourLives = rowsOf(archive, name).map((row) => contentsOf(archive, row));
+  const theirLives = ourLives.length > 0 ? rowsOf(other, name).map((row) => contentsOf(other, row)) : [];
+  const isTodos = ({ row }: Contents) => row.source === 'todos';
+  const isOnlyLife = [ourLives, theirLives].every((lives) => lives.filter((life) => !isTodos(life)).length === 1);
+  const pairs = ourLives.flatMap((ours) =>
+    theirLives
+      .filter((theirs) => isTodos(theirs) === isTodos(ours))
+      .map((theirs): Pair => ({ ours, theirs, ...compare(ours, theirs, isOnlyLife && !isTodos(ours)) })),
   );
+  for (const pair of pairs) joinSameTasks(pair);
+  const candidates = pairs
+    .filter(({ likeness, clashes }) => likeness > 0 && !clashes)
+    .sort((a, b) => b.likeness - a.likeness)
+    .map(({ ours, theirs }) => ({ ours: ours.row.id, theirs: theirs.row.id }));
+
   const twins = new Map<number, number>();
-  const taken = new Set<number>();
-  for (const mayJoin of [false, true]) {
-    for (const { [one]: own, [other]: id } of candidates) {
-      const twin = twins.get(own);
-      if (taken.has(id) || (twin !== undefined && !mayJoin)) continue;
-      taken.add(id);
-      twins.set(own, twin === undefined ? id : join([twin, id]));
-    }
+  const theirTwinOf = (ours: number) => [...twins].find(([, id]) => id === ours)?.[0];
+  for (const { ours, theirs } of candidates)
+    if (!twins.has(theirs) && theirTwinOf(ours) === undefined) twins.set(theirs, ours);
+  // What is left over on either side may be another part of a list that has been paired.
+  for (const { ours, theirs } of candidates) {
+    const [ourPart, theirPart] = [twins.get(theirs), theirTwinOf(ours)];
+    if (ourPart !== undefined && theirPart === undefined)
+      twins.set(theirs, joinParts(archive, [ourPart, ours]) ?? ourPart);
+    if (ourPart !== undefined || theirPart === undefined) continue;
+    const joined = joinParts(other, [theirPart, theirs]) ?? theirPart;
+    twins.delete(theirPart);
+    twins.set(joined, ours);
   }
   return twins;
 }
-
-/** Comes before the merge's transaction, which locks the copy. */
-export function joinTheirParts(archive: Archive, copy: Archive): void {
-  pairUp(archive, ['ourId', 'theirId'], (ids) => copy.write(() => joinParts(copy, ids)));
-}
-
-/** Our generation for each of theirs that we have. */
-export const findTwins = (archive: Archive): Map<number, number> =>
-  pairUp(archive, ['theirId', 'ourId'], (ids) => joinParts(archive, ids));

@@ -34,7 +34,3 @@ export function setProperty<Name extends keyof Properties>(
 ): void {
   archive.run('INSERT OR REPLACE INTO properties (name, value) VALUES (?, ?)', name, JSON.stringify(value));
 }
-
-export function dropProperty(archive: Archive, name: keyof Properties): void {
-  archive.run('DELETE FROM properties WHERE name = ?', name);
-}

@@ -85,5 +85,18 @@ export function deliberatelyForgotten(archive: Archive, except?: Archive): IsFor
   return (what, madeAt) => holdsAt(spans.get(hashOf(archive, what)) ?? [], madeAt);
 }
 
-export const countNotes = (archive: Archive): number =>
-  archive.column<number>('SELECT (SELECT count(*) FROM marks) + (SELECT count(*) FROM tombstones)')[0] ?? 0;
+export interface Tombstone extends TimeSpan {
+  hash: string;
+  kind: 'asked' | 'local' | 'earlier';
+  pending: number;
+}
+
+export const allTombstones = (archive: Archive): Tombstone[] =>
+  archive.all('SELECT hash, kind, since, until, pending FROM tombstones');
+
+/** Takes in a tombstone from elsewhere. Says whether it was news. */
+export function mergeTombstone(archive: Archive, tombstone: Tombstone): boolean {
+  const sql = `INSERT INTO tombstones (hash, kind, since, until, pending) VALUES (@hash, @kind, @since, @until, @pending)
+    ON CONFLICT DO UPDATE SET until = excluded.until, pending = max(pending, excluded.pending) WHERE excluded.until > until`;
+  return archive.call(sql, (statement) => statement.run(tombstone)).changes > 0;
+}

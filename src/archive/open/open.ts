@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { codeOf, Failure } from '../../model/errors.ts';
@@ -10,6 +9,7 @@ import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
 import { loadDriver } from '../db/driver.ts';
 import { NEW_ARCHIVE } from '../db/format-3.ts';
 import { APPLICATION_ID, MIGRATIONS } from '../db/schema.ts';
+import { bytesWithWal } from '../db/wal.ts';
 import { upgradeRows } from './upgrade-rows.ts';
 
 export class NewerFormat extends Failure {}
@@ -55,31 +55,25 @@ export interface OpenOptions {
   waitMs?: number | undefined;
 }
 
-/**
- * Opens a private copy that `write` makes, whose files are unlinked at once, so that it goes with the process. Others
- * can open it only during `share`.
- */
-function openDisposableCopy(write: (copy: string) => void, share?: (copy: string) => void): Database.Database {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'taskkeeper-'));
-  try {
-    write(archiveFile(folder));
-    const db = new (loadDriver())(archiveFile(folder)).exec('PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF');
-    share?.(archiveFile(folder));
-    return db;
-  } finally {
-    fs.rmSync(folder, { recursive: true });
-  }
+/** Where a file's header says whether it uses a WAL, which a database in memory cannot. */
+const [WAL_FLAGS_START, WAL_FLAGS_END] = [18, 20];
+
+/** A private copy lives in memory, so that it goes with the process however that ends. */
+function openInMemory(bytes: Buffer): Database.Database {
+  const Driver = loadDriver();
+  return bytes.length < WAL_FLAGS_END
+    ? new Driver(':memory:')
+    : new Driver(bytes.fill(1, WAL_FLAGS_START, WAL_FLAGS_END));
 }
 
-/** A disposable copy as an archive of the current format. `file` is what messages call it. */
-export function openScratchArchive(
+/** A private archive of the current format, from the bytes of one of any format, or empty. `file` is what messages call it. */
+export function openPrivateArchive(
   { file, home }: Pick<OpenOptions, 'file' | 'home'>,
-  write: (copy: string) => void = () => {},
-  share?: (copy: string) => void,
+  bytes: Buffer = Buffer.alloc(0),
 ): Archive {
   let db: Database.Database | undefined;
   try {
-    db = openDisposableCopy(write, share);
+    db = openInMemory(bytes);
     const archive = new Archive(db, file, home, true);
     if (versionOf(db, file) < MIGRATIONS.length) upgrade(db, archive, false);
     return archive;
@@ -96,19 +90,27 @@ const journalModeFor = (file: string) =>
   NETWORK_FILE_SYSTEMS.includes(fs.statfsSync(file).type >>> 0) ? 'DELETE' : 'WAL';
 
 /** SQLite cannot read a database in WAL mode from a folder where it cannot make its own files. */
-function openWithoutWriting(file: string, timeout: number): Database.Database {
-  const db = new (loadDriver())(file, { timeout });
+function openWithoutWriting(file: string, options: Database.Options): Database.Database {
+  let db: Database.Database | undefined;
   try {
+    db = new (loadDriver())(file, options);
     db.pragma('user_version');
     return db;
   } catch (error) {
-    db.close();
+    db?.close();
     if (!/^SQLITE_(CANTOPEN|READONLY)/.test(codeOf(error))) throw error;
-    return openDisposableCopy((copy) => {
-      for (const suffix of ['', '-wal'].filter((ending) => fs.existsSync(file + ending))) {
-        fs.writeFileSync(copy + suffix, fs.readFileSync(file + suffix));
-      }
-    });
+    return openInMemory(bytesWithWal(file));
+  }
+}
+
+/** The bytes of a database that may be in use, as of its last commit. Its files stay as they are. */
+export function snapshotOf(file: string): Buffer {
+  if (!fs.existsSync(`${file}-wal`)) return fs.readFileSync(file);
+  const db = openWithoutWriting(file, { readonly: true });
+  try {
+    return db.serialize();
+  } finally {
+    db.close();
   }
 }
 
@@ -122,7 +124,7 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
     }
     const exists = write || (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > 0;
     if (write) db = new Driver(file, { timeout: waitMs });
-    else db = exists ? openWithoutWriting(file, waitMs) : new Driver(':memory:');
+    else db = exists ? openWithoutWriting(file, { timeout: waitMs }) : new Driver(':memory:');
     const outdated = versionOf(db, file) < MIGRATIONS.length;
     if (write) {
       // On macOS only `fullfsync` reaches the platter. Free pages are zeroed, so that salvage finds no old rows in them.
@@ -130,7 +132,7 @@ export function openArchive({ file, home, write, waitMs = 30 * SECOND }: OpenOpt
         PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 4194304; PRAGMA journal_mode = ${journalModeFor(file)}`);
     } else if (outdated && exists) {
       const original = db;
-      db = openDisposableCopy((copy) => original.prepare('VACUUM INTO ?').run(copy));
+      db = openInMemory(original.serialize());
       original.close();
     }
     db.exec('PRAGMA cache_size = -4000');

@@ -3,7 +3,7 @@
 
 import { groupBy } from '../../model/collections.ts';
 import { STILL_MS } from '../../model/snapshot.ts';
-import { parseTask, taskIdOf } from '../../model/task.ts';
+import { carriedFromList, parseTask, taskIdOf } from '../../model/task.ts';
 import { HOUR } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
@@ -96,11 +96,12 @@ function giveIds(archive: Archive): void {
   archive.run('UPDATE tasks SET identity = uid WHERE identity IS NULL');
   for (const { fileId, name, content, at } of carried) {
     const task = parseTask(name, content);
-    const [, list, generation, number] = /^(.+)@(\d+)#(\d+)$/s.exec(String(task?.metadata?.restoredFrom)) ?? [];
+    const source = task && carriedFromList(task);
+    if (!source) continue;
     const [original] = archive.column<number>(
       `SELECT file_id FROM lists JOIN tasks ON list_id = lists.id WHERE name = ? AND number = ? AND subject = ? AND file_id != ?
        ORDER BY abs(generation - ?)`,
-      ...[list ?? '', Number(number), task?.subject, fileId, Number(generation)],
+      ...[source.name, Number(source.id), task.subject, fileId, source.generation],
     );
     if (original) markCarried(archive, original, fileId, at);
   }

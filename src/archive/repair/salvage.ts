@@ -2,6 +2,8 @@ import { memoised } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Archive } from '../db/archive.ts';
+import type { OpenOptions } from '../open/open.ts';
+import { openPrivateArchive } from '../open/open.ts';
 import { upgradeRows } from '../open/upgrade-rows.ts';
 import { dropFile, makeLast } from '../rows/versions.ts';
 import type { Cell, RawRow } from './pages.ts';
@@ -99,15 +101,18 @@ function reconcile(archive: Archive): Casualty[] {
   return casualties;
 }
 
-/** Fills an empty archive from the bytes of a damaged one. Undefined where they hold no row of an archive. */
-export function salvageInto(archive: Archive, file: Buffer, wal: Buffer): Casualty[] | undefined {
+export function salvage(
+  name: Pick<OpenOptions, 'file' | 'home'>,
+  bytes: Buffer,
+): { copy: Archive; casualties: Casualty[] } | undefined {
+  const archive = openPrivateArchive(name);
   return archive.write(() => {
     archive.run('DELETE FROM properties');
-    if (insertRows(archive, readableRows(file, wal)) === 0) return undefined;
+    if (insertRows(archive, readableRows(bytes, Buffer.alloc(0))) === 0) return undefined;
     adoptStrays(archive);
     const casualties = reconcile(archive);
     upgradeRows(archive, Date.now());
-    return casualties;
+    return { copy: archive, casualties };
   });
 }
 

@@ -111,8 +111,6 @@ export function addOriginToRow(archive: Archive, row: ListRow, origin: Origin): 
   setOriginOfRow(archive, row, mergeOrigins(originOfRow(archive, row), origin));
 }
 
-export const NEW_UID = 'lower(hex(randomblob(12)))';
-
 /** Starts the next generation of a name. It counts as off the disk until a snapshot says otherwise. */
 export function addGeneration(
   archive: Archive,

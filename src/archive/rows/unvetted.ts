@@ -7,18 +7,23 @@ import type { ListRow } from './list-rows.ts';
  */
 export type Unvetted = Record<string, number>;
 
+/** Adds to what is noted of a generation. Where a rule is noted twice, the earlier time holds. */
+export function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
+  const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
+  for (const [key, time] of Object.entries(added)) unvetted[key] = Math.min(time, unvetted[key] ?? time);
+  row.unvetted = JSON.stringify(unvetted);
+  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);
+}
+
 /** Notes rules that could not be tested, before what they may forbid is stored. */
 export function noteUnvetted(archive: Archive, row: ListRow, ruleKeys: readonly string[]): void {
-  const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
-  const added = ruleKeys.filter((key) => !(key in unvetted));
+  const added = ruleKeys.filter((key) => !(key in JSON.parse(row.unvetted ?? '{}')));
   if (added.length === 0) return;
   const [newest] = archive.column<number | null>(
     'SELECT max(mtime) FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
     row.id,
   );
-  for (const key of added) unvetted[key] = newest ?? 0;
-  row.unvetted = JSON.stringify(unvetted);
-  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);
+  addUnvetted(archive, row, Object.fromEntries(added.map((key) => [key, newest ?? 0])));
 }
 
 export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
@@ -26,8 +31,7 @@ export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
   return new Map(rows.map(([id, unvetted]) => [id, JSON.parse(unvetted)]));
 }
 
-/** Notes that all of a generation was copied before these rules could be tested, or, with none, that nothing was. */
-export function markWhollyUnvetted(archive: Archive, generationId: number, ruleKeys: readonly string[]): void {
-  const unvetted = ruleKeys.length > 0 ? JSON.stringify(Object.fromEntries(ruleKeys.map((key) => [key, 0]))) : null;
-  archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', unvetted, generationId);
+/** Notes that every rule has been tested on a generation, and that none forbids it. */
+export function markVetted(archive: Archive, generationId: number): void {
+  archive.run('UPDATE lists SET unvetted = NULL WHERE id = ?', generationId);
 }

@@ -1,6 +1,15 @@
 import { fold } from '../../model/fold.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
-import { carriedFromOf, type Gone, isInternal, parseTask, type Source, type Task } from '../../model/task.ts';
+import {
+  carriedFromOf,
+  type Gone,
+  isFinished,
+  isInternal,
+  parseTask,
+  type Source,
+  type Task,
+} from '../../model/task.ts';
+import { HOUR } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 
 /** How a file went: `list` is with its directory. */
@@ -18,9 +27,10 @@ export interface StoredFile extends FileCopy {
   seenMtime: number;
   /** It was taken over from the generation before, and has not changed since. */
   inherited: number | null;
+  outranks: number | null;
 }
 
-const FILES = `SELECT files.id, name, gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited,
+const FILES = `SELECT files.id, name, gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited, outranks,
     coalesce(seen_mtime, mtime) AS seenMtime
   FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id`;
 
@@ -98,9 +108,27 @@ export function addPastVersion(archive: Archive, fileId: number, file: FileCopy,
   return archive.run(sql, fileId, source, file.mtime, file.mode, file.content);
 }
 
+/** One machine's clock may be this far behind another's, and a task that it finishes still counts as finished. */
+const CLOCK_SKEW = HOUR;
+
+/**
+ * Orders the states of a file, the same way in every archive. It is the mtime, but never below `outranks`, which is
+ * above every state that this one was seen to replace.
+ */
+export function rankOf({ name, content, mtime, outranks }: FileCopy & { outranks?: number | null }): number {
+  const task = parseTask(name, content);
+  return Math.max(outranks ?? 0, mtime + (task && isFinished(task) ? CLOCK_SKEW : 0));
+}
+
 /** Makes a version that is stored already its file's last. */
-export function makeLast(archive: Archive, ids: [file: number, list: number, version: number], file: FileCopy): void {
-  archive.run('UPDATE files SET version_id = ?, seen_mtime = NULL, inherited = NULL WHERE id = ?', ids[2], ids[0]);
+export function makeLast(
+  archive: Archive,
+  ids: [file: number, list: number, version: number],
+  file: FileCopy,
+  outranks: number | null = null,
+): void {
+  const sql = 'UPDATE files SET version_id = ?, outranks = ?, seen_mtime = NULL, inherited = NULL WHERE id = ?';
+  archive.run(sql, ids[2], outranks, ids[0]);
   indexTask(archive, ids, file);
 }
 
@@ -108,21 +136,34 @@ export function makeLast(archive: Archive, ids: [file: number, list: number, ver
 const ADD_FILE =
   'INSERT INTO files (list_id, name, version_id) VALUES (?, ?, (SELECT ifnull(max(id), 0) + 1 FROM versions))';
 
-/** Stores a file's last version, and the file itself where `fileId` is undefined. Returns the file's id. */
+/** Stores a file's last version, and the file itself where it is not `known`. Returns the file's id. */
 export function addVersion(
   archive: Archive,
   listId: number,
-  fileId: number | undefined,
+  known: StoredFile | undefined,
   file: FileCopy,
   source: Source,
 ): number {
-  const id = fileId ?? archive.run(ADD_FILE, listId, file.name);
+  const id = known?.id ?? archive.run(ADD_FILE, listId, file.name);
   const versionId = addPastVersion(archive, id, file, source);
   // A new file's row names that version already.
-  if (fileId === undefined) indexTask(archive, [id, listId, versionId], file);
-  else makeLast(archive, [id, listId, versionId], file);
+  if (!known) indexTask(archive, [id, listId, versionId], file);
+  else makeLast(archive, [id, listId, versionId], file, rankOf(known) + 1);
   return id;
 }
+
+export interface StoredVersion extends FileCopy {
+  id: number;
+  source: Source;
+}
+
+/** A file's versions, in the order in which they were stored. */
+export const versionsOf = (archive: Archive, { id, name }: Pick<StoredFile, 'id' | 'name'>): StoredVersion[] =>
+  archive.all(
+    'SELECT id, ? AS name, content, mtime, mode, source FROM versions WHERE file_id = ? ORDER BY id',
+    name,
+    id,
+  );
 
 export function hasVersion(archive: Archive, fileId: number, content: Buffer): boolean {
   return archive.get('SELECT 1 FROM versions WHERE file_id = ? AND content = ?', fileId, content) !== undefined;

@@ -1,5 +1,5 @@
 import { generationsById } from '../../archive/read/generations.ts';
-import { markWhollyUnvetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
+import { markVetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import type { Rule } from '../../model/policy.ts';
 import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
@@ -20,5 +20,5 @@ export function passVettedCopies(ctx: Context, rules: readonly Rule[]): void {
     const { allowed, untested } = vettingBy(rules)(generation.name, generation);
     return allowed && untested.length === 0;
   });
-  if (vetted.length > 0) archive.write(() => vetted.map(({ id }) => markWhollyUnvetted(archive, id, [])));
+  if (vetted.length > 0) archive.write(() => vetted.map(({ id }) => markVetted(archive, id)));
 }

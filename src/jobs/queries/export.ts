@@ -1,12 +1,13 @@
-import { copyInto, keepOnly, seal } from '../../archive/erase/copies.ts';
-import { dropProperty, setProperty } from '../../archive/notes/properties.ts';
-import { openArchive } from '../../archive/open/open.ts';
+import { copyInto, detach, keepOnly } from '../../archive/erase/exported-copy.ts';
+import { setProperty } from '../../archive/notes/properties.ts';
+import { openPrivateArchive } from '../../archive/open/open.ts';
 import { generationsAroundTasks } from '../../archive/read/generations.ts';
 import { finishedIdsOf, handlesOf, lastVersions, taskAt } from '../../archive/read/tasks.ts';
 import { newestFirst } from '../../model/collections.ts';
 import { codeOf, Failure } from '../../model/errors.ts';
 import type { ExportedList } from '../../model/shown-list.ts';
 import { lstatIfPresent } from '../../system/files.ts';
+import { moment } from '../../system/system.ts';
 import { writePieces } from '../../system/write-files.ts';
 import { asIfCaptured, goOnAsIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
@@ -60,26 +61,20 @@ export function exportFiles(ctx: Context, selection: Selection, to: string): num
 export async function exportArchive(ctx: Context, selection: Selection, to: string): Promise<number> {
   const { fs } = ctx.sys;
   if (lstatIfPresent(fs, to)) throw inTheWay(to);
+  const archive = openPrivateArchive(ctx.archive, ctx.archive.bytes());
   const draft = `${to}.${process.pid}.partial`;
-  writeNew(draft, []);
   try {
-    copyInto(ctx.archive, draft);
-    const archive = openArchive({ file: draft, home: ctx.paths.home, write: true });
-    let lists: number;
-    try {
-      await capture({ ...ctx, archive });
-      const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
-      if (narrows(selection)) keepOnly(archive, chosen);
-      dropProperty(archive, 'claudeDir');
-      setProperty(archive, 'machine', ctx.sys.processes.space().host);
-      seal(archive);
-      lists = chosen.size;
-    } finally {
-      archive.close();
-    }
+    await capture({ ...ctx, archive });
+    const chosen = new Set(chooseGenerations({ ...ctx, archive }, selection).map(({ id }) => id));
+    if (narrows(selection)) keepOnly(archive, chosen);
+    detach(archive, moment(ctx.sys));
+    setProperty(archive, 'machine', ctx.sys.processes.space().host);
+    writeNew(draft, []);
+    copyInto(archive, draft);
     fs.renameSync(draft, to);
-    return lists;
+    return chosen.size;
   } finally {
+    archive.close();
     fs.rmSync(draft, { force: true });
   }
 }

@@ -3,18 +3,13 @@ import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
 import { eraseGeneration, eraseTask } from '../../archive/erase/erase.ts';
 import { merge } from '../../archive/merge/merge.ts';
-import { joinTheirParts } from '../../archive/merge/twins.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { countNotes, deliberatelyForgotten } from '../../archive/notes/tombstones.ts';
-import { allGenerations } from '../../archive/read/generations.ts';
+import { deliberatelyForgotten } from '../../archive/notes/tombstones.ts';
 import { refuseUnlessArchive, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { hasMadeUpFor } from '../../archive/repair/salvage.ts';
 import { scrub } from '../../archive/repair/scrub.ts';
-import { recordedOrigins } from '../../archive/rows/origins.ts';
-import { markWhollyUnvetted } from '../../archive/rows/unvetted.ts';
-import { dropGeneration } from '../../archive/rows/versions.ts';
 import { realPath } from '../../config/paths.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -48,25 +43,6 @@ export function dropForgotten({ archive, sys }: Context, copy: Archive): number 
   return erasures.length;
 }
 
-/** The same for what a rule forbids copying, going by all that either side knows of a list's project. */
-function dropForbidden(ctx: Context, copy: Archive): number {
-  const rules = rulesOf(ctx);
-  if (!rules.some(({ action }) => action === 'delete')) return 0;
-  const vet = vettingBy(rules);
-  return copy.write(() =>
-    allGenerations(copy).filter((generation) => {
-      const { id, name, projects } = generation;
-      const { allowed, untested } = vet(
-        name,
-        projects.length > 0 ? generation : recordedOrigins(ctx.archive, name, undefined).newest,
-      );
-      if (allowed) markWhollyUnvetted(copy, id, untested);
-      else dropGeneration(copy, id);
-      return !allowed;
-    }),
-  ).length;
-}
-
 /** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
 function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | undefined {
   const machine = property(copy, 'machine');
@@ -87,20 +63,19 @@ export const casualtyProblems = (archive: Archive, casualties: readonly Casualty
 function importWith(ctx: GatedContext, file: string, commit: (merging: () => Imported) => Imported): Imported {
   const { archive, sys } = ctx;
   ctx.progress?.('Reading the archive', 0, 0);
-  const imported = withOtherArchive(archive, file, ({ copy, casualties }) => {
+  const imported = withOtherArchive(file, archive.home, ({ copy, casualties }) => {
     const erasures = forgottenElsewhere(archive, deliberatelyForgotten(copy, archive));
-    const [forgotten, forbidden] = [dropForgotten(ctx, copy), dropForbidden(ctx, copy)];
-    joinTheirParts(archive, copy);
+    const forgotten = dropForgotten(ctx, copy);
     const machine = provenanceOf(ctx, copy);
     ctx.progress?.('Merging', 0, 0);
     return commit(() => {
-      const notesBefore = countNotes(archive);
       // First, and in the one transaction, since the merge brings the tombstones that tell what is to be erased.
       const erased = applyErasures(ctx, { ...EMPTY_PLAN, erasures });
       const merged = merge(archive, copy, {
         from: machine,
         here: sys.processes.space().host,
         repairing: false,
+        vet: vettingBy(rulesOf(ctx)),
         now: sys.now(),
       });
       const damage = { subject: file, message: 'it is damaged, and what could be read of it was taken' };
@@ -109,9 +84,7 @@ function importWith(ctx: GatedContext, file: string, commit: (merging: () => Imp
         ...merged,
         file,
         machine,
-        notes: countNotes(archive) - notesBefore,
         forgotten,
-        forbidden,
         erasures: erased,
         problems,
       };

@@ -5,7 +5,7 @@ import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { openArchive, openScratchArchive } from '../../archive/open/open.ts';
+import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
 import { withOtherArchive, withSalvaged } from '../../archive/repair/other-archive.ts';
@@ -15,10 +15,12 @@ import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import type { Problem } from '../../model/errors.ts';
 import { errorEvents } from '../../model/run.ts';
 import type { Repaired } from '../../model/upkeep.ts';
+import { vettingBy } from '../../policy/rules.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context, Surroundings } from '../context.ts';
 import { takeRemoverLock } from '../retention/gate.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
 import { acknowledgeBackup, listBackups } from './backups.ts';
 import { casualtyProblems, dropForgotten } from './import.ts';
 
@@ -37,8 +39,10 @@ class Rebuilder {
     const { archive, sys, progress } = this.#ctx;
     progress?.('Repairing', 0, 0);
     dropForgotten(this.#ctx, copy);
+    // The fresh file has captured without knowing the projects that this archive has recorded.
+    const vet = file === rescueFile(this.#ctx.paths.dataDir) ? vettingBy(rulesOf(this.#ctx)) : undefined;
     archive.write(() =>
-      merge(archive, copy, { from: undefined, here: sys.processes.space().host, repairing: true, now: sys.now() }),
+      merge(archive, copy, { from: undefined, here: sys.processes.space().host, repairing: true, vet, now: sys.now() }),
     );
     this.#casualties = this.#casualties.concat(casualties ?? []);
     if (!this.sources.includes(file)) this.sources.push(file);
@@ -49,12 +53,12 @@ class Rebuilder {
   addDamaged(file: string): void {
     const hasWal = Boolean(statIfPresent(this.#ctx.sys.fs, `${file}-wal`)?.size);
     for (const withWal of hasWal ? [true, false] : [false])
-      withSalvaged(this.#ctx.archive, file, withWal, (other) => this.#take(file, other));
+      withSalvaged(file, this.#ctx.paths.home, withWal, (other) => this.#take(file, other));
   }
 
   add(file: string): boolean {
     const isThere = statIfPresent(this.#ctx.sys.fs, file) !== undefined;
-    return isThere && withOtherArchive(this.#ctx.archive, file, (other) => this.#take(file, other)) === true;
+    return isThere && withOtherArchive(file, this.#ctx.paths.home, (other) => this.#take(file, other)) === true;
   }
 
   /** The newest good one, and what can be read of those after it. */
@@ -151,7 +155,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
 export async function rebuildPrivately(surroundings: Surroundings): Promise<{ ctx: Context; problems: Problem[] }> {
   const { dataDir, home } = surroundings.paths;
   const file = archiveFile(dataDir);
-  const ctx = { ...surroundings, archive: openScratchArchive({ file, home }) };
+  const ctx = { ...surroundings, archive: openPrivateArchive({ file, home }) };
   const rebuilder = new Rebuilder(ctx);
   for (const folder of [...unreadFolders(dataDir), dataDir]) rebuilder.addDamaged(archiveFile(folder));
   rebuilder.addBackups();

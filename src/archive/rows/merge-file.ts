@@ -1,0 +1,127 @@
+// The one merge of two states of a file: for a late snapshot, a rejoined list, converted todos, an import and a repair.
+
+import { groupBy } from '../../model/collections.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
+import type { Source } from '../../model/task.ts';
+import { parseTask, taskBytes, withoutSourceName } from '../../model/task.ts';
+import type { Archive } from '../db/archive.ts';
+import { joinIdentities } from './identity.ts';
+import type { StoredFile, StoredVersion } from './versions.ts';
+import { addPastVersion, fileNamed, indexTask, makeLast, rankOf, setGone, setPresent, versionsOf } from './versions.ts';
+
+type Version = FileCopy & { source: Source };
+
+/** A file as some other witness has it. Its own bytes are its last version. */
+export interface FileState extends Version, Pick<StoredFile, 'gone' | 'goneAt' | 'endSeen'> {
+  outranks?: number | null;
+  /** Every version, the last included. By default there is only that one. */
+  history?: readonly Version[];
+}
+
+export interface MergeFileOptions {
+  /** The state is known to have come after the archive's, whatever the times say. */
+  follows?: boolean;
+  /** The archive's word that the file is on disk may be out of date. Otherwise such a file keeps its state. */
+  overridesDisk?: boolean;
+}
+
+/** An export of chosen lists leaves the names of the others out of carried tasks, which are the same versions for all that. */
+function keyOf({ name, content }: FileCopy): string {
+  const task = content.includes('"restoredFrom') ? parseTask(name, content) : undefined;
+  return (task ? taskBytes(withoutSourceName(task)) : content).toString('latin1');
+}
+
+/** The versions that a history lacks. Bytes that a file has had twice count twice. */
+function lackingFrom(held: readonly Version[], offered: readonly Version[]): Version[] {
+  const unmatched = groupBy(held, keyOf);
+  return offered.filter((version) => !unmatched.get(keyOf(version))?.pop());
+}
+
+const isLater = (one: FileState, other: FileState) =>
+  (rankOf(one) - rankOf(other) || one.content.compare(other.content)) > 0;
+
+/** The better it is known how a file went, the higher. */
+const certaintyOf = ({ gone, endSeen }: FileState) =>
+  gone === 'deleted' ? 3 : gone === 'wiped' ? 1 + Number(endSeen) : 0;
+
+function takeDeparture(archive: Archive, id: number, known: StoredFile | undefined, state: FileState): void {
+  const { gone, goneAt, endSeen, mtime } = state;
+  if (gone === null) setPresent(archive, id, mtime);
+  else if (gone !== known?.gone || goneAt !== known.goneAt || endSeen !== known.endSeen)
+    setGone(archive, id, gone, goneAt ?? mtime, Boolean(endSeen));
+}
+
+/** Makes a file's last version the newest that has a state's bytes. Its task is that of the newest version that parses. */
+function takeContent(archive: Archive, id: number, listId: number, state: FileState, outranks: number): void {
+  const versions = versionsOf(archive, { id, name: state.name });
+  const last = versions.findLast((version) => keyOf(version) === keyOf(state)) as StoredVersion;
+  const parses = ({ name, content }: FileCopy) => parseTask(name, content) !== undefined;
+  const fallback = parses(state) ? undefined : versions.findLast(parses);
+  if (fallback) indexTask(archive, [id, listId, fallback.id], fallback);
+  makeLast(archive, [id, listId, last.id], state, outranks);
+}
+
+/** Gives a generation's file all the versions of both sides, and the later of their states. */
+export function mergeFile(
+  archive: Archive,
+  listId: number,
+  state: FileState,
+  { follows = false, overridesDisk = false }: MergeFileOptions = {},
+): { id: number; isNew: boolean; addedVersions: number; tookContent: boolean } {
+  const known = fileNamed(archive, listId, state.name);
+  const id = known?.id ?? archive.insert('files', { list_id: listId, name: state.name });
+  const mayChange = known?.gone !== null || overridesDisk;
+  const isSame = known !== undefined && keyOf(known) === keyOf(state);
+  const tookContent = !known || (mayChange && !isSame && (follows || isLater(state, known)));
+
+  const added = lackingFrom(known ? versionsOf(archive, known) : [], state.history ?? [state]);
+  // A file that returns to earlier bytes has changed all the same.
+  if (follows && tookContent && !added.some(({ content }) => content.equals(state.content))) added.push(state);
+  for (const version of added) addPastVersion(archive, id, version, version.source);
+
+  if (tookContent)
+    takeContent(archive, id, listId, state, Math.max(rankOf(state), known && follows ? rankOf(known) + 1 : 0));
+  else if (isSame && rankOf(state) > rankOf(known))
+    archive.run('UPDATE files SET outranks = ? WHERE id = ?', rankOf(state), id);
+  if (tookContent || (mayChange && isSame && (follows || certaintyOf(state) > certaintyOf(known))))
+    takeDeparture(archive, id, known, state);
+  return { id, isNew: !known, addedVersions: added.length, tookContent };
+}
+
+/** What an archive knows of one copy of a task, besides its file. */
+interface CopyFacts {
+  uid: string;
+  identity: string;
+  statusAt: number;
+  changedAt: number;
+  movedAt: number | null;
+}
+
+const copyFactsOf = (archive: Archive, fileId: number | undefined): CopyFacts | undefined =>
+  archive.get(
+    'SELECT uid, identity, status_at AS statusAt, changed_at AS changedAt, moved_at AS movedAt FROM tasks WHERE file_id = ?',
+    fileId ?? 0,
+  );
+
+/** Merges a file of `source`, which may be the same archive, with what is known of its task. */
+export function mergeStoredFile(
+  archive: Archive,
+  listId: number,
+  source: Archive,
+  file: StoredFile,
+  options?: MergeFileOptions,
+): ReturnType<typeof mergeFile> & { isNewTask: boolean } {
+  const ours = copyFactsOf(archive, fileNamed(archive, listId, file.name)?.id);
+  const theirs = copyFactsOf(source, file.id);
+  const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
+  if (!theirs) return { ...merged, isNewTask: false };
+  const { uid, identity, statusAt, movedAt } = ours ?? theirs;
+  archive.run(
+    'UPDATE tasks SET uid = ?, identity = ?, status_at = ?, changed_at = ?, moved_at = ? WHERE file_id = ?',
+    ...[uid, identity, Math.max(statusAt, theirs.statusAt), (merged.tookContent ? theirs : (ours ?? theirs)).changedAt],
+    Math.max(movedAt ?? 0, theirs.movedAt ?? 0) || null,
+    merged.id,
+  );
+  for (const holder of new Set([archive, source])) joinIdentities(holder, theirs.identity, identity);
+  return { ...merged, isNewTask: !ours };
+}
