@@ -1,5 +1,6 @@
 import { ArchiveFailure, isDamage } from '../archive/db/archive.ts';
 import { recordRun } from '../archive/notes/runs.ts';
+import { scrub } from '../archive/repair/scrub.ts';
 import { type Failure, messageOf, problemWith } from '../model/errors.ts';
 import { eventsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';
@@ -14,6 +15,7 @@ import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
 import type { Context, Surroundings } from './context.ts';
 import { expiredInArchive } from './erasure/archive-expiry.ts';
+import { eraseOwed } from './erasure/erase-forgotten.ts';
 import { forbiddenCopies } from './erasure/forbidden-copies.ts';
 import { Catalog } from './inventory/catalog.ts';
 import { despiteDamage } from './open-archive.ts';
@@ -99,6 +101,7 @@ export function pass(
         const erasures = invalidConfig ? [] : forbiddenCopies(ctx, rulesOf(ctx));
         return erasures.length > 0 ? eventsIn(await applyPlan(ctx, { ...EMPTY_PLAN, erasures })) : [];
       },
+      owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: scrub(ctx.archive) }),
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
         // An archive that has been replaced may have lost its pins.

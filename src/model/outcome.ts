@@ -42,9 +42,9 @@ function todoEvents(decision: TodoDecision): RunEvent[] {
   return [{ subject: todo.name, action: 'migrated', reason: converted }, ...events];
 }
 
-const erasureEvents = ({ generation, task, action, reason }: ErasureDecision) =>
+const erasureEvents = ({ generation, task, file, action, reason }: ErasureDecision) =>
   eventsFor(generation.name, action === 'erase' ? 'forgotten' : undefined, reason).map((event) =>
-    task ? { ...event, reason: `task #${task.id}, ${event.reason}` } : event,
+    task || file ? { ...event, reason: `${task ? `task #${task.id}` : file}, ${event.reason}` } : event,
   );
 
 /** What a run records: all that went, what was due and was held back, and what went wrong. */

@@ -17,7 +17,7 @@ export interface Request extends Filter {
 export interface SavedPlan {
   lists: ReadonlyMap<string, { action: Removal; fingerprint: string }>;
   todoFiles: ReadonlyMap<string, { fingerprint: string }>;
-  erasures: ReadonlyMap<number, { fingerprint: string; withList: boolean }>;
+  erasures: ReadonlyMap<number, { fingerprint: string; withList: boolean; expired?: boolean | undefined }>;
   erasesCopies: boolean;
   erasedProject?: readonly string[] | undefined;
 }
@@ -45,10 +45,14 @@ export interface ErasureDecision {
   generation: Generation;
   /** Set where only this task goes. */
   task?: { id: string; subject: string; erasesTitle: boolean } | undefined;
+  /** Set where only this file goes, which is not a task. */
+  file?: string;
   /** Set where only the versions with a later mtime go, and the record of the list stays. */
   copiedAfter?: number;
   action: 'keep' | 'erase';
   reason: Reason;
+  /** A setting has it go, and no person has asked for that, so it stays a matter of this archive. */
+  expired?: boolean | undefined;
   /** It goes together with the list of its name that is on disk, or not at all. */
   withList: boolean;
 }
@@ -76,6 +80,10 @@ export const isRemoval = (decision: ListDecision): decision is ListRemoval => go
 
 export const kept = <Decision extends { action: string }>(decision: Decision, reason: Reason) =>
   ({ ...decision, action: 'keep', reason }) as Omit<Decision, 'action'> & { action: 'keep'; reason: Reason };
+
+export function erasure(generation: Generation, reason: Reason, obstacle?: Reason): ErasureDecision {
+  return { generation, action: obstacle ? 'keep' : 'erase', reason: obstacle ?? reason, withList: false };
+}
 
 export const changesTodo = ({ todo, action, copy, install }: TodoDecision): boolean =>
   action !== 'keep' || install || (copy && !todo.archived);

@@ -1,3 +1,4 @@
+import type { Problem } from './errors.ts';
 import type { Protection } from './health.ts';
 import type { State } from './list.ts';
 import type { ListEntry } from './list-entry.ts';
@@ -33,6 +34,8 @@ export interface Status {
   /** The other Claude directories that are not protected. */
   troubledProfiles: string[];
   backups: Backups;
+  /** Where text that was erased still is, and until when. */
+  erasuresOwed: Problem[];
   period: Period | undefined;
   settingsError: string | undefined;
   lists: Record<State, number> & { total: number; pinned: number; live: number };

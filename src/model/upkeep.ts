@@ -20,7 +20,7 @@ export interface Imported extends Merged {
   file: string;
   /** The machine that it is from, if that is another. */
   machine: string | undefined;
-  /** Its lists and tasks that were left out, since they were forgotten here. */
+  /** Its tasks that were left out, since they are forgotten. */
   forgotten: number;
   /** What it has forgotten, and this archive holds. */
   erasures: readonly ErasureDecision[];

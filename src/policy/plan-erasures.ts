@@ -1,6 +1,6 @@
 import type { Clock } from '../model/clock.ts';
 import type { Generation } from '../model/generation.ts';
-import { type ErasureDecision, goes, type ListDecision, type Request, type SavedPlan } from '../model/plan.ts';
+import { type ErasureDecision, erasure, goes, type ListDecision, type Request, type SavedPlan } from '../model/plan.ts';
 import type { ArchiveRetention, Rule } from '../model/policy.ts';
 import type { Reason } from '../model/reasons.ts';
 import { DAY } from '../model/time.ts';
@@ -23,13 +23,13 @@ export const isOnDisk = ({ name, leftAt, dirId }: Generation, { dirIds }: Obstac
   dirIds.has(name) && (leftAt === undefined || dirIds.get(name) === dirId);
 
 /** Why a generation cannot be erased, if it cannot. `staying` says that what is to be erased stays on disk. */
-export function whyNotErasable({ name }: Generation, { pins }: Obstacles, staying: boolean): Reason | undefined {
+export function whyNotErasable(
+  { name }: Generation,
+  { pins }: Pick<Obstacles, 'pins'>,
+  staying: boolean,
+): Reason | undefined {
   if (pins.has(name)) return { code: 'pinned' };
   return staying ? { code: 'on-disk' } : undefined;
-}
-
-export function erasure(generation: Generation, reason: Reason, obstacle?: Reason): ErasureDecision {
-  return { generation, action: obstacle ? 'keep' : 'erase', reason: obstacle ?? reason, withList: false };
 }
 
 /** Erases the generations that a request's selectors choose. Those that it does not concern are left out of the plan. */
@@ -76,7 +76,11 @@ export function planSavedErasures(
     const shown = saved.erasures.get(generation.id);
     if (!shown) return [];
     const obstacle = whyNoLongerErasable(generation, shown, obstacles);
-    return { ...erasure(generation, { code: 'saved-plan' }, obstacle), withList: shown.withList };
+    return {
+      ...erasure(generation, { code: 'saved-plan' }, obstacle),
+      withList: shown.withList,
+      expired: shown.expired,
+    };
   });
 }
 
@@ -118,7 +122,10 @@ export function planArchiveExpiry(
   return generations.flatMap((generation) => {
     const reason = whyKeptLongEnough(generation, policy.archive, clock);
     if (!reason || whyNotSelected(generation, request)) return [];
-    return erasure(generation, reason, whyNotErasable(generation, obstacles, isOnDisk(generation, obstacles)));
+    return {
+      ...erasure(generation, reason, whyNotErasable(generation, obstacles, isOnDisk(generation, obstacles))),
+      expired: true,
+    };
   });
 }
 

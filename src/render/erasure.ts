@@ -103,7 +103,12 @@ function taskLines(plan: Plan): Line[] {
     ];
   });
   const left = stayingLines(staying(plan), false);
-  return [...erased, ...(left.length > 0 ? ['', heading('Leave its other copies'), ...left] : [])];
+  return [
+    ...erased,
+    ...(left.length > 0
+      ? ['', heading('Leave its other copies, until they are neither on disk nor pinned'), ...left]
+      : []),
+  ];
 }
 
 export function forgetLines(screen: Screen, plan: Plan): Line[] {
@@ -117,7 +122,7 @@ function adviceOn({ generation, task, reason }: ErasureDecision): Line[] {
   const step = reason.code === 'pinned' ? listCommand('unpin', generation.name) : listCommand('purge', generation.name);
   const again = listCommand('forget', `${generation.name}@${generation.generation}`, '--task', task.id);
   return [
-    `Its copy #${task.id} of ${generation.name} is ${explain(reason)}. To erase that too, run:`,
+    `Its copy #${task.id} of ${generation.name} is ${explain(reason)}. A pass erases it once that has changed. To erase it now, run:`,
     command('  ', step),
     command('  ', again),
   ];

@@ -9,7 +9,7 @@ import { protectionJson, protectionLines } from './protection.ts';
 import { savedCounts } from './report/content.ts';
 import { command, heading, type Line, type Screen, styled } from './screen.ts';
 import { backupWords } from './upkeep.ts';
-import { andMore, counted, dateOf, displayPath, periodLine, relative, shortName, size } from './words.ts';
+import { andMore, counted, dateOf, displayPath, periodLine, problemLines, relative, shortName, size } from './words.ts';
 
 const MAX_ROWS = 5;
 
@@ -126,6 +126,9 @@ export function statusLines(screen: Screen, status: Status): Line[] {
     ...Object.entries(facts).flatMap(([label, value]) => (value ? `${label.padEnd(9)}${value}` : [])),
     ...expiringLines(screen, status),
     ...purgedLines(screen, status),
+    ...(status.erasuresOwed.length > 0
+      ? ['', heading('Still to be erased'), ...problemLines(status.erasuresOwed)]
+      : []),
     ...(isProtected(protection) ? ['', [...command('Next: ', step), styled('dim', `  ${why}`)]] : []),
   ];
 }

@@ -6,7 +6,7 @@ import type { Backups, Imported, Repaired } from '../model/upkeep.ts';
 import { FINAL_WARNING } from './erasure.ts';
 import type { Line, Screen } from './screen.ts';
 import { command, heading, styled } from './screen.ts';
-import { andMore, displayPath, FEW, relative, shortName } from './words.ts';
+import { displayPath, relative, shortName } from './words.ts';
 
 export const repairedLines = (screen: Screen, { sources, setAside, tasks, problems }: Repaired): Line[] => [
   [styled('green', `The archive is repaired, and holds ${count(tasks, 'task')}.`)],
@@ -28,20 +28,18 @@ export const addsOrErases = ({ lists, tasks, versions, notes, erasures }: Import
 export function importLines(screen: Screen, imported: Imported, done: boolean): Line[] {
   const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures, unpinned } = imported;
   const where = (one: ErasureDecision) =>
-    `${one.task ? `#${one.task.id} of ` : ''}${shortName(screen, one.generation.name)}`;
+    `${one.task ? `#${one.task.id}` : one.file} of ${shortName(screen, one.generation.name)}`;
   const group = (title: string, entries: string[]) =>
-    entries.length > 0
-      ? ['', heading(title), ...entries.slice(0, FEW).map((entry) => `  ${entry}`), ...andMore(entries.length - FEW)]
-      : [];
-  const erased = erasures
-    .filter(goes)
-    .map((one) => `${where(one)}  ${one.task?.subject ?? (one.generation.title || one.generation.firstSubject) ?? ''}`);
-  const staying = erasures.filter((one) => !goes(one)).map((one) => `${where(one)}: ${explain(one.reason)}`);
+    entries.length > 0 ? ['', heading(title), ...entries.map((entry) => `  ${entry}`)] : [];
+  const erased = erasures.filter(goes).map((one) => `${where(one)}  ${one.task?.subject ?? ''}`);
+  const staying = erasures
+    .filter((one) => !goes(one))
+    .map((one) => `${where(one)}  ${one.task?.subject ?? ''}  (${explain(one.reason)})`);
   const facts = [
     `${count(tasks, 'new task')} and ${count(lists, 'new list')}; ${count(versions, 'version')} of files in all`,
     known > 0 && `${count(known, 'list')} that both archives hold`,
     notes > 0 && count(notes, 'record of a pin, dismissal or erasure', 'records of pins, dismissals and erasures'),
-    forgotten > 0 && `left out, since forgotten here: ${count(forgotten, 'list or task', 'lists and tasks')}`,
+    forgotten > 0 && `left out, since forgotten: ${count(forgotten, 'task')}`,
     forbidden > 0 && `left out, because of a "delete" rule: ${count(forbidden, 'list')}`,
   ];
   return [
@@ -49,16 +47,18 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
     ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
     ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
-    ...group('Forgotten there, and kept here', staying),
+    ...group('Forgotten there; a pass erases it here once it is neither on disk nor pinned', staying),
     ...(erased.length > 0 && !done ? ['', FINAL_WARNING] : []),
   ];
 }
 
 export const importJson = ({ erasures, ...counts }: Imported) => ({
   ...counts,
-  erasures: erasures.map(({ generation, task, action, reason }) => ({
+  erasures: erasures.map(({ generation, task, file, action, reason }) => ({
     name: generation.name,
     task: task?.id,
+    subject: task?.subject,
+    file,
     action,
     code: reason.code,
   })),

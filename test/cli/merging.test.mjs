@@ -149,6 +149,9 @@ test('an export of one list does not name the list that a task was carried from'
   box.json('restore', 'acme-merger', '--open', '--into', 'mine');
   box.json('export', 'mine', '--format', 'sqlite', '--to', 'mine.db');
 
-  expect(archivedTasks({ archive: `${box.home}/mine.db` })).toEqual(['mine Ship it pending list', 'mine Tidy up pending list']);
+  expect(archivedTasks({ archive: `${box.home}/mine.db` })).toEqual([
+    'mine Ship it pending list',
+    'mine Tidy up pending list',
+  ]);
   expect(fs.readFileSync(`${box.home}/mine.db`).includes('acme-merger')).toBe(false);
 });

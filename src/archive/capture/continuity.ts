@@ -8,15 +8,16 @@ import { filesInStamp } from '../../model/stamp.ts';
 import { isAnotherTask, parseTask } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
-import { noteErasure } from '../notes/flags.ts';
 import { markCopied } from '../rows/identity.ts';
-import { addGeneration, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
+import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import {
   addVersion,
+  buryUnwanted,
   dropGeneration,
   fileNamed,
   filesOf,
+  oweErasure,
   type StoredFile,
   setPresent,
   taskIn,
@@ -115,7 +116,8 @@ export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void
       ...[file.seenMtime, file.id, id],
     );
   }
-  if (earlier.withheld && hasFiles(archive, young)) noteErasure(archive, young.name);
+  for (const file of earlier.withheld ? filesOf(archive, young.id).values() : [])
+    buryUnwanted(archive, cluesOfRow(archive, young), file);
   const origin = mergeOrigins(originOfRow(archive, earlier), originOfRow(archive, young));
   setOriginOfRow(archive, earlier, { ...origin, title: earlier.withheld ? undefined : origin.title });
   archive.run(
@@ -159,6 +161,7 @@ export function startAfresh(
     setPresent(archive, id, file.seenMtime);
     archive.run('UPDATE files SET inherited = 1 WHERE id = ?', id);
     markCopied(archive, file.id, id);
+    if (file.erasureOwed) oweErasure(archive, next.id, file.name, file.erasureOwed);
   }
   // What it inherits may have been copied before a rule could be tested.
   const unvetted =

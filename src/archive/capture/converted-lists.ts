@@ -2,9 +2,9 @@ import type { Origin } from '../../model/origin.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import { type Source, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { addGeneration, addOriginToRow, rowsOf } from '../rows/list-rows.ts';
+import { addGeneration, addOriginToRow, cluesOfRow, rowsOf } from '../rows/list-rows.ts';
 import { mergeFile } from '../rows/merge-file.ts';
-import { type Departure, dropFile, dropGeneration, filesOf } from '../rows/versions.ts';
+import { buryUnwanted, type Departure, dropFile, dropGeneration, filesOf } from '../rows/versions.ts';
 
 /** Files that never were in `tasks/` for us to capture: converted todos, or tasks rebuilt from transcripts. */
 export interface ConvertedList {
@@ -48,6 +48,7 @@ export function dropRecovered(archive: Archive, name: string): void {
   for (const row of rowsOf(archive, name).filter(({ source }) => source !== 'todos')) {
     const files = [...filesOf(archive, row.id).values()];
     const recovered = files.filter((file) => file.gone !== null && !hasVersionFromDisk(archive, file.id));
+    for (const file of recovered) buryUnwanted(archive, cluesOfRow(archive, row), file);
     if (row.source === 'transcript' && recovered.length === files.length) dropGeneration(archive, row.id);
     else for (const file of recovered) dropFile(archive, file.id);
   }

@@ -4,11 +4,12 @@ import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
 import { taskIdOf } from '../../model/task.ts';
 import type { Moment } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
-import { forgottenSpans } from '../notes/tombstones.ts';
+import type { MayStore } from '../notes/forgotten.ts';
+import { tombstonesFor } from '../notes/tombstones.ts';
 import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
-import { addVersion, dropFile, fileNamed, filesOf, setPresent } from '../rows/versions.ts';
+import { addVersion, dropFile, fileNamed, filesOf, oweErasure, setPresent } from '../rows/versions.ts';
 import { holdsAnotherTask, isReturnOf, lastOnDisk, rejoin, returningGeneration, startAfresh } from './continuity.ts';
 import { endGenerations, finaliseLosses, recordLosses } from './departures.ts';
 
@@ -24,9 +25,6 @@ export interface Capture {
   /** The directory has been moved aside, and its name is another list's now. */
   displaced?: boolean;
 }
-
-/** What the rules say of copying a list. `untested` has the keys of those that need its project, which is not known. */
-export type Vet = (name: string, origin: Origin) => { allowed: boolean; untested: readonly string[] };
 
 export interface Recorded {
   /** False where a rule forbids the copy, and only the list's origin was stored. */
@@ -182,17 +180,17 @@ function continuedGeneration(
  * Stores a snapshot, inside `archive.write`. Undefined where the list was forgotten while the snapshot waited, and
  * nothing was stored.
  */
-export function record(archive: Archive, capture: Capture, now: Moment, vet: Vet): Recorded | undefined {
+export function record(archive: Archive, capture: Capture, now: Moment, mayStore: MayStore): Recorded | undefined {
   const { snapshot } = capture;
   const { name, at, files } = snapshot;
   const rows = rowsOf(archive, name);
   const continued = continuedGeneration(archive, rows, snapshot, now);
-  if (!continued && forgottenSpans(archive, { list: name }).some(({ until }) => at < until && until <= now.at))
+  if (!continued && tombstonesFor(archive, { list: name }).some(({ until }) => at < until && until <= now.at))
     return undefined;
 
   const known = continued && originOfRow(archive, continued);
   const merged = known ? mergeOrigins(known, capture.origin) : capture.origin;
-  const { allowed, untested } = vet(name, merged);
+  const { allowed, untested, forgetsFile } = mayStore({ ...merged, name, dirId: snapshot.dirId });
   const origin = allowed ? merged : { ...merged, title: known?.title };
   const activeAt = files.length > 0 ? newestMtime(files) : snapshot.dirMtime;
   let row = continued ?? addGeneration(archive, rows, { name, source: 'disk', origin, activeAt, at });
@@ -213,6 +211,11 @@ export function record(archive: Archive, capture: Capture, now: Moment, vet: Vet
       undecided: changes.undecided,
       incomplete: changes.incomplete || (wasWithheld && !snapshot.listing),
     });
+  }
+  // What is on the disk is protected like any other file. If it is forgotten, it is erased again once it has gone.
+  for (const file of allowed ? files : []) {
+    const extent = forgetsFile(file);
+    if (extent) oweErasure(archive, row.id, file.name, extent);
   }
   const other =
     rows.length > 0 ? rowsOf(archive, name).find((one) => one.left_at === null && one.id !== row.id) : undefined;

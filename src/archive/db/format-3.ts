@@ -50,7 +50,7 @@ const TABLES = `
     certainty TEXT,
     after_raise INTEGER,
     end_seen INTEGER,
-    erasure_owed INTEGER,
+    erasure_owed TEXT,
     ${tag('files')},
     UNIQUE (list_id, name, row_of)
   );
@@ -137,7 +137,6 @@ const TABLES = `
     touched_at REAL,
     ${tag('events')}
   );
-  CREATE TABLE flags (name TEXT PRIMARY KEY, ${tag('flags')}) WITHOUT ROWID;
   CREATE TABLE properties (name TEXT PRIMARY KEY, value TEXT NOT NULL, ${tag('properties')}) WITHOUT ROWID;`;
 
 const INDEXES = `
@@ -146,7 +145,7 @@ const INDEXES = `
   CREATE INDEX lists_on_disk ON lists (name) WHERE left_at IS NULL;
   CREATE INDEX files_present ON files (list_id, name) WHERE gone IS NULL;
   CREATE INDEX files_undecided ON files (list_id) WHERE certainty != 'final';
-  CREATE INDEX files_owed ON files (list_id) WHERE erasure_owed;
+  CREATE INDEX files_owed ON files (list_id) WHERE erasure_owed IS NOT NULL;
   CREATE INDEX versions_by_file ON versions (file_id);
   CREATE INDEX tasks_by_list ON tasks (list_id, number, status);
   CREATE INDEX tasks_by_identity ON tasks (identity);
@@ -227,7 +226,6 @@ const NOTES = `
   ${copy('transcripts', 'path_hash, list, size, mtime, inode, read_to, ranges')}
   ${copy('runs', 'id, job, at, copied')}
   ${copy('events', 'run_id, subject, action, reason, list_uid, touched_at')}
-  ${copy('flags', 'name')}
   ${copy('properties', 'name, value')}
   DELETE FROM properties WHERE name IN ('recentSessions', 'uid');`;
 

@@ -1,22 +1,32 @@
+// Erases lists and tasks from the archive, and writes their tombstones. All of it runs inside `archive.write`, and `scrub` must follow.
+
 import type { Generation } from '../../model/generation.ts';
-import { kindOf } from '../../model/list-name.ts';
 import { isInside } from '../../model/project.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
-import { type Task, taskFileName, tasksIn } from '../../model/task.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
 import type { Archive } from '../db/archive.ts';
-import { noteErasure } from '../notes/flags.ts';
+import type { Extent, ListClues } from '../notes/forgotten.ts';
+import { bury, buryTitle, cluesOfVersions, isBookkeeping, namesOf } from '../notes/forgotten.ts';
 import { allBindings, bindingOf, bindingsTo, dropSessions } from '../notes/sessions.ts';
-import { addTombstone, FOR_EVER, type TimeSpan } from '../notes/tombstones.ts';
-import { printsOf } from '../read/prints.ts';
-import { historyOf, tasksOf } from '../read/tasks.ts';
-import { dropFile, dropGeneration, filesOf, makeLast } from '../rows/versions.ts';
-
-type Named = Pick<Generation, 'name' | 'sessions'>;
+import type { TimeSpan, TombstoneKind } from '../notes/tombstones.ts';
+import { addTombstone } from '../notes/tombstones.ts';
+import type { StoredFile } from '../rows/versions.ts';
+import {
+  buryUnwanted,
+  cluesOfFile,
+  dropFile,
+  dropGeneration,
+  dropVersions,
+  filesOf,
+  oweErasure,
+} from '../rows/versions.ts';
 
 /** Why something is erased, and the latest that it can have been made. */
 export interface Occasion {
+  kind: TombstoneKind;
   upTo: number;
-  deliberate: boolean;
+  /** The ids of all the generations that go at this time. */
+  going?: ReadonlySet<number>;
 }
 
 /** The time in which a generation's tasks were made: between the lives of its name before and after it. */
@@ -31,122 +41,100 @@ function lifeSpan(archive: Archive, { id, name, activeAt }: Generation, upTo: nu
   return { since: Math.max(-1, ...earlier) + 1, until: hasLater ? activeAt + LOG_DELAY : upTo };
 }
 
-const scopesOf = ({ name, sessions }: Named) => (kindOf(name) === 'session' ? [name] : [name, ...sessions]);
-
-/** Keeps these tasks from coming back out of transcripts, in the list's name or in that of a session that used it. */
-export function buryTasks(
-  archive: Archive,
-  list: Named,
-  tasks: readonly Task[],
-  span: TimeSpan,
-  deliberate = true,
-): void {
-  const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
-  for (const { id, subject } of tasks) {
-    for (const scope of scopesOf(list)) addTombstone(archive, { list: scope, id, subject }, span, deliberate);
-    addTombstone(archive, { anySession: 'seen', id, subject }, span, deliberate);
-    if (sessionsUnknown) addTombstone(archive, { anySession: 'made', id, subject }, span, deliberate);
-  }
-}
-
-/** Keeps all that a list held in a span from coming back, and drops what the hook noted of it. */
-export function buryList(archive: Archive, list: Named, span: TimeSpan, deliberate = true): void {
-  for (const scope of scopesOf(list)) addTombstone(archive, { list: scope }, span, deliberate);
+/** Keeps all that was made in a list in a span from coming back out of transcripts, and drops what the hook noted of it. */
+function buryName(archive: Archive, list: ListClues, span: TimeSpan): void {
+  for (const name of namesOf(list)) addTombstone(archive, { list: name }, 'local', span);
   const bound = [...bindingsTo(archive, list.name), ...[bindingOf(archive, list.name) ?? []].flat()];
   dropSessions(
     archive,
     bound.flatMap(({ session, seenAt }) => (seenAt <= span.until ? session : [])),
   );
-  noteErasure(archive, list.name);
+}
+
+/** Buries a list that is being deleted from the disk, with those of its files that were never copied. */
+export function buryListOnDisk(archive: Archive, list: ListClues, uncopied: readonly FileCopy[], span: TimeSpan): void {
+  for (const file of uncopied)
+    if (!isBookkeeping(file)) bury(archive, list, cluesOfVersions([file]), { kind: 'asked', extent: 'copy', span });
+  buryName(archive, list, span);
 }
 
 export function buryProject(archive: Archive, folders: readonly string[], at: number): void {
-  for (const project of folders) addTombstone(archive, { project }, { since: 0, until: at });
-  for (const { session, list, project } of allBindings(archive)) {
-    if (!project || !folders.some((folder) => isInside(project, folder))) continue;
-    dropSessions(archive, [session]);
-    noteErasure(archive, list);
-  }
+  for (const project of folders) addTombstone(archive, { project }, 'local', { since: 0, until: at });
+  const inProject = allBindings(archive).filter(
+    ({ project }) => project && folders.some((folder) => isInside(project, folder)),
+  );
+  dropSessions(
+    archive,
+    inProject.map(({ session }) => session),
+  );
 }
 
-const everyVersion = (archive: Archive, id: number) => tasksIn(historyOf(archive, id));
-
-/** Buries the tasks of a generation. A todo has no id, and is written again with each change to its list. */
-function buryVersions(
+/** Writes the tombstones of one of a generation's files. */
+export function buryFile(
   archive: Archive,
   generation: Generation,
-  tasks: readonly Task[],
-  { upTo, deliberate }: Occasion,
+  file: StoredFile,
+  extent: Extent,
+  { kind, upTo, going }: Occasion,
 ): void {
-  if (generation.source !== 'todos')
-    buryTasks(archive, generation, tasks, lifeSpan(archive, generation, upTo), deliberate);
-  else for (const { subject } of tasks) addTombstone(archive, { list: generation.name, subject }, FOR_EVER, deliberate);
+  const clues = cluesOfFile(archive, file);
+  const copies = archive.rows<[number, string]>(
+    'lists.id, name',
+    'tasks CROSS JOIN lists ON lists.id = list_id WHERE identity = ? AND list_id != ?',
+    ...[clues.identity ?? null, generation.id],
+  );
+  const staysIn = copies.flatMap(([id, name]) => (extent === 'task' || going?.has(id) ? [] : name));
+  bury(archive, generation, clues, { kind, extent, span: lifeSpan(archive, generation, upTo), staysIn });
+  if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
 
-/** Erases a generation, inside `archive.write`. `scrub` must follow. */
 export function eraseGeneration(archive: Archive, generation: Generation, occasion: Occasion): void {
-  buryVersions(archive, generation, everyVersion(archive, generation.id), occasion);
-  buryList(archive, generation, lifeSpan(archive, generation, occasion.upTo), occasion.deliberate);
-  addTombstone(archive, { uid: generation.uid }, FOR_EVER, occasion.deliberate);
-  for (const { print } of occasion.deliberate ? printsOf(archive, generation) : [])
-    addTombstone(archive, { print, takes: 'list' }, FOR_EVER);
+  for (const file of filesOf(archive, generation.id).values())
+    if (!isBookkeeping(file)) buryFile(archive, generation, file, 'copy', occasion);
+  buryName(archive, generation, lifeSpan(archive, generation, occasion.upTo));
+  for (const key of [{ uid: generation.uid }, { erasedFrom: generation.name }])
+    addTombstone(archive, key, occasion.kind);
   dropGeneration(archive, generation.id);
 }
 
-/** Erases one task, with the todo file that it was converted from and an editor's copies of its file. `scrub` must follow. */
+/** A task's file, with an editor's copies of it and the todo file that it was converted from. */
+export function filesWithTask(archive: Archive, generation: Generation, id: string): StoredFile[] {
+  const holdsTask = new RegExp(`^\\W*${id}\\.json${generation.source === 'todos' ? '|^todos/' : ''}`);
+  return [...filesOf(archive, generation.id).values()].filter(({ name }) => holdsTask.test(name));
+}
+
+/** Notes that a task is gone from a generation, and takes its words out of the title of its session's lists. */
+export function clearTracesOfTask(archive: Archive, { id, title, sessions }: Generation, leaksTitle: boolean): void {
+  archive.run('UPDATE lists SET erased_tasks = erased_tasks + 1 WHERE id = ?', id);
+  if (!leaksTitle || !title) return;
+  const sql = "UPDATE lists SET title = '' WHERE title = ? AND sessions = ? RETURNING name";
+  for (const name of archive.column<string>(sql, title, JSON.stringify(sessions)))
+    buryTitle(archive, name, title, 'local');
+}
+
+/** Erases a task on request. Where it is `held`, on disk or by a pin, it is buried now and its erasure is owed. */
 export function eraseTask(
   archive: Archive,
   generation: Generation,
   task: { id: string; erasesTitle: boolean },
-  at: number,
+  upTo: number,
+  held: boolean,
 ): void {
-  const versions = everyVersion(archive, generation.id).filter(({ id }) => id === task.id);
-  buryVersions(archive, generation, versions, { upTo: at, deliberate: true });
-  const uid = tasksOf(archive, generation.id).find(({ id }) => id === task.id)?.uid;
-  if (uid) addTombstone(archive, { uid }, FOR_EVER);
-  for (const { id, print } of printsOf(archive, generation))
-    if (id === task.id) addTombstone(archive, { print, takes: 'task' }, FOR_EVER);
-  archive.run('UPDATE lists SET erased_tasks = erased_tasks + 1 WHERE id = ?', generation.id);
-  const holdsIt = new RegExp(
-    `^\\W*${taskFileName(task.id).replace('.', '\\.')}${generation.source === 'todos' ? '|^todos/' : ''}`,
-  );
-  for (const file of filesOf(archive, generation.id).values()) if (holdsIt.test(file.name)) dropFile(archive, file.id);
-  for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, FOR_EVER);
-  if (task.erasesTitle) {
-    const titled = archive.column<string>(
-      'SELECT name FROM lists WHERE title = ? AND sessions = ?',
-      generation.title,
-      JSON.stringify(generation.sessions),
-    );
-    for (const name of titled) noteErasure(archive, name);
-    archive.run(
-      "UPDATE lists SET title = '' WHERE title = ? AND sessions = ?",
-      generation.title,
-      JSON.stringify(generation.sessions),
-    );
+  for (const file of filesWithTask(archive, generation, task.id)) {
+    buryFile(archive, generation, file, 'task', { kind: 'asked', upTo });
+    if (held) oweErasure(archive, generation.id, file.name, 'task');
+    else dropFile(archive, file.id);
   }
-  noteErasure(archive, generation.name);
+  if (!held) clearTracesOfTask(archive, generation, task.erasesTitle);
 }
 
-/** Erases what was copied of a generation after one of its versions, and keeps its record. `scrub` must follow. */
-export function eraseVersionsAfter(archive: Archive, { id, name }: Generation, keptUpTo: number): void {
+/** Erases the versions of a generation's files that a rule forbade, those after an mtime, and keeps its record. */
+export function eraseVersionsAfter(archive: Archive, generation: Generation, keptUpTo: number): void {
+  const { id, name, title } = generation;
   for (const file of filesOf(archive, id).values()) {
-    const last = archive.get<{ id: number; content: Buffer; mtime: number; mode: number }>(
-      'SELECT id, content, mtime, mode FROM versions WHERE file_id = ? AND mtime <= ? ORDER BY id DESC',
-      file.id,
-      keptUpTo,
-    );
-    if (!last) dropFile(archive, file.id);
-    else {
-      archive.run(
-        'DELETE FROM tasks WHERE file_id = ? AND (SELECT mtime FROM versions WHERE id = version_id) > ?',
-        file.id,
-        keptUpTo,
-      );
-      archive.run('DELETE FROM versions WHERE file_id = ? AND mtime > ?', file.id, keptUpTo);
-      makeLast(archive, [file.id, id, last.id], { ...last, name: file.name });
-    }
+    buryUnwanted(archive, generation, file);
+    dropVersions(archive, id, file, ({ mtime }) => mtime > keptUpTo);
   }
+  if (title && !keptUpTo) buryTitle(archive, name, title, 'local');
   archive.run('UPDATE lists SET withheld = 1, unvetted = NULL, title = iif(?, title, NULL) WHERE id = ?', keptUpTo, id);
-  noteErasure(archive, name);
 }

@@ -3,11 +3,18 @@ import type { Archive } from '../db/archive.ts';
 import { allMarks, mergeMark } from '../notes/marks.ts';
 import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
 
-/** Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. */
-export function mergeSharedNotes(archive: Archive, other: Archive): number {
+/**
+ * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. With
+ * `isNewHere`, our backups have yet to be rid of what those stand for.
+ */
+export function mergeSharedNotes(archive: Archive, other: Archive, isNewHere: boolean): number {
   const marks = allMarks(other).filter((mark) => mergeMark(archive, mark));
   const asked = allTombstones(other).filter(({ kind }) => kind === 'asked');
-  return marks.length + asked.filter((tombstone) => mergeTombstone(archive, tombstone)).length;
+  return (
+    marks.length +
+    asked.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: isNewHere ? 1 : tombstone.pending }))
+      .length
+  );
 }
 
 /** A run keeps its number, which `undo` takes, unless another run has that. */

@@ -4,8 +4,8 @@ import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import { taskIdOf } from '../../model/task.ts';
 import type { Merged } from '../../model/upkeep.ts';
-import type { Vet } from '../capture/record.ts';
 import type { Archive } from '../db/archive.ts';
+import type { MayStore } from '../notes/forgotten.ts';
 import { pinnedNames } from '../notes/marks.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
@@ -24,7 +24,7 @@ export interface MergeOptions {
   /** It is what this archive is rebuilt from, so that all its notes count, and may be fresher than ours. */
   repairing: boolean;
   /** Unset for this archive's own remains, whose copies were made under the rules of their day. */
-  vet: Vet | undefined;
+  mayStore: MayStore | undefined;
   now: number;
 }
 
@@ -97,15 +97,15 @@ function mergeList(
   const origin = mergedOrigin(twin && originOfRow(archive, twin), originOfRow(other, theirs), options);
   const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];
-  const verdict = options.vet?.(name, placed);
-  if (verdict?.allowed === false && (files.length > 0 || !theirs.withheld)) {
+  const permission = options.mayStore?.({ ...placed, name });
+  if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
     return;
   }
   const list = twin ?? addList(archive, theirs, options);
   if (twin) updateList(archive, twin.id, theirs, options);
   setOriginOfRow(archive, list, twin?.withheld ? { ...origin, title: twin.title ?? undefined } : origin);
-  if (verdict) noteUnvetted(archive, list, verdict.untested);
+  if (permission) noteUnvetted(archive, list, permission.untested);
   else if (theirs.unvetted) addUnvetted(archive, list, JSON.parse(theirs.unvetted));
   if (list.uid !== theirs.uid) other.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', list.uid, theirs.uid);
   merged[twin ? 'known' : 'lists']++;
@@ -134,7 +134,7 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }
   });
-  merged.notes = mergeSharedNotes(archive, other);
+  merged.notes = mergeSharedNotes(archive, other, !options.repairing);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);
   return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };

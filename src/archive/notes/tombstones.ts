@@ -1,18 +1,32 @@
-import { groupBy } from '../../model/collections.ts';
+// The table of tombstones: hashes of what was erased. `forgotten.ts` says which of them stand for a task.
+
 import { fromHome } from '../../model/project.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { Archive } from '../db/archive.ts';
 
-/** What a tombstone can stand for. A `list` is a list's name or a session's id, which is its own list's name. */
-export type Forgotten =
+/** What a tombstone can stand for. A `list` is a list's name, a session's id, or a name with its directory. */
+export type TombstoneKey =
+  /** A generation, or a task with all its copies. */
   | { uid: string }
+  /** One copy of a task. */
+  | { copy: string }
+  /** The very bytes and time of a file, by which any archive knows it. It `takes` every copy of its task, or that in its list. */
+  | { version: string; takes: 'task' | 'list' }
+  | { list: string; id?: string | undefined; subject?: string }
+  /** Something was erased from a list of this name or session. Only such lists need to be searched. */
+  | { erasedFrom: string }
   | { project: string }
-  | { list: string; id?: string; subject?: string }
+  | { title: string }
+  /** Any later title of a session, which may be made of an erased task's words. */
   | { titleOf: string }
-  /** The very bytes and time of a task's file, by which any archive knows that task, or the whole list that holds it. */
-  | { print: string; takes: 'task' | 'list' }
   /** A task in any session that may have shared its list: one that `made` it, or that has only `seen` it there. */
   | { anySession: 'made' | 'seen'; id: string; subject: string };
+
+/**
+ * Only what a person `asked` to erase travels to other archives. What expired or was superseded is `local`. Releases
+ * before format 3 did not always tell the two apart, and what they may have been asked to erase is `earlier`.
+ */
+export type TombstoneKind = 'asked' | 'local' | 'earlier';
 
 /** A tombstone holds for what was made within this time. The same words, made at another, are another task. */
 export interface TimeSpan {
@@ -22,81 +36,95 @@ export interface TimeSpan {
 
 export const FOR_EVER: TimeSpan = { since: 0, until: Number.MAX_SAFE_INTEGER };
 
-const holdsAt = (spans: readonly TimeSpan[], madeAt: number | undefined) =>
-  spans.some(({ since, until }) => madeAt === undefined || (since <= madeAt && madeAt <= until));
-
-/** These words are part of the stored format. */
-function keyOf(archive: Archive, what: Forgotten): string[] {
-  if ('uid' in what) return ['uid', what.uid];
-  if ('project' in what) return ['project', fromHome(what.project, archive.home)];
-  if ('print' in what) return ['print', what.takes, what.print];
-  if ('titleOf' in what) return ['title', what.titleOf];
-  if (!('list' in what)) return [what.anySession === 'made' ? 'shared' : 'glimpsed', what.id, what.subject];
-  if (what.subject === undefined) return ['list', what.list];
-  return ['task', what.list, ...(what.id === undefined ? [] : [what.id]), what.subject];
-}
-
-const hashOf = (archive: Archive, what: Forgotten) => sha256(keyOf(archive, what).join('\0'));
-
-/** `deliberate` tells what somebody asked to forget from what only expired here. */
-export function addTombstone(archive: Archive, what: Forgotten, { since, until }: TimeSpan, deliberate = true): void {
-  archive.run(
-    `INSERT INTO tombstones (hash, since, until, kind, pending) VALUES (?, ?, ?, ?, 1)
-     ON CONFLICT DO UPDATE SET until = max(until, excluded.until), pending = 1`,
-    ...[hashOf(archive, what), since, until, deliberate ? 'asked' : 'local'],
-  );
-}
-
-/** The spans for which something is forgotten. */
-export function forgottenSpans(archive: Archive, what: Forgotten): TimeSpan[] {
-  // Most archives have none, and hashing costs more than asking.
-  if (!archive.get('SELECT 1 FROM tombstones LIMIT 1')) return [];
-  return archive.all('SELECT since, until FROM tombstones WHERE hash = ?', hashOf(archive, what));
-}
-
-/** Whether something is forgotten that was made at a time, or at any. */
-export const isForgotten = (archive: Archive, what: Forgotten, madeAt?: number): boolean =>
-  holdsAt(forgottenSpans(archive, what), madeAt);
-
-/** A test of whether all that was made at a time is forgotten, with one of these lists or a project that holds them. */
-export function forgottenWholly(archive: Archive, lists: readonly string[], projects: readonly string[]) {
-  const folders = projects.flatMap((project) =>
-    project.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/') || '/'),
-  );
-  const scopes = [...lists.map((list) => ({ list })), ...folders.map((project) => ({ project }))];
-  const spans = scopes.flatMap((what) => forgottenSpans(archive, what));
-  return (madeAt: number): boolean => holdsAt(spans, madeAt);
-}
-
-export type IsForgotten = (what: Forgotten, madeAt?: number) => boolean;
-
-/** What somebody has asked one archive to forget, and not also `except`. Undefined where that is nothing. */
-export function deliberatelyForgotten(archive: Archive, except?: Archive): IsForgotten | undefined {
-  const known =
-    "SELECT 1 FROM tombstones WHERE hash = @hash AND since = @since AND until >= @until AND kind != 'local'";
-  const rows = archive.all<TimeSpan & { hash: string }>(
-    "SELECT hash, since, until FROM tombstones WHERE kind != 'local'",
-  );
-  const spans = groupBy(
-    rows.filter((row) => !except?.get(known, row)),
-    ({ hash }) => hash,
-  );
-  if (spans.size === 0) return undefined;
-  return (what, madeAt) => holdsAt(spans.get(hashOf(archive, what)) ?? [], madeAt);
-}
-
 export interface Tombstone extends TimeSpan {
   hash: string;
-  kind: 'asked' | 'local' | 'earlier';
+  kind: TombstoneKind;
+  /** Set until the backups have been rid of what it stands for, and the archive's file of what is left of that. */
   pending: number;
 }
 
-export const allTombstones = (archive: Archive): Tombstone[] =>
-  archive.all('SELECT hash, kind, since, until, pending FROM tombstones');
+/** These words are part of the stored format. */
+function wordsOfKey(archive: Archive, key: TombstoneKey): string[] {
+  if ('uid' in key) return ['uid', key.uid];
+  if ('copy' in key) return ['copy', key.copy];
+  if ('version' in key) return ['print', key.takes, key.version];
+  if ('erasedFrom' in key) return ['erased from', key.erasedFrom];
+  if ('project' in key) return ['project', fromHome(key.project, archive.home)];
+  if ('title' in key) return ['title text', key.title];
+  if ('titleOf' in key) return ['title', key.titleOf];
+  if ('anySession' in key) return [key.anySession === 'made' ? 'shared' : 'glimpsed', key.id, key.subject];
+  if (key.subject === undefined) return ['list', key.list];
+  return ['task', key.list, ...(key.id === undefined ? [] : [key.id]), key.subject];
+}
+
+const hashOf = (archive: Archive, key: TombstoneKey) => sha256(wordsOfKey(archive, key).join('\0'));
+
+const INSERT = `INSERT INTO tombstones (hash, kind, since, until, pending) VALUES (@hash, @kind, @since, @until, @pending)
+  ON CONFLICT DO UPDATE SET until = max(until, excluded.until), pending = max(pending, excluded.pending)`;
+
+export function addTombstone(archive: Archive, key: TombstoneKey, kind: TombstoneKind, span = FOR_EVER): void {
+  archive.run(INSERT, { hash: hashOf(archive, key), kind, ...span, pending: 1 });
+}
 
 /** Takes in a tombstone from elsewhere. Says whether it was news. */
-export function mergeTombstone(archive: Archive, tombstone: Tombstone): boolean {
-  const sql = `INSERT INTO tombstones (hash, kind, since, until, pending) VALUES (@hash, @kind, @since, @until, @pending)
-    ON CONFLICT DO UPDATE SET until = excluded.until, pending = max(pending, excluded.pending) WHERE excluded.until > until`;
-  return archive.call(sql, (statement) => statement.run(tombstone)).changes > 0;
+export const mergeTombstone = (archive: Archive, tombstone: Tombstone): boolean =>
+  archive.call(`${INSERT} WHERE excluded.until > until`, (statement) => statement.run(tombstone)).changes > 0;
+
+const TOMBSTONES = 'SELECT hash, kind, since, until, pending FROM tombstones';
+
+export const allTombstones = (archive: Archive): Tombstone[] => archive.all(TOMBSTONES);
+
+export const pendingTombstones = (archive: Archive): Tombstone[] => archive.all(`${TOMBSTONES} WHERE pending`);
+
+export const tombstonesByHash = (archive: Archive, hash: string): Tombstone[] =>
+  archive.all(`${TOMBSTONES} WHERE hash = ?`, hash);
+
+export function tombstonesFor(archive: Archive, key: TombstoneKey): Tombstone[] {
+  // Most archives have none, and hashing costs more than asking.
+  return archive.get('SELECT 1 FROM tombstones LIMIT 1') ? tombstonesByHash(archive, hashOf(archive, key)) : [];
 }
+
+export const needsScrub = (archive: Archive): boolean =>
+  archive.get('SELECT 1 FROM tombstones WHERE pending') !== undefined;
+
+export function markScrubbed(archive: Archive, tombstones: readonly Tombstone[]): void {
+  const sql =
+    'UPDATE tombstones SET pending = 0 WHERE hash = @hash AND kind = @kind AND since = @since AND until = @until';
+  archive.write(() => tombstones.map((tombstone) => archive.run(sql, tombstone)));
+}
+
+/** Those of an archive's tombstones that count for some purpose. */
+export interface Tombstones {
+  /** Whether one of them stands for something that was made at a time, or at any. */
+  has(key: TombstoneKey, madeAt?: number): boolean;
+  /** False where none of them can stand for a file of a list with these names. */
+  concern(names: readonly string[]): boolean;
+}
+
+export const NO_TOMBSTONES: Tombstones = { has: () => false, concern: () => false };
+
+function tombstonesWhere(archive: Archive, counts: (tombstone: Tombstone) => boolean): Tombstones {
+  const has: Tombstones['has'] = (key, madeAt) =>
+    tombstonesFor(archive, key).some(
+      (tombstone) =>
+        counts(tombstone) && (madeAt === undefined || (tombstone.since <= madeAt && madeAt <= tombstone.until)),
+    );
+  return { has, concern: (names) => names.some((erasedFrom) => has({ erasedFrom })) };
+}
+
+/** For the archive's own backups, and for what transcripts and todo files would bring back. */
+export const everyTombstone = (archive: Archive): Tombstones => tombstonesWhere(archive, () => true);
+
+/** What may be erased from any archive. An `earlier` tombstone counts where the record of a run showed a request. */
+export const askedTombstones = (archive: Archive): Tombstones =>
+  tombstonesWhere(archive, ({ kind }) => kind !== 'local');
+
+/** What an import leaves out. That loses nothing, so every `earlier` tombstone counts. */
+export function tombstonesAgainstImports(archive: Archive): Tombstones {
+  const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind = 'earlier'") !== undefined;
+  return { ...askedTombstones(archive), ...(hasEarlier && { concern: () => true }) };
+}
+
+/** What has just been erased on request. */
+export const freshTombstones = (archive: Archive): Tombstones =>
+  tombstonesWhere(archive, ({ kind, pending }) => kind === 'asked' && pending === 1);

@@ -4,7 +4,7 @@ import type Database from 'better-sqlite3';
 import { codeOf, Failure } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
 import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
-import { defaultBackupDir, writeBackup } from '../db/backup-file.ts';
+import { backUp, ownBackupDir } from '../db/backup-file.ts';
 import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
 import { loadDriver } from '../db/driver.ts';
 import { NEW_ARCHIVE } from '../db/format-3.ts';
@@ -34,12 +34,12 @@ function versionOf(db: Database.Database, file: string): number {
 }
 
 /** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */
-function upgrade(db: Database.Database, archive: Archive, backUp: boolean): void {
+function upgrade(db: Database.Database, archive: Archive, withBackup: boolean): void {
   archive.write(() => {
     // Asked again under the lock: another process may have done it.
     const version = versionOf(db, archive.file);
-    if (backUp && version > 0 && version < MIGRATIONS.length)
-      writeBackup(archive.file, `${defaultBackupDir(archive.file)}/format-${version}.db`);
+    if (withBackup && version > 0 && version < MIGRATIONS.length)
+      backUp(archive.file, `${ownBackupDir(path.dirname(archive.file))}/format-${version}.db`);
     for (const step of version === 0 ? [NEW_ARCHIVE] : MIGRATIONS.slice(version)) db.exec(step);
     db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
     if (version > 0 && version < MIGRATIONS.length) upgradeRows(archive, Date.now());

@@ -8,6 +8,7 @@ import { HOUR } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
+import { addTombstone, markScrubbed, needsScrub, pendingTombstones } from '../notes/tombstones.ts';
 import { markCarried } from '../rows/identity.ts';
 import { type ListRow, rowsOf } from '../rows/list-rows.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
@@ -119,6 +120,18 @@ function linkRemovals(archive: Archive): void {
   );
 }
 
+/** Only the record of runs shows which lists the earlier releases were asked to erase from, and which only expired. */
+function noteRequests(archive: Archive): void {
+  const names = archive.column<string>(
+    `SELECT subject FROM events WHERE action IN ('forgotten', 'deleted')
+       AND (reason LIKE '%on request' OR run_id IN (SELECT id FROM runs WHERE job = 'purge' AND action = 'deleted'))
+     EXCEPT SELECT subject FROM events WHERE action = 'forgotten' AND (reason LIKE 'off the disk%' OR reason LIKE '%claude purge%')`,
+  );
+  const wasScrubbed = !needsScrub(archive);
+  for (const erasedFrom of names) addTombstone(archive, { erasedFrom }, 'asked');
+  if (wasScrubbed) markScrubbed(archive, pendingTombstones(archive));
+}
+
 /** Runs inside `archive.write`. */
 export function upgradeRows(archive: Archive, now: number): void {
   archive.run(
@@ -137,4 +150,5 @@ export function upgradeRows(archive: Archive, now: number): void {
   reviseDepartures(archive, now - STILL_MS);
   giveIds(archive);
   linkRemovals(archive);
+  noteRequests(archive);
 }

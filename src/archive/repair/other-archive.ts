@@ -53,13 +53,17 @@ export function withOtherArchive<T>(file: string, home: string, work: (other: Ot
   return copy ? lend({ copy }, work) : withSalvaged(file, home, true, work);
 }
 
+const headerOf = (file: string) => [...readRanges(fs, file, [[0, 100]])][0] as Buffer;
+
+export const formatInHeader = (file: string): number => headerOf(file).readUInt32BE(60);
+
 /** Goes by the header alone, so that nothing need be opened or made for a file that is of no use. */
 export function refuseUnlessArchive(file: string): void {
-  const [header = Buffer.alloc(0)] = readRanges(fs, file, [[0, 100]]);
+  const header = headerOf(file);
   const isDatabase = header.length === 100 && header.toString('latin1').startsWith(SQLITE_HEADER);
   const hasLostHeader = header.length === 100 && !header.some(Boolean);
   // The header of an archive that is in use may be in its WAL.
   const isOurs = isDatabase && (header.readUInt32BE(68) === APPLICATION_ID || fs.existsSync(`${file}-wal`));
   if (!isOurs && !hasLostHeader) throw new Failure(`${file} is not a taskkeeper archive. Nothing was changed.`);
-  if (isOurs) refuseIfNewer(file, header.readUInt32BE(60));
+  if (isOurs) refuseIfNewer(file, formatInHeader(file));
 }

@@ -4,7 +4,8 @@ import { mergeOrigins, type Origin } from '../../model/origin.ts';
 import { fromHome, underHome } from '../../model/project.ts';
 import type { Source } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { isForgotten } from '../notes/tombstones.ts';
+import type { ListClues } from '../notes/forgotten.ts';
+import { everyTombstone } from '../notes/tombstones.ts';
 
 /** A row of `lists`, for the modules of this folder. */
 export interface ListRow {
@@ -81,7 +82,7 @@ function originColumns(archive: Archive, origin: Origin, titleBefore: string | n
     paths?.length ? paths.map((path) => fromHome(path, archive.home)) : undefined;
   // A title that came after one of its session's tasks was forgotten may be made of that task's words.
   const isSuspect =
-    title && title !== titleBefore && sessions.some((session) => isForgotten(archive, { titleOf: session }));
+    title && title !== titleBefore && sessions.some((session) => everyTombstone(archive).has({ titleOf: session }));
   return {
     title: isSuspect ? (titleBefore ?? '') : (title ?? null),
     projects: JSON.stringify(shorten(projects) ?? []),
@@ -149,3 +150,11 @@ export function addGeneration(
     raised_at: null,
   };
 }
+
+export const cluesOfRow = (archive: Archive, row: ListRow): ListClues => ({
+  ...originOfRow(archive, row),
+  name: row.name,
+  uid: row.uid,
+  dirId: row.dir_id ?? undefined,
+  source: row.source,
+});

@@ -7,7 +7,17 @@ import { parseTask, taskBytes, withoutSourceName } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { joinIdentities } from './identity.ts';
 import type { StoredFile, StoredVersion } from './versions.ts';
-import { addPastVersion, fileNamed, indexTask, makeLast, rankOf, setGone, setPresent, versionsOf } from './versions.ts';
+import {
+  addPastVersion,
+  fileNamed,
+  indexTask,
+  makeLast,
+  oweErasure,
+  rankOf,
+  setGone,
+  setPresent,
+  versionsOf,
+} from './versions.ts';
 
 type Version = FileCopy & { source: Source };
 
@@ -114,6 +124,7 @@ export function mergeStoredFile(
   const ours = copyFactsOf(archive, fileNamed(archive, listId, file.name)?.id);
   const theirs = copyFactsOf(source, file.id);
   const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
+  if (file.erasureOwed) oweErasure(archive, listId, file.name, file.erasureOwed);
   if (!theirs) return { ...merged, isNewTask: false };
   const { uid, identity, statusAt, movedAt } = ours ?? theirs;
   archive.run(

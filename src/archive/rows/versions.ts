@@ -11,6 +11,8 @@ import {
 } from '../../model/task.ts';
 import { HOUR } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
+import type { Extent, FileClues, ListClues } from '../notes/forgotten.ts';
+import { bury, cluesOfVersions } from '../notes/forgotten.ts';
 
 /** How a file went: `list` is with its directory. */
 export type Departure = Gone | 'list';
@@ -28,9 +30,11 @@ export interface StoredFile extends FileCopy {
   /** It was taken over from the generation before, and has not changed since. */
   inherited: number | null;
   outranks: number | null;
+  /** Set where it is forgotten, and stays only while it is on disk or pinned. */
+  erasureOwed: Extent | null;
 }
 
-const FILES = `SELECT files.id, name, gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited, outranks,
+const FILES = `SELECT files.id, name, gone, gone_at AS goneAt, end_seen AS endSeen, content, mtime, mode, source, subject, inherited, outranks, erasure_owed AS erasureOwed,
     coalesce(seen_mtime, mtime) AS seenMtime
   FROM files JOIN versions ON versions.id = files.version_id LEFT JOIN tasks ON tasks.file_id = files.id`;
 
@@ -182,3 +186,57 @@ export function dropGeneration(archive: Archive, id: number): void {
   archive.run('DELETE FROM files WHERE list_id = ?', id);
   archive.run('DELETE FROM lists WHERE id = ?', id);
 }
+
+/** Deletes some of a file's versions, and with the last of them the file. */
+export function dropVersions(
+  archive: Archive,
+  listId: number,
+  file: StoredFile,
+  isDropped: (version: StoredVersion) => boolean,
+): void {
+  const versions = versionsOf(archive, file);
+  const dropped = versions.filter(isDropped);
+  const last = versions.findLast((version) => !dropped.includes(version));
+  if (!last) dropFile(archive, file.id);
+  if (!last || dropped.length === 0) return;
+  for (const { id } of dropped) archive.run('DELETE FROM versions WHERE id = ?', id);
+  if (dropped.some(({ content }) => content.equals(file.content))) makeLast(archive, [file.id, listId, last.id], last);
+  archive.run(
+    'DELETE FROM tasks WHERE file_id = ? AND NOT EXISTS (SELECT 1 FROM versions WHERE id = version_id)',
+    file.id,
+  );
+}
+
+export function oweErasure(archive: Archive, listId: number, name: string, extent: Extent): void {
+  archive.run(
+    "UPDATE files SET erasure_owed = ? WHERE list_id = ? AND name = ? AND erasure_owed IS NOT 'task'",
+    extent,
+    listId,
+    name,
+  );
+}
+
+export function cluesOfFile(archive: Archive, file: StoredFile): FileClues {
+  const ids = archive.get<Pick<FileClues, 'uid' | 'identity'>>(
+    'SELECT uid, identity FROM tasks WHERE file_id = ?',
+    file.id,
+  );
+  return { ...cluesOfVersions(versionsOf(archive, file)), ...ids };
+}
+
+/** Buries a file that is dropped unasked, as forbidden or superseded, so that the backups let go of it too. */
+export function buryUnwanted(archive: Archive, list: ListClues, file: StoredFile): void {
+  bury(archive, list, cluesOfFile(archive, file), { kind: 'local', extent: 'copy' });
+}
+
+/** Whether some list of a name has a file with these bytes. */
+export const holdsVersion = (
+  archive: Archive,
+  list: string,
+  { name, content }: Pick<FileCopy, 'name' | 'content'>,
+): boolean =>
+  archive.get(
+    `SELECT 1 FROM lists CROSS JOIN files ON list_id = lists.id CROSS JOIN versions ON file_id = files.id
+     WHERE lists.name = ? AND files.name = ? AND content = ?`,
+    ...[list, name, content],
+  ) !== undefined;

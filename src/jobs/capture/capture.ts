@@ -10,11 +10,11 @@ import type { Origin } from '../../model/origin.ts';
 import type { Rule } from '../../model/policy.ts';
 import { isUnchanged } from '../../model/stamp.ts';
 import type { Moment } from '../../model/time.ts';
-import { vettingBy } from '../../policy/rules.ts';
 import { moment } from '../../system/system.ts';
 import { noteClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import { Origins } from '../inventory/origins.ts';
 import { SessionLinker } from '../inventory/session-linker.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -38,11 +38,11 @@ export function readCapture(ctx: Context, origins: Origins, name: string, scan: 
 /** Commits sightings durably, all or none, as far as the rules allow. Says what came of each capture. */
 export function commit(ctx: Context, sightings: readonly Sighting[], rules = rulesOf(ctx)): (Recorded | undefined)[] {
   const { archive, sys } = ctx;
-  const vet = vettingBy(rules);
+  const permission = mayStore(ctx, rules);
   return archive.write(() => {
     noteClock(ctx);
     return sightings.map((sighting) => {
-      if ('snapshot' in sighting) return record(archive, sighting, moment(sys), vet);
+      if ('snapshot' in sighting) return record(archive, sighting, moment(sys), permission);
       recordAbsence(archive, sighting.absent, sighting.seen, moment(sys));
       return undefined;
     });

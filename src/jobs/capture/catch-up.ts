@@ -1,4 +1,4 @@
-import { needsScrub } from '../../archive/notes/flags.ts';
+import { needsScrub } from '../../archive/notes/tombstones.ts';
 import { scrub } from '../../archive/repair/scrub.ts';
 import type { Captured } from '../../model/capture.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';

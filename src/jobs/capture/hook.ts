@@ -13,11 +13,10 @@ import { ignoringErrors } from '../../model/errors.ts';
 import { listNameFor } from '../../model/list-name.ts';
 import { mergeOrigins, startedIn } from '../../model/origin.ts';
 import { taskFileName } from '../../model/task.ts';
-import { mayCopy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import { readListsInUse } from '../inventory/lists-in-use.ts';
 import { Origins, UNREAD } from '../inventory/origins.ts';
-import { rulesOf } from '../retention/policy-in-force.ts';
 import { storeTodos } from '../todos/todo-history.ts';
 import { commit, readCapture } from './capture.ts';
 
@@ -63,8 +62,8 @@ export function hook(ctx: Context, input: HookInput): Binding | undefined {
     if (!todos) return;
     const name = todoListName(session, todos.agent);
     const origin = origins.withTranscript(mergeOrigins(origins.of(session), here));
-    if (isListName(name) && mayCopy(name, origin, rulesOf(ctx)))
-      storeTodos(ctx, { name, origin, states: [{ at: binding.seenAt, tasks: todosToTasks(todos.items) }] }, 'todos');
+    const states = [{ at: binding.seenAt, tasks: todosToTasks(todos.items) }];
+    if (isListName(name)) storeTodos(ctx, mayStore(ctx), { name, origin, states }, 'todos');
   });
   return binding;
 }

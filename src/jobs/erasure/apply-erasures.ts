@@ -1,13 +1,13 @@
 import {
-  buryList,
+  buryListOnDisk,
   buryProject,
-  buryTasks,
   eraseGeneration,
   eraseTask,
   eraseVersionsAfter,
 } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import { generationsById, recordsOf } from '../../archive/read/generations.ts';
+import { holdsVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
 import { greatest, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
@@ -15,7 +15,7 @@ import type { InspectedList, ListStat } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
 import { goes, kept } from '../../model/plan.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { taskFileName, tasksIn } from '../../model/task.ts';
+import { taskFileName } from '../../model/task.ts';
 import type { Obstacles } from '../../policy/plan-erasures.ts';
 import { fingerprintOf, isOnDisk, whyNoLongerErasable, whyNotErasable } from '../../policy/plan-erasures.ts';
 import { lstatIfPresent } from '../../system/files.ts';
@@ -45,20 +45,24 @@ export function eraseWithList(
 ) {
   const { archive, sys } = ctx;
   const upTo = sys.now();
+  const uncopied = snapshot.files.filter((file) => !holdsVersion(archive, list.name, file));
   const staying = recordsOf(archive, list.name).filter((generation) => {
     const goesToo = planned.has(generation.id) || generation.dirId === list.dirId;
-    if (goesToo) eraseGeneration(archive, generation, { upTo, deliberate: true });
+    if (goesToo) eraseGeneration(archive, generation, { kind: 'asked', upTo, going: planned });
     return !goesToo && generation.source !== 'todos';
   });
   const span = { since: greatest(staying, ({ activeAt }) => activeAt + 1), until: upTo };
-  const named = { name: list.name, sessions: list.origin.sessions };
-  buryTasks(archive, named, tasksIn(snapshot.files), span);
-  buryList(archive, named, span);
+  buryListOnDisk(archive, { ...list.origin, name: list.name, dirId: list.dirId }, uncopied, span);
 }
 
-function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: Obstacles): ErasureDecision {
+function applyErasure(
+  ctx: GatedContext,
+  decision: ErasureDecision,
+  obstacles: Obstacles,
+  going: ReadonlySet<number>,
+): ErasureDecision {
   const { archive, sys } = ctx;
-  const { task, reason } = decision;
+  const { task } = decision;
   const [generation] = generationsById(archive, [decision.generation.id]);
   if (!generation) return kept(decision, { code: 'vanished' });
   if (decision.copiedAfter !== undefined) {
@@ -68,27 +72,25 @@ function applyErasure(ctx: GatedContext, decision: ErasureDecision, obstacles: O
   const obstacle = task
     ? whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, task.id, obstacles))
     : whyNoLongerErasable(generation, { fingerprint: fingerprintOf(decision.generation), withList: false }, obstacles);
+  if (task) eraseTask(archive, generation, task, sys.now(), obstacle !== undefined);
   if (obstacle) return kept(decision, obstacle);
   // What expires is forgotten as of when it left, so that a later list of its name can still be recovered.
-  const expired = reason.code === 'off-disk' || reason.code === 'claude-purge';
-  if (task) eraseTask(archive, generation, task, sys.now());
-  else
-    eraseGeneration(archive, generation, {
-      upTo: (expired && generation.leftAt) || sys.now(),
-      deliberate: reason.code !== 'off-disk',
-    });
-  return decision;
+  const expiry = decision.expired ? { kind: 'local' as const, upTo: generation.leftAt ?? sys.now() } : undefined;
+  if (!task) eraseGeneration(archive, generation, { kind: 'asked', upTo: sys.now(), going, ...expiry });
+  return { ...decision, action: 'erase', reason: goes(decision) ? decision.reason : { code: 'requested' } };
 }
 
 /** Carries out the erasures that do not go with a list, each after a last check. `scrub` must follow. */
 export function applyErasures(ctx: GatedContext, { erasures, erasedProject }: Plan): readonly ErasureDecision[] {
-  const isDue = (decision: ErasureDecision) => goes(decision) && !decision.withList;
+  // A copy of a task that has to stay for now is buried all the same.
+  const isDue = (decision: ErasureDecision) => (goes(decision) || decision.task !== undefined) && !decision.withList;
+  const going = new Set(erasures.filter(goes).map(({ generation }) => generation.id));
   if (!erasedProject && !erasures.some(isDue)) return erasures;
   if (ctx.signal?.aborted) return erasures.map((one) => (isDue(one) ? kept(one, { code: 'interrupted' }) : one));
   const { lists } = takeInventory(ctx, unique(erasures.map(({ generation }) => generation.name)));
   return ctx.archive.write(() => {
     const obstacles = obstaclesIn(ctx, lists);
     if (erasedProject) buryProject(ctx.archive, erasedProject, ctx.sys.now());
-    return erasures.map((decision) => (isDue(decision) ? applyErasure(ctx, decision, obstacles) : decision));
+    return erasures.map((decision) => (isDue(decision) ? applyErasure(ctx, decision, obstacles, going) : decision));
   });
 }

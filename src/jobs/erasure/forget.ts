@@ -7,12 +7,12 @@ import { unique } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
-import { EMPTY_PLAN, goes } from '../../model/plan.ts';
+import { EMPTY_PLAN, erasure, goes } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { listCommand } from '../../model/shell.ts';
 import { taskFileName } from '../../model/task.ts';
-import { erasure, planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
-import { titleBetrays } from '../../policy/title-betrays.ts';
+import { titleLeaksTask } from '../../model/title.ts';
+import { planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
 import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -65,9 +65,9 @@ function sameTodos({ archive }: Context, generation: Generation, subject: string
     );
 }
 
-export function taskErasure(archive: Archive, generation: Generation, id: string, obstacle?: Reason): ErasureDecision {
+function taskErasure(archive: Archive, generation: Generation, id: string, obstacle?: Reason): ErasureDecision {
   const task = tasksOf(archive, generation.id).find((one) => one.id === id) ?? { subject: '', description: '' };
-  const erased = { id, subject: task.subject, erasesTitle: titleBetrays(generation.title, task) };
+  const erased = { id, subject: task.subject, erasesTitle: titleLeaksTask(generation.title, task) };
   return { ...erasure(generation, { code: 'requested' }, obstacle), task: erased };
 }
 

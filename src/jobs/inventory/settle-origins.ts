@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { noteErasure } from '../../archive/notes/flags.ts';
+import { buryTitle } from '../../archive/notes/forgotten.ts';
 import { property, setProperty } from '../../archive/notes/properties.ts';
 import { changeOrigin, unsettledOrigins } from '../../archive/rows/origins.ts';
 import { kindOf } from '../../model/list-name.ts';
@@ -30,19 +30,19 @@ export function settleOrigins(ctx: Context): void {
       // A later search of the transcripts that has found nothing is not worth a write.
       if (Number(known.linkedUpTo) >= activeAt) found.linkedUpTo = known.linkedUpTo;
       const hasNews = !isDeepStrictEqual(mergeOrigins(known, known), mergeOrigins(found, found));
-      return hasNews ? { id, name, found, dropsTitle: Boolean(known.title) && found.title !== known.title } : [];
+      return hasNews ? { id, name, found, droppedTitle: found.title === known.title ? undefined : known.title } : [];
     },
   );
   if (news.length === 0) return;
   archive.write(() => {
-    for (const { id, name, found, dropsTitle } of news) {
+    for (const { id, name, found, droppedTitle } of news) {
       changeOrigin(archive, id, (now) => ({
         ...mergeOrigins(now, found),
-        title: dropsTitle ? found.title : now.title || found.title,
+        title: droppedTitle ? found.title : now.title || found.title,
         titleUnchecked: found.titleUnchecked,
       }));
       // It may have been a prompt.
-      if (dropsTitle) noteErasure(archive, name);
+      if (droppedTitle) buryTitle(archive, name, droppedTitle, 'local');
     }
   });
 }

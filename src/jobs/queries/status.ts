@@ -8,6 +8,7 @@ import { forgetTime } from '../../policy/plan-erasures.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { newlyPurged } from '../erasure/claude-purge.ts';
+import { erasuresOwed } from '../erasure/erase-forgotten.ts';
 import { troubledProfiles } from '../health/other-profiles.ts';
 import { checkProtection } from '../health/protection.ts';
 import { Catalog } from '../inventory/catalog.ts';
@@ -46,6 +47,7 @@ export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fa
     protection: checkProtection(ctx, { suspects, evidence: catalog.evidence }),
     troubledProfiles: troubledProfiles(ctx),
     backups: listBackups(ctx),
+    erasuresOwed: erasuresOwed(ctx),
     period: invalid ? undefined : policy.period,
     settingsError: invalid?.message,
     lists,

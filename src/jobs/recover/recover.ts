@@ -14,6 +14,7 @@ import { forbidsByProject, mayCopy } from '../../policy/rules.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { storeTodos } from '../todos/todo-history.ts';
 import type { ReplayedList, ReplayedTranscripts } from './replay-transcripts.ts';
@@ -44,14 +45,20 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   };
   // What a rule holds back is due again, for the day when the rule has gone.
   const unfinished = new Set(replayed.partial);
-  const allowed = replayed.lists.filter(
-    (list) => mayCopy(list.name, list.origin, rules) && !mayBeOfForbiddenList(list, forbidden),
+  const permissionFor = mayStore(ctx, rules);
+  const allowed = new Map(
+    replayed.lists.flatMap((list) => {
+      const { name, origin, formerNames, unplaced } = list;
+      const permission = permissionFor({ ...origin, name, sessions: unique(origin.sessions, formerNames), unplaced });
+      return permission.allowed && !mayBeOfForbiddenList(list, forbidden) ? [[list, permission]] : [];
+    }),
   );
-  const mayStore = new Set(allowed);
   // All first, since a session's own list may be stored again too.
-  for (const name of unique(...allowed.map(({ formerNames }) => formerNames))) dropRecovered(archive, name);
+  for (const name of unique(...Array.from(allowed.keys(), ({ formerNames }) => formerNames)))
+    dropRecovered(archive, name);
   for (const list of replayed.lists) {
-    const counts = mayStore.has(list) ? storeTasks(ctx, list, isFirstSighting) : undefined;
+    const permission = allowed.get(list);
+    const counts = permission && storeTasks(ctx, list, permission, isFirstSighting);
     add(list, counts?.added ?? 0);
     revised += counts?.revised ?? 0;
     if (counts) continue;
@@ -59,8 +66,11 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
     unfinished.add(list.name);
   }
   for (const { lists: names, todos, bookmarks } of replayed.sessions) {
-    const held = todos.filter(({ name, origin }) => !mayCopy(name, origin, rules));
-    for (const history of todos) if (!held.includes(history)) add(history, storeTodos(ctx, history, 'transcript'));
+    const held = todos.filter((history) => {
+      const added = storeTodos(ctx, permissionFor, history, 'transcript');
+      add(history, added ?? 0);
+      return added === undefined;
+    });
     withheld += sum(held, ({ states }) => states.at(-1)?.tasks.length ?? 0);
     const isWhole = held.length === 0 && !names.some((name) => unfinished.has(name));
     for (const [path, bookmark] of bookmarks)

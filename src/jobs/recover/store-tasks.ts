@@ -1,16 +1,14 @@
 import type { ConvertedList } from '../../archive/capture/converted-lists.ts';
 import { hasVersionFromDisk, storeConvertedList } from '../../archive/capture/converted-lists.ts';
 import type { Archive } from '../../archive/db/archive.ts';
-import type { Forgotten } from '../../archive/notes/tombstones.ts';
-import { forgottenWholly, isForgotten } from '../../archive/notes/tombstones.ts';
+import type { Permission } from '../../archive/notes/forgotten.ts';
 import { recordsOf } from '../../archive/read/generations.ts';
 import { taskKeys } from '../../archive/read/tasks.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
 import { filesOf, taskIn } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
-import { greatest, once, unique } from '../../model/collections.ts';
+import { greatest, once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
-import { kindOf } from '../../model/list-name.ts';
 import type { Task } from '../../model/task.ts';
 import { isFinished, taskBytes, taskFile, taskFileName } from '../../model/task.ts';
 import type { Context } from '../context.ts';
@@ -39,23 +37,6 @@ export function firstSightings(archive: Archive, lists: readonly ReplayedList[])
     if (keys.some((key) => (homes().get(key) ?? name) !== name)) return false;
     for (const key of keys) homes().set(key, name);
     return true;
-  };
-}
-
-/** A test of whether a task has been forgotten, in its list or in one of the sessions that used it. */
-function forgottenIn(archive: Archive, { name, origin, formerNames, unplaced }: ReplayedList) {
-  const scopes = unique([name], origin.sessions, formerNames);
-  const wholly = forgottenWholly(archive, scopes, [...origin.projects, ...(origin.worktrees ?? [])]);
-  return ({ task: { id }, subjects, since, onlyInSnapshots }: ReplayedTask): boolean => {
-    const graves = [...subjects].flatMap((subject): Forgotten[] => [
-      ...scopes.flatMap((list) => [
-        { list, id, subject },
-        { list, subject },
-      ]),
-      ...(unplaced || kindOf(name) !== 'session' ? [{ anySession: 'made' as const, id, subject }] : []),
-      ...(onlyInSnapshots ? [{ anySession: 'seen' as const, id, subject }] : []),
-    ]);
-    return wholly(since) || graves.some((what) => isForgotten(archive, what, since));
   };
 }
 
@@ -107,10 +88,12 @@ function fileFor(
 export function storeTasks(
   { archive, sys }: Context,
   list: ReplayedList,
+  { forgetsWords }: Permission,
   isFirstSighting: ReturnType<typeof firstSightings>,
 ) {
   const { name, origin } = list;
-  const isForgottenTask = forgottenIn(archive, list);
+  const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
+    forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
   let candidates = recordsOf(archive, name)
     .filter(({ source }) => source !== 'todos')
     .reverse()

@@ -22,7 +22,9 @@ const planFile = z.object({
   archive: z.string(),
   lists: z.array(z.object({ name: plainName, action: z.enum(RULE_ACTIONS), fingerprint: z.string() })),
   todoFiles: z.array(z.object({ file: plainName, fingerprint: z.string() })),
-  erasures: z.array(z.object({ id: z.int(), withList: z.boolean(), fingerprint: z.string() })),
+  erasures: z.array(
+    z.object({ id: z.int(), withList: z.boolean(), expired: z.optional(z.boolean()), fingerprint: z.string() }),
+  ),
   erasesCopies: z.boolean(),
   erasedProject: z.optional(z.array(z.string())),
 });
@@ -45,10 +47,11 @@ export function savePlan(ctx: Context, plan: Plan, file: string): void {
       fingerprint,
     })),
     todoFiles: todoFiles.filter(goes).map(({ todo: { file, fingerprint } }) => ({ file, fingerprint })),
-    erasures: erasures.filter(goes).map(({ generation, withList }) => ({
+    erasures: erasures.filter(goes).map(({ generation, withList, expired }) => ({
       id: generation.id,
       name: generation.name,
       withList,
+      expired,
       fingerprint: fingerprintOf(generation),
     })),
     erasesCopies,

@@ -1,10 +1,10 @@
 import type { Stats } from 'node:fs';
 import type { Archive } from '../../archive/db/archive.ts';
-import { forgottenWholly } from '../../archive/notes/tombstones.ts';
 import { wasOnDisk } from '../../archive/read/generations.ts';
 import { filesOf, hasVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
 import { isEmptyTodoFile, listForTodoFile, todosDir, todosToTasks } from '../../claude/todos.ts';
+import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { ignoringErrors, messageOf } from '../../model/errors.ts';
 import { parseJson } from '../../model/json.ts';
@@ -14,9 +14,10 @@ import { isFinished, newTaskFile } from '../../model/task.ts';
 import type { TodoFile } from '../../model/todo-file.ts';
 import { lstatIfPresent, namesIn, readPlain } from '../../system/files.ts';
 import type { Context } from '../context.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import type { Evidence } from '../inventory/evidence.ts';
 import type { TodoList } from './todo-lists.ts';
-import { todoGenerations, unforgotten } from './todo-lists.ts';
+import { todoGenerations, todoPermission } from './todo-lists.ts';
 
 /** Holds the files of `todos/` that are not named after a session. */
 const STRAYS = 'legacy-todos';
@@ -55,6 +56,7 @@ function generationHolding(
 export class TodoReader {
   readonly #ctx: Context;
   readonly #evidence: Evidence;
+  readonly #mayStore = once(() => mayStore(this.#ctx));
 
   constructor(ctx: Context, evidence: Evidence) {
     this.#ctx = ctx;
@@ -90,14 +92,15 @@ export class TodoReader {
       problem = { subject: `${todosDir(this.#ctx)}/${file}`, message: `left in place, since ${messageOf(error)}` };
     }
     const origin = this.#evidence.origins.of(name);
-    const tasks = unforgotten(archive, name, items ?? []);
+    const { isForgottenAt, unforgotten } = todoPermission(this.#mayStore(), name, origin);
+    const tasks = unforgotten(items ?? []);
     const todo: TodoFile = {
       ...known,
       projects: origin.projects,
       worktrees: origin.worktrees,
       state: tasks.every(isFinished) ? 'finished' : 'open',
     };
-    if (forgottenWholly(archive, [name], origin.projects)(mtime) || (items && tasks.length === 0)) {
+    if (isForgottenAt(mtime) || (items && tasks.length === 0)) {
       return { todo: { ...todo, content: items ? 'forgotten' : 'unreadable' }, problem };
     }
     const list = { name, origin, at: mtime, tasks };

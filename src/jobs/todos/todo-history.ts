@@ -1,5 +1,5 @@
 import { storeConvertedList } from '../../archive/capture/converted-lists.ts';
-import { forgottenWholly } from '../../archive/notes/tombstones.ts';
+import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
 import type { Departure } from '../../archive/rows/versions.ts';
 import { groupBy, unique } from '../../model/collections.ts';
@@ -7,7 +7,7 @@ import type { Origin } from '../../model/origin.ts';
 import type { Source, Task } from '../../model/task.ts';
 import { asWritten, isFinished, taskFile } from '../../model/task.ts';
 import type { Context } from '../context.ts';
-import { todoGenerations, unforgotten } from './todo-lists.ts';
+import { todoGenerations, todoPermission } from './todo-lists.ts';
 
 /** An agent's todo list, as each of its TodoWrite calls left it. */
 export interface TodoHistory {
@@ -27,21 +27,24 @@ const departureOf = (task: Task): Departure => (isFinished(task) ? 'wiped' : 'de
 
 /**
  * Stores every todo that an agent has had, in its last state, inside `archive.write`. One that its last list lacks has gone,
- * and is not open. What the archive holds of a later time stays. Returns how many were new.
+ * and is not open. What the archive holds of a later time stays. Returns how many were new, or undefined where a rule
+ * forbids the copy.
  */
 export function storeTodos(
   { archive, sys }: Context,
+  permissionFor: MayStore,
   { name, origin, states: all }: TodoHistory,
   source: Source,
-): number {
-  const isForgotten = forgottenWholly(archive, [name], origin.projects);
+): number | undefined {
+  const { allowed, isForgottenAt, unforgotten } = todoPermission(permissionFor, name, origin);
+  if (!allowed) return undefined;
   // An empty list says nothing: a reminder gives one after a resume, and so does a list that is all done.
-  const states = all.filter(({ at, tasks }) => tasks.length > 0 && !isForgotten(at));
+  const states = all.filter(({ at, tasks }) => tasks.length > 0 && !isForgottenAt(at));
   const last = states.at(-1);
   if (!last) return 0;
   const todos = new Map<string, { task: Task; at: number }>();
   for (const { at, tasks } of states) {
-    for (const [key, task] of bySubject(unforgotten(archive, name, tasks))) {
+    for (const [key, task] of bySubject(unforgotten(tasks))) {
       const before = todos.get(key);
       todos.set(key, { task, at: before?.task.status === task.status ? before.at : at });
     }

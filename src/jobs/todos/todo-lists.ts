@@ -1,6 +1,6 @@
 import { type ConvertedList, storeConvertedList } from '../../archive/capture/converted-lists.ts';
 import type { Archive } from '../../archive/db/archive.ts';
-import { isForgotten } from '../../archive/notes/tombstones.ts';
+import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { generationsOf } from '../../archive/read/generations.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -19,8 +19,16 @@ export const todoGenerations = (archive: Archive, name: string) =>
     .reverse()
     .filter(({ source }) => source === 'todos');
 
-export const unforgotten = (archive: Archive, name: string, tasks: readonly Task[]): Task[] =>
-  tasks.filter(({ subject }) => !isForgotten(archive, { list: name, subject }));
+/** What may be stored of an agent's todos. They are its own, and of no other list that its session used. */
+export function todoPermission(permissionFor: MayStore, name: string, origin: Origin) {
+  const { allowed, forgetsWords } = permissionFor({ ...origin, name, sessions: [] });
+  return {
+    allowed,
+    isForgottenAt: (madeAt: number) => forgetsWords({ subjects: [], madeAt }),
+    unforgotten: (tasks: readonly Task[]) =>
+      tasks.filter(({ subject }) => !forgetsWords({ subjects: [subject], madeAt: undefined })),
+  };
+}
 
 /**
  * Stores a todo list, and returns its generation's id. Todo lists are rewritten whole, so one that does not carry on

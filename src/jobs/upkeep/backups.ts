@@ -1,7 +1,8 @@
 import path from 'node:path';
-import { defaultBackupDir, dropBackup, dropPartialBackup, writeBackup } from '../../archive/db/backup-file.ts';
-import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
+import { backUp, dropPartialBackup, ownBackupDir } from '../../archive/db/backup-file.ts';
+import { filesIn } from '../../archive/db/data-dir.ts';
 import { property, setProperty } from '../../archive/notes/properties.ts';
+import { dropBackup } from '../../archive/repair/backups.ts';
 import { absolute } from '../../config/paths.ts';
 import { unique } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
@@ -21,7 +22,7 @@ const ownerTag = ({ sys, paths }: Surroundings) =>
 
 export function listBackups(ctx: Surroundings): Backups {
   const { config, paths } = ctx;
-  const ownDir = defaultBackupDir(archiveFile(paths.dataDir));
+  const ownDir = ownBackupDir(paths.dataDir);
   const dir = config.backup.dir === undefined ? ownDir : absolute(config.backup.dir, paths.home);
   const found = [
     ...filesIn(ownDir, /^archive-.*\.db$/),
@@ -74,7 +75,7 @@ export function keepBackups(ctx: GatedContext): string | undefined {
   if (made) {
     // Noted first, so that an erasure finds it whenever this is killed, and so that the backup knows of itself.
     setProperty(archive, 'backups', [...known, made]);
-    writeBackup(archive.file, made);
+    backUp(archive.file, made);
   }
   for (const file of known.toReversed().slice(made ? keep - 1 : keep)) dropBackup(file);
   return made;

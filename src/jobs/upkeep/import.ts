@@ -1,11 +1,11 @@
 import type { Archive } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
-import { eraseGeneration, eraseTask } from '../../archive/erase/erase.ts';
+import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { deliberatelyForgotten } from '../../archive/notes/tombstones.ts';
+import { askedTombstones, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
 import { refuseUnlessArchive, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { hasMadeUpFor } from '../../archive/repair/salvage.ts';
@@ -19,29 +19,14 @@ import { EMPTY_PLAN } from '../../model/plan.ts';
 import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
-import { vettingBy } from '../../policy/rules.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
-import { applyErasures } from '../erasure/apply-erasures.ts';
-import type { GatedContext } from '../retention/gate.ts';
+import { eraseForgotten } from '../erasure/erase-forgotten.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import { throughGate } from '../retention/gate.ts';
-import { rulesOf } from '../retention/policy-in-force.ts';
 import { acknowledgeBackup } from './backups.ts';
-import { forgottenElsewhere } from './forgotten-elsewhere.ts';
-
-/** Takes out of the other archive's copy what has been forgotten here. Returns how many lists and tasks. */
-export function dropForgotten({ archive, sys }: Context, copy: Archive): number {
-  const erasures = forgottenElsewhere(copy, deliberatelyForgotten(archive, copy));
-  copy.write(() => {
-    for (const { generation, task } of erasures) {
-      if (task) eraseTask(copy, generation, task, sys.now());
-      else eraseGeneration(copy, generation, { upTo: generation.activeAt, deliberate: true });
-    }
-  });
-  return erasures.length;
-}
 
 /** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
 function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | undefined {
@@ -60,22 +45,26 @@ export const casualtyProblems = (archive: Archive, casualties: readonly Casualty
 };
 
 /** `commit` runs the merge, for good or not. */
-function importWith(ctx: GatedContext, file: string, commit: (merging: () => Imported) => Imported): Imported {
+function importWith(ctx: Context, file: string, commit: (merging: () => Imported) => Imported): Imported {
   const { archive, sys } = ctx;
   ctx.progress?.('Reading the archive', 0, 0);
   const imported = withOtherArchive(file, archive.home, ({ copy, casualties }) => {
-    const erasures = forgottenElsewhere(archive, deliberatelyForgotten(copy, archive));
-    const forgotten = dropForgotten(ctx, copy);
+    const forgotten = copy
+      .write(() =>
+        [tombstonesAgainstImports(archive), askedTombstones(copy)].flatMap((tombstones) =>
+          applyTombstones(copy, tombstones),
+        ),
+      )
+      .filter(({ task }) => task).length;
     const machine = provenanceOf(ctx, copy);
     ctx.progress?.('Merging', 0, 0);
     return commit(() => {
-      // First, and in the one transaction, since the merge brings the tombstones that tell what is to be erased.
-      const erased = applyErasures(ctx, { ...EMPTY_PLAN, erasures });
+      const erased = eraseForgotten(ctx, askedTombstones(copy));
       const merged = merge(archive, copy, {
         from: machine,
         here: sys.processes.space().host,
         repairing: false,
-        vet: vettingBy(rulesOf(ctx)),
+        mayStore: mayStore(ctx),
         now: sys.now(),
       });
       const damage = { subject: file, message: 'it is damaged, and what could be read of it was taken' };
@@ -107,9 +96,7 @@ export function archiveAt({ sys: { fs }, archive }: Context, path: string): stri
 
 /** What `import` would do. It changes nothing. */
 export const planImport = (ctx: Context, file: string): Imported =>
-  importWith({ ...ctx, crashProblems: [] }, file, (merging) =>
-    rehearse(ctx.archive, () => asIfCaptured(ctx, {}, merging)),
-  );
+  importWith(ctx, file, (merging) => rehearse(ctx.archive, () => asIfCaptured(ctx, {}, merging)));
 
 /** Merges another archive into this one. What is on disk is captured first, so that it is never doubled. */
 export function importArchive(ungated: Context, file: string): Promise<Imported> {

@@ -1,10 +1,12 @@
 import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/archive.ts';
-import { defaultBackupDir } from '../../archive/db/backup-file.ts';
+import { ownBackupDir } from '../../archive/db/backup-file.ts';
 import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
+import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
+import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
@@ -15,14 +17,14 @@ import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import type { Problem } from '../../model/errors.ts';
 import { errorEvents } from '../../model/run.ts';
 import type { Repaired } from '../../model/upkeep.ts';
-import { vettingBy } from '../../policy/rules.ts';
 import { statIfPresent } from '../../system/files.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context, Surroundings } from '../context.ts';
+import { eraseForgotten } from '../erasure/erase-forgotten.ts';
+import { mayStore } from '../erasure/may-store.ts';
 import { takeRemoverLock } from '../retention/gate.ts';
-import { rulesOf } from '../retention/policy-in-force.ts';
 import { acknowledgeBackup, listBackups } from './backups.ts';
-import { casualtyProblems, dropForgotten } from './import.ts';
+import { casualtyProblems } from './import.ts';
 
 /** Gathers into one archive all that the remains of a damaged one hold. */
 class Rebuilder {
@@ -38,11 +40,22 @@ class Rebuilder {
   #take(file: string, { copy, casualties }: OtherArchive): boolean {
     const { archive, sys, progress } = this.#ctx;
     progress?.('Repairing', 0, 0);
-    dropForgotten(this.#ctx, copy);
+    // What was held when the file was written is decided on at the end, when the disk and the pins are known.
+    copy.write(() =>
+      applyTombstones(copy, askedTombstones(archive), {
+        whyHeld: (_, held) => (held?.erasureOwed ? { code: 'on-disk' } : undefined),
+      }),
+    );
     // The fresh file has captured without knowing the projects that this archive has recorded.
-    const vet = file === rescueFile(this.#ctx.paths.dataDir) ? vettingBy(rulesOf(this.#ctx)) : undefined;
+    const permission = file === rescueFile(this.#ctx.paths.dataDir) ? mayStore(this.#ctx) : undefined;
     archive.write(() =>
-      merge(archive, copy, { from: undefined, here: sys.processes.space().host, repairing: true, vet, now: sys.now() }),
+      merge(archive, copy, {
+        from: undefined,
+        here: sys.processes.space().host,
+        repairing: true,
+        mayStore: permission,
+        now: sys.now(),
+      }),
     );
     this.#casualties = this.#casualties.concat(casualties ?? []);
     if (!this.sources.includes(file)) this.sources.push(file);
@@ -66,7 +79,7 @@ class Rebuilder {
     const { archive, paths } = this.#ctx;
     const stale = property(archive, 'staleBackups') ?? [];
     const daily = listBackups(this.#ctx).files.map(({ file }) => file);
-    const fromMigrations = filesIn(defaultBackupDir(archiveFile(paths.dataDir)), /^format-\d+\.db$/);
+    const fromMigrations = filesIn(ownBackupDir(paths.dataDir), /^format-\d+\.db$/);
     [...daily, ...fromMigrations].some((file) => !stale.includes(file) && this.add(file));
     if (daily[0]) acknowledgeBackup(this.#ctx, daily[0]);
   }
@@ -75,7 +88,10 @@ class Rebuilder {
   async finish(): Promise<Problem[]> {
     const { archive } = this.#ctx;
     await capture(this.#ctx);
-    archive.write(() => dropFoundStrays(archive));
+    archive.write(() => {
+      dropFoundStrays(archive);
+      eraseForgotten(this.#ctx, askedTombstones(archive));
+    });
     return casualtyProblems(archive, this.#casualties);
   }
 }

@@ -1,11 +1,11 @@
-import { fold } from '../model/fold.ts';
-import type { Task } from '../model/task.ts';
+import { fold } from './fold.ts';
+import type { Task } from './task.ts';
 
 /** Words that are too short to tell anything of a task. */
 const MAX_COMMON_WORD = 5;
 
 /** Whether a title gives away a task's subject, or one of its longer words. */
-export function titleBetrays(
+export function titleLeaksTask(
   title: string | undefined,
   { subject, description }: Pick<Task, 'subject' | 'description'>,
 ): boolean {

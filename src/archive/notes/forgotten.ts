@@ -1,0 +1,174 @@
+// Which tombstones stand for a task or another file: the ones that an erasure writes, and the one test that reads them.
+
+import { unique } from '../../model/collections.ts';
+import { kindOf } from '../../model/list-name.ts';
+import type { Origin } from '../../model/origin.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
+import type { Source } from '../../model/task.ts';
+import { taskIdOf, tasksIn } from '../../model/task.ts';
+import { SECOND } from '../../model/time.ts';
+import { sha256 } from '../../system/digest.ts';
+import type { Archive } from '../db/archive.ts';
+import type { TimeSpan, TombstoneKey, TombstoneKind, Tombstones } from './tombstones.ts';
+import { addTombstone, FOR_EVER } from './tombstones.ts';
+
+/** What is known of the list that a file is in, or is to go into. */
+export interface ListClues extends Origin {
+  name: string;
+  /** Those of a generation that some archive holds. */
+  uid?: string | undefined;
+  dirId?: string | undefined;
+  source?: Source | undefined;
+  /** It is rebuilt from sessions that may have used any named list. */
+  unplaced?: boolean | undefined;
+}
+
+/** What is known of a file. A transcript or a todo file gives only words and times. */
+export interface FileClues {
+  /** Unset for a todo, which has none that lasts. */
+  id?: string | undefined;
+  /** Every subject that its task has had. */
+  subjects: readonly string[];
+  madeAt: number | undefined;
+  /** A session has only seen it, in a list that others wrote to. */
+  seenOnly?: boolean | undefined;
+  /** Its exact versions, where it was read from a list or an archive. */
+  versions?: readonly FileCopy[] | undefined;
+  uid?: string | undefined;
+  identity?: string | undefined;
+}
+
+/** How much a tombstone takes: the `task`, in every list that it was copied to, or one `copy`. */
+export type Extent = 'task' | 'copy';
+
+/** Claude Code's own bookkeeping holds no text, and goes only with its list. */
+export const isBookkeeping = ({ name }: { name: string }): boolean =>
+  name === '.highwatermark' || name === '.session-list';
+
+export function cluesOfVersions(versions: readonly FileCopy[]): FileClues {
+  const tasks = tasksIn(versions);
+  const madeAt = versions.reduce((first, { mtime }) => Math.min(first, mtime), Infinity);
+  return { id: tasks[0]?.id, subjects: unique(tasks.map(({ subject }) => subject)), madeAt, versions };
+}
+
+/** These words are part of the stored format. */
+const versionHashes = (list: ListClues, { versions = [] }: FileClues) =>
+  versions.map(({ name, mtime, content }) =>
+    sha256(`${list.name}/${taskIdOf(name) ?? name}/${Math.floor(mtime / SECOND)}/${content.toString('latin1')}`),
+  );
+
+/** The names under which a list's tasks may turn up: its own, and those of the sessions that shared it. */
+export const namesOf = ({ name, sessions }: Pick<ListClues, 'name' | 'sessions'>): string[] =>
+  kindOf(name) === 'session' ? [name] : [name, ...sessions];
+
+/** The places in which an id and a subject are one task. A name that somebody chose is none, but its directory is. */
+const placesOf = (list: ListClues) =>
+  kindOf(list.name) === 'named'
+    ? [...list.sessions, ...(list.dirId ? [`${list.name}/${list.dirId}`] : [])]
+    : namesOf(list);
+
+const wordKeys = (list: ListClues, places: readonly string[], { id, subjects }: FileClues): TombstoneKey[] =>
+  places.flatMap((place) =>
+    subjects.map((subject) => ({ list: place, id: list.source === 'todos' ? undefined : id, subject })),
+  );
+
+export interface Burial {
+  kind: TombstoneKind;
+  extent: Extent;
+  /** When the file can have been made. Unset where only these very versions go, and a transcript may bring them back. */
+  span?: TimeSpan | undefined;
+  /** The names of the lists in which copies of its task stay, and which its tombstones must not reach. */
+  staysIn?: readonly string[];
+}
+
+/** Writes the tombstones of a file. */
+export function bury(
+  archive: Archive,
+  list: ListClues,
+  file: FileClues,
+  { kind, extent, span, staysIn = [] }: Burial,
+): void {
+  const { id, subjects, uid, identity } = file;
+  for (const erasedFrom of namesOf(list)) addTombstone(archive, { erasedFrom }, kind);
+  const exactKind = staysIn.includes(list.name) ? 'local' : kind;
+  if (uid && identity) addTombstone(archive, extent === 'task' ? { uid: identity } : { copy: uid }, exactKind);
+  for (const version of versionHashes(list, file))
+    addTombstone(archive, { version, takes: extent === 'task' ? 'task' : 'list' }, exactKind);
+  if (!span || id === undefined) return;
+  // A todo is written again with each change to its list, so it has no time of making.
+  for (const key of wordKeys(list, unique([list.name], placesOf(list)), file))
+    addTombstone(archive, key, staysIn.length > 0 ? 'local' : kind, list.source === 'todos' ? FOR_EVER : span);
+  const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
+  for (const subject of list.source === 'todos' ? [] : subjects) {
+    addTombstone(archive, { anySession: 'seen', id, subject }, 'local', span);
+    if (sessionsUnknown) addTombstone(archive, { anySession: 'made', id, subject }, 'local', span);
+  }
+}
+
+export function buryTitle(archive: Archive, name: string, title: string, kind: TombstoneKind): void {
+  addTombstone(archive, { erasedFrom: name }, kind);
+  addTombstone(archive, { title: `${name}/${title}` }, kind);
+}
+
+export const isTitleForgotten = (tombstones: Tombstones, name: string, title: string): boolean =>
+  tombstones.has({ title: `${name}/${title}` });
+
+/** A file that was read is forgotten only where it is the very one that was erased, and never for being like it. */
+function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues): Extent | undefined {
+  const has = (key: TombstoneKey) => tombstones.has(key, file.madeAt);
+  const hashes = versionHashes(list, file);
+  const uids = unique([file.identity ?? [], file.uid ?? []].flat());
+  if (uids.some((uid) => has({ uid })) || hashes.some((version) => has({ version, takes: 'task' }))) return 'task';
+  const places = [...placesOf(list), ...(list.uid && has({ uid: list.uid }) ? [list.name] : [])];
+  const ofCopy: TombstoneKey[] = [
+    ...(file.uid ? [{ copy: file.uid }] : []),
+    ...hashes.map((version) => ({ version, takes: 'list' as const })),
+    ...wordKeys(list, places, file),
+  ];
+  return ofCopy.some(has) ? 'copy' : undefined;
+}
+
+const foldersAbove = (project: string) =>
+  project.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/') || '/');
+
+/** Words from a transcript or a todo file are forgotten with their task, and with any list or project that they were made in. */
+function areWordsForgotten(tombstones: Tombstones, list: ListClues, file: FileClues): boolean {
+  const { id, subjects, madeAt, seenOnly } = file;
+  const names = unique([list.name], list.sessions);
+  const mayBeShared = list.unplaced || kindOf(list.name) !== 'session';
+  const wholes: TombstoneKey[] = [
+    ...names.map((name) => ({ list: name })),
+    ...[...list.projects, ...(list.worktrees ?? [])].flatMap(foldersAbove).map((project) => ({ project })),
+  ];
+  const ofTask = (subject: string): TombstoneKey[] => [
+    ...names.flatMap((name) => [
+      { list: name, id, subject },
+      { list: name, subject },
+    ]),
+    ...(id !== undefined && mayBeShared ? [{ anySession: 'made' as const, id, subject }] : []),
+    ...(id !== undefined && seenOnly ? [{ anySession: 'seen' as const, id, subject }] : []),
+  ];
+  return [...(madeAt === undefined ? [] : wholes), ...subjects.flatMap(ofTask)].some((key) =>
+    tombstones.has(key, madeAt),
+  );
+}
+
+/** The one test of whether something is forgotten, and how far. */
+export function forgottenExtent(tombstones: Tombstones, list: ListClues, file: FileClues): Extent | undefined {
+  if (file.versions) return extentOfFile(tombstones, list, file);
+  return areWordsForgotten(tombstones, list, file) ? 'copy' : undefined;
+}
+
+/** What may be stored of a list. */
+export interface Permission {
+  /** False where a `delete` rule forbids any copy. */
+  allowed: boolean;
+  /** The keys of the rules that need its project, which is not known yet. */
+  untested: readonly string[];
+  /** Whether what a transcript or a todo file says is forgotten. */
+  forgetsWords(file: FileClues): boolean;
+  /** How far a file that was read from the list is forgotten. */
+  forgetsFile(file: FileCopy): Extent | undefined;
+}
+
+export type MayStore = (list: ListClues) => Permission;

@@ -1,0 +1,39 @@
+import { applyTombstones, listsOwingErasure } from '../../archive/erase/apply-tombstones.ts';
+import { buryFile } from '../../archive/erase/erase.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
+import type { Tombstones } from '../../archive/notes/tombstones.ts';
+import { NO_TOMBSTONES } from '../../archive/notes/tombstones.ts';
+import type { StoredFile } from '../../archive/rows/versions.ts';
+import type { Problem } from '../../model/errors.ts';
+import type { Generation } from '../../model/generation.ts';
+import type { ErasureDecision } from '../../model/plan.ts';
+import { goes } from '../../model/plan.ts';
+import { whyNotErasable } from '../../policy/plan-erasures.ts';
+import type { Context } from '../context.ts';
+
+/**
+ * Erases from the archive what tombstones stand for, and whatever was owed, inside `archive.write`. What is on disk or
+ * pinned stays, and is owed. Each file gets tombstones of its own, since it may have versions that no other archive saw.
+ */
+export function eraseForgotten({ archive, sys }: Context, tombstones: Tombstones): ErasureDecision[] {
+  const pins = pinnedNames(archive);
+  const whyHeld = (generation: Generation, file?: StoredFile) =>
+    whyNotErasable(generation, { pins }, generation.leftAt === undefined && !file?.gone);
+  return applyTombstones(archive, tombstones, { whyHeld }, ({ generation, file, extent }) => {
+    const wasBuriedAndStays = file.erasureOwed && whyHeld(generation, file);
+    if (!wasBuriedAndStays) buryFile(archive, generation, file, extent, { kind: 'asked', upTo: sys.now() });
+  });
+}
+
+/** Erases what stayed only while it was on disk or pinned, and no longer is. Returns what went. `scrub` must follow. */
+export const eraseOwed = (ctx: Context): ErasureDecision[] =>
+  listsOwingErasure(ctx.archive).length > 0
+    ? ctx.archive.write(() => eraseForgotten(ctx, NO_TOMBSTONES)).filter(goes)
+    : [];
+
+/** Where text that was erased still is, and until when. */
+export const erasuresOwed = ({ archive }: Context): Problem[] =>
+  listsOwingErasure(archive).map((subject) => ({
+    subject,
+    message: 'it holds what was forgotten, which a pass erases once it is neither on disk nor pinned',
+  }));
