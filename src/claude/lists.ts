@@ -2,11 +2,11 @@ import type { Stats } from 'node:fs';
 import { ABSENT, codeOf, Failure, ignoringErrors, messageOf } from '../model/errors.ts';
 import type { FileCopy } from '../model/snapshot.ts';
 import type { Entry, Stamped } from '../model/stamp.ts';
-import { MTIME_GRAIN, micros, namesIfUnchanged, stampOf } from '../model/stamp.ts';
+import { MTIME_GRAIN, namesIfUnchanged, stampOf } from '../model/stamp.ts';
 import { taskIdOf } from '../model/task.ts';
 import type { Moment } from '../model/time.ts';
 import { lstatIfPresent, MIB, namesIn, readPlain, statIfPresent, whyNotReadable } from '../system/files.ts';
-import { type Files, moment, type System } from '../system/system.ts';
+import { dirIdOf, type Files, moment, type System } from '../system/system.ts';
 import { type Claude, isListName, LOCK_FILE, LOCK_STALE_MS, listDir, tasksDir, WATERMARK } from './layout.ts';
 
 const MAX_LIST_FILES = 100_000;
@@ -44,10 +44,6 @@ export function listNames(claude: Claude): string[] {
     throw new Failure(`Cannot read ${tasksDir(claude)}: ${messageOf(error)}`);
   }
 }
-
-/** Inodes are reused at once, so the birth time is part of a directory's identity, where the system gives a true one. */
-export const dirIdOf = (sys: System, stats: Stats): string =>
-  `${stats.ino}:${sys.hasBirthTimes() ? micros(stats.birthtimeMs) : ''}`;
 
 /** All that a scan needs of a directory's `lstat`. A `Stats` holds four dates, too much to keep for every list. */
 export interface Dir {

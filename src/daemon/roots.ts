@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { type Claude, tasksDir } from '../claude/layout.ts';
-import { dirIdOf } from '../claude/lists.ts';
 import { ignoringErrors } from '../model/errors.ts';
 import { statIfPresent } from '../system/files.ts';
 import type { WatchFolder } from '../system/one-stream.ts';
+import { dirIdOf } from '../system/system.ts';
 import { Watch } from './watch.ts';
 
 interface Handlers {

@@ -1,6 +1,5 @@
 import { ArchiveFailure, isDamage } from '../archive/db/archive.ts';
 import { recordRun } from '../archive/notes/runs.ts';
-import { scrub } from '../archive/repair/scrub.ts';
 import { type Failure, messageOf, problemWith } from '../model/errors.ts';
 import { eventsIn } from '../model/outcome.ts';
 import type { Plan, TodoDecision } from '../model/plan.ts';
@@ -11,6 +10,7 @@ import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
 import { loggableMessage } from '../system/crash.ts';
+import { finishErasures, listBackups, tendBackups } from './backup/backups.ts';
 import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
 import type { Context, Surroundings } from './context.ts';
@@ -27,7 +27,6 @@ import { pruneNotes } from './retention/prune-notes.ts';
 import { decideOnLists } from './retention/purge.ts';
 import { refreshAll } from './retention/refresh.ts';
 import { readTodoFiles } from './todos/todo-files.ts';
-import { keepBackups, unknownBackups } from './upkeep/backups.ts';
 
 /** All that the policy says is due, as far as it may be done with nobody there to see it. */
 function planPass(ctx: Context, circumstances: Circumstances): Plan {
@@ -101,11 +100,11 @@ export function pass(
         const erasures = invalidConfig ? [] : forbiddenCopies(ctx, rulesOf(ctx));
         return erasures.length > 0 ? eventsIn(await applyPlan(ctx, { ...EMPTY_PLAN, erasures })) : [];
       },
-      owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: scrub(ctx.archive) }),
+      owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: finishErasures(ctx) }),
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
         // An archive that has been replaced may have lost its pins.
-        if (upkeepOnly || unknownBackups(ctx).length > 0) return errorEvents(ctx.crashProblems);
+        if (upkeepOnly || listBackups(ctx).unheld.length > 0) return errorEvents(ctx.crashProblems);
         return eventsIn(await applyPlan(ctx, planPass(ctx, { policy, clock, request: {} })));
       },
       refresh() {
@@ -116,10 +115,7 @@ export function pass(
         if (!clock.jumped) pruneNotes(ctx, clock.now, policy.period.days);
         return [];
       },
-      backup() {
-        keepBackups(ctx);
-        return [];
-      },
+      backup: () => errorEvents(tendBackups(ctx)),
     };
     const events: RunEvent[][] = [];
     for (const [name, step] of Object.entries(steps)) {

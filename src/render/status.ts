@@ -8,7 +8,7 @@ import { entryJson, listTable } from './lists.ts';
 import { protectionJson, protectionLines } from './protection.ts';
 import { savedCounts } from './report/content.ts';
 import { command, heading, type Line, type Screen, styled } from './screen.ts';
-import { backupWords } from './upkeep.ts';
+import { awayLines, backupWords } from './upkeep.ts';
 import { andMore, counted, dateOf, displayPath, periodLine, problemLines, relative, shortName, size } from './words.ts';
 
 const MAX_ROWS = 5;
@@ -126,6 +126,7 @@ export function statusLines(screen: Screen, status: Status): Line[] {
     ...Object.entries(facts).flatMap(([label, value]) => (value ? `${label.padEnd(9)}${value}` : [])),
     ...expiringLines(screen, status),
     ...purgedLines(screen, status),
+    ...awayLines(screen, status.backups),
     ...(status.erasuresOwed.length > 0
       ? ['', heading('Still to be erased'), ...problemLines(status.erasuresOwed)]
       : []),
@@ -138,6 +139,7 @@ export function statusJson(status: Status) {
   return {
     ...protectionJson(protection),
     backups: backups.files.map(({ file, at }) => ({ file, at: iso(at) })),
+    backupsAway: backups.away,
     periodDays: period?.days,
     periodSource: period?.source,
     ...rest,

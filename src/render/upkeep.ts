@@ -1,3 +1,4 @@
+import { groupBy } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
 import type { ErasureDecision } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
@@ -16,7 +17,7 @@ export const repairedLines = (screen: Screen, { sources, setAside, tasks, proble
   ),
   ...(setAside.length > 0
     ? [
-        `${problems.length > 0 ? 'The tasks below are beyond repair. Others' : 'No task is known to be lost. Some'} that are newer than the backup may have gone without a trace.`,
+        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Some'} that are newer than the backup may have gone without a trace.`,
         command('Transcripts may still have them: ', 'taskkeeper recover'),
       ]
     : []),
@@ -64,8 +65,17 @@ export const importJson = ({ erasures, ...counts }: Imported) => ({
   })),
 });
 
-export function backupWords(screen: Screen, { dir, keep, files }: Backups): string {
+export function backupWords(screen: Screen, { keep, files }: Backups): string {
   const [newest] = files;
   if (!newest) return keep > 0 ? 'none yet; the next pass makes one' : 'off';
-  return `${relative(screen, newest.at)}; ${number(files.length)} in ${displayPath(screen, dir)}`;
+  const folders = groupBy(files, ({ file }) => file.slice(0, file.lastIndexOf('/')));
+  const places = [...folders].map(([dir, inDir]) => `${number(inDir.length)} in ${displayPath(screen, dir)}`);
+  return `${relative(screen, newest.at)}; ${places.join(', ')}`;
 }
+
+export const awayLines = (screen: Screen, { away }: Backups): Line[] =>
+  away.flatMap(({ dir, cause, fix }) => [
+    '',
+    [styled('yellow', `The last pass could not reach the backups in ${displayPath(screen, dir)}: ${cause}.`)],
+    command('  If they are gone for good: ', fix),
+  ]);

@@ -1,6 +1,8 @@
+import type { Stats } from 'node:fs';
 import fs from 'node:fs';
 import os from 'node:os';
 import { once } from '../model/collections.ts';
+import { micros } from '../model/stamp.ts';
 import type { Moment } from '../model/time.ts';
 import { forFolderOwner } from './ownership.ts';
 import { type Processes, realProcesses } from './processes.ts';
@@ -75,3 +77,7 @@ export const realSystem: System = {
 };
 
 export const moment = (sys: System): Moment => ({ at: sys.now(), tick: sys.tick() });
+
+/** Inodes are reused at once, so the birth time is part of a directory's identity, where the system gives a true one. */
+export const dirIdOf = (sys: System, stats: Stats): string =>
+  `${stats.ino}:${sys.hasBirthTimes() ? micros(stats.birthtimeMs) : ''}`;

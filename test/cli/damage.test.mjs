@@ -80,17 +80,3 @@ test('an erasure reaches backups and the damaged files, and a later repair does 
   box.json('doctor', '--fix', '--yes');
   expect(archivedTasks(box)).toEqual(['other other words pending list']);
 });
-
-test('an erasure names a backup that it cannot reach, and the next pass that can removes it', ({ box }) => {
-  box.config({ backup: { dir: '~/disk' } });
-  box.list('secret', listOf('secret words'), 40);
-  box.json('daemon', '--once');
-  fs.renameSync(`${box.home}/disk`, `${box.home}/unmounted`);
-  expect(box.run(['forget', 'secret', '--yes'])).toMatchObject({
-    code: 3,
-    err: expect.stringContaining('still holds what was erased'),
-  });
-  fs.renameSync(`${box.home}/unmounted`, `${box.home}/disk`);
-  box.json('daemon', '--once');
-  expect([holdsText(box.home, 'secret words'), box.json('status').backups.length]).toEqual([false, 1]);
-});

@@ -7,9 +7,9 @@ interface Properties {
   createdAt: number;
   /** The name of the machine that last wrote to it. */
   machine: string;
-  /** The backups whose content it holds, oldest first. */
+  /** The backups whose content it holds, each by the time in its name. Release 0.2.0 wrote their paths. */
   backups: string[];
-  /** The backups that an erasure could not reach. */
+  /** The backups that an erasure by release 0.2.0 could not reach. */
   staleBackups: string[];
   clock: ClockRecord;
   /** The Claude directory that it serves, and the home that this was in. */

@@ -8,7 +8,7 @@ import { SQLITE_HEADER } from '../db/data-dir.ts';
 import { checkIntegrity } from '../db/integrity.ts';
 import { APPLICATION_ID } from '../db/schema.ts';
 import { bytesOfFile, bytesWithWal } from '../db/wal.ts';
-import { openPrivateArchive, refuseIfNewer, snapshotOf } from '../open/open.ts';
+import { openArchive, openPrivateArchive, refuseIfNewer, snapshotOf } from '../open/open.ts';
 import type { Casualty } from './salvage.ts';
 import { salvage } from './salvage.ts';
 
@@ -34,11 +34,11 @@ export const withSalvaged = <T>(
   work: (other: OtherArchive) => T,
 ): T | undefined => lend(salvage({ file, home }, withWal ? bytesWithWal(file) : bytesOfFile(file)), work);
 
-function openIfSound(file: string, home: string): Archive | undefined {
+function openIfSound(file: string, open: () => Archive): Archive | undefined {
   let copy: Archive | undefined;
   try {
-    copy = openPrivateArchive({ file, home }, snapshotOf(file));
-    checkIntegrity(copy);
+    copy = fs.statSync(file).size > 0 ? open() : undefined;
+    if (copy) checkIntegrity(copy);
     return copy;
   } catch (error) {
     copy?.close();
@@ -49,7 +49,13 @@ function openIfSound(file: string, home: string): Archive | undefined {
 
 /** Lends `work` an archive of any format, or what can be read of a damaged one. Undefined where the file is neither. */
 export function withOtherArchive<T>(file: string, home: string, work: (other: OtherArchive) => T): T | undefined {
-  const copy = fs.statSync(file).size > 0 ? openIfSound(file, home) : undefined;
+  const copy = openIfSound(file, () => openPrivateArchive({ file, home }, snapshotOf(file)));
+  return copy ? lend({ copy }, work) : withSalvaged(file, home, true, work);
+}
+
+/** As `withOtherArchive`, for `work` that changes nothing: a sound file is read in place, and not held in memory. */
+export function withArchiveToRead<T>(file: string, home: string, work: (other: OtherArchive) => T): T | undefined {
+  const copy = openIfSound(file, () => openArchive({ file, home, write: false }));
   return copy ? lend({ copy }, work) : withSalvaged(file, home, true, work);
 }
 

@@ -30,7 +30,16 @@ const UNREAD = 'unread-';
 const damagedDir = (dataDir: string) => path.join(dataDir, 'damaged');
 
 /** The folders in which damaged archives have been set aside. */
-export const setAsideFolders = (dataDir: string): string[] => filesIn(damagedDir(dataDir), /./);
+const setAsideFolders = (dataDir: string): string[] =>
+  filesIn(damagedDir(dataDir), /^(unread-)?\d{4}-\d\d-\d\dT\d{9}Z$/);
+
+/** Removes the damaged archives that have been set aside, and nothing that somebody has put beside them. */
+export function dropSetAside(dataDir: string): void {
+  for (const folder of setAsideFolders(dataDir)) {
+    for (const part of PARTS) fs.rmSync(archiveFile(folder) + part, { force: true });
+    ignoringErrors(['ENOTEMPTY'], () => fs.rmdirSync(folder));
+  }
+}
 
 /** Those that no repair has finished with. */
 export const unreadFolders = (dataDir: string): string[] =>

@@ -1,53 +1,106 @@
-import fs from 'node:fs';
+// Finishes erasures, in every file of the data directory's own that may still hold their text.
+
 import path from 'node:path';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
+import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
-import { dropPartialBackup } from '../db/backup-file.ts';
-import { property, setProperty } from '../notes/properties.ts';
-import { markScrubbed, pendingTombstones } from '../notes/tombstones.ts';
-import { backupFiles } from './backups.ts';
+import { findForgotten } from '../erase/apply-tombstones.ts';
+import { freshTombstones, markScrubbed, pendingTombstones, tombstonesByHash } from '../notes/tombstones.ts';
+import { otherOwnersBackups, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
+import type { BackupRecord, BackupSettings } from './backup-record.ts';
+import { backupsIn, innerBackups, migrationBackups, saveBackupRecord } from './backup-record.ts';
+import { backUpInDataDir } from './backups.ts';
 import { eraseFromBackup } from './erase-from-backup.ts';
-import { setAsideFolders } from './rescue.ts';
+import { withOtherArchive } from './other-archive.ts';
+import { dropSetAside } from './rescue.ts';
 
-/** Returns the backups that cannot be reached now, as on a disk that is not mounted. */
-function eraseFromBackups(archive: Archive): Problem[] {
-  const unreached = backupFiles(archive).flatMap((backup) => {
+const stillHolds = (subject: string, cause: string): Problem => ({
+  subject,
+  message: `it still holds what was erased (${cause}). The first pass that can reach it erases that.`,
+});
+
+/** What is owed to the folders on record. */
+export const erasuresOwedToBackups = ({ folders }: BackupRecord): Problem[] =>
+  folders.flatMap(({ dir, names, owed, away }) =>
+    owed && names.length > 0 ? stillHolds(dir, away ?? 'it could not be rewritten') : [],
+  );
+
+function eraseFromEach(archive: Archive, files: readonly string[]): Problem[] {
+  return files.flatMap((file) => {
     try {
-      fs.readdirSync(path.dirname(backup));
-      dropPartialBackup(backup);
-      if (fs.existsSync(backup)) eraseFromBackup(archive, backup);
+      eraseFromBackup(archive, file);
       return [];
     } catch (error) {
-      const message = `this backup still holds what was erased (${messageOf(error)}). The first pass that can reach it removes it.`;
-      return { subject: backup, message };
+      if (isBug(error)) throw error;
+      return stillHolds(file, messageOf(error));
     }
   });
-  const stale = unique(
-    property(archive, 'staleBackups') ?? [],
-    unreached.map(({ subject }) => subject),
+}
+
+/** Makes the erasures that are owed to the folders that can be reached. */
+export function eraseFromFolders(archive: Archive, record: BackupRecord): Problem[] {
+  return reachableFolders(record).flatMap((folder) => {
+    // An archive that has lost the tombstones gets them back in a repair.
+    if (!folder.owed || tombstonesByHash(archive, folder.owed).length === 0) return [];
+    const problems = eraseFromEach(archive, backupsIn(folder));
+    if (problems.length === 0) folder.owed = undefined;
+    saveBackupRecord(archive, record);
+    return problems;
+  });
+}
+
+/** Names the backups of other owners that hold what has just been erased on request. They are not ours to change. */
+function findInOthersBackups(archive: Archive, record: BackupRecord, settings: BackupSettings): Problem[] {
+  const dirs = unique(
+    record.folders.map(({ dir }) => dir),
+    [outerBackupDir(archive, settings) ?? []].flat(),
   );
-  if (unreached.length > 0) setProperty(archive, 'staleBackups', stale);
-  return unreached;
+  const holdsErased = (file: string) =>
+    withOtherArchive(file, archive.home, ({ copy }) => findForgotten(copy, freshTombstones(archive)).length > 0);
+  const ifReadable = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      if (isBug(error)) throw error;
+      return undefined;
+    }
+  };
+  return dirs
+    .flatMap((dir) => ifReadable(() => otherOwnersBackups(dir, record.owner)) ?? [])
+    .filter((file) => ifReadable(() => holdsErased(file)))
+    .map((subject) => ({
+      subject,
+      message:
+        'this backup holds what was erased, and belongs to another data directory. Forget it there too, or remove the file.',
+    }));
 }
 
 /**
- * Finishes every erasure, also of a run that was cut short: in the backups, and by rewriting the file and emptying the
- * WAL. Deleted rows would otherwise linger in free pages, in the gaps of pages that were rebalanced, and in old frames.
+ * Finishes every erasure, also of a run that was cut short: in the backups, and by rewriting the archive's file and
+ * emptying its WAL. Deleted rows would otherwise linger in the gaps of pages that were rebalanced, and in old frames.
  */
-export function scrub(archive: Archive): Problem[] {
+export function scrub(archive: Archive, settings: BackupSettings, now: number): Problem[] {
   const pending = pendingTombstones(archive);
   if (pending.length === 0) return [];
-  const problems = eraseFromBackups(archive);
-  // Nothing can be erased from a damaged archive either, and a repair has taken all that it could from these.
-  for (const folder of setAsideFolders(path.dirname(archive.file))) fs.rmSync(folder, { recursive: true });
+  const record = visitBackupFolders(archive, settings);
+  for (const folder of record.folders) folder.owed = pending[0]?.hash;
+  if (record.folders.length > 0) saveBackupRecord(archive, record);
+  const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
+  const outside = eraseFromFolders(archive, record);
+  const away = erasuresOwedToBackups({ ...record, folders: record.folders.filter((folder) => folder.away) });
+  const others = pending.some(({ kind }) => kind === 'asked') ? findInOthersBackups(archive, record, settings) : [];
+  // The tombstones that an absent folder is waiting for must outlive the archive.
+  if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);
+  // Nothing can be erased from a damaged archive, and a repair has taken all that it could from these.
+  dropSetAside(path.dirname(archive.file));
   archive.run('VACUUM');
   if (!archive.emptyWal()) {
     throw new Failure(
       `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
     );
   }
-  markScrubbed(archive, pending);
-  return problems;
+  if (inDataDir.length === 0) markScrubbed(archive, pending);
+  return [...inDataDir, ...outside, ...away, ...others];
 }

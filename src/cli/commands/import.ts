@@ -1,4 +1,4 @@
-import { unknownBackups } from '../../jobs/upkeep/backups.ts';
+import { listBackups } from '../../jobs/backup/backups.ts';
 import { archiveAt, importArchive, planImport } from '../../jobs/upkeep/import.ts';
 import { addsOrErases, importJson, importLines } from '../../render/upkeep.ts';
 import type { Define } from '../cli.ts';
@@ -20,7 +20,7 @@ export const define: Define = (command, cli) => {
       await propose(cli, flags, {
         plan: (screen) => (plan ? importLines(screen, plan, false) : []),
         nothingToDo:
-          plan && !addsOrErases(plan) && unknownBackups(ctx).length === 0
+          plan && !addsOrErases(plan) && !listBackups(ctx).unheld.includes(file)
             ? 'The archive has all of it already.'
             : undefined,
         question: 'Import?',

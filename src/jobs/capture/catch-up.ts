@@ -1,7 +1,7 @@
 import { needsScrub } from '../../archive/notes/tombstones.ts';
-import { scrub } from '../../archive/repair/scrub.ts';
 import type { Captured } from '../../model/capture.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
+import { finishErasures } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
 import { noticePurges } from '../erasure/claude-purge.ts';
 import { forbiddenCopies, passVettedCopies } from '../erasure/forbidden-copies.ts';
@@ -27,7 +27,7 @@ export async function eraseForbiddenCopies(ctx: Context): Promise<number> {
   const erasures = forbiddenCopies(ctx, rulesOf(ctx));
   if (erasures.length > 0)
     return (await carryOut(ctx, 'forget', { ...EMPTY_PLAN, erasures })).erasures.filter(goes).length;
-  if (needsScrub(ctx.archive)) await throughGate(ctx, ({ archive }) => scrub(archive));
+  if (needsScrub(ctx.archive)) await throughGate(ctx, finishErasures);
   return 0;
 }
 

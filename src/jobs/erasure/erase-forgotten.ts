@@ -31,8 +31,8 @@ export const eraseOwed = (ctx: Context): ErasureDecision[] =>
     ? ctx.archive.write(() => eraseForgotten(ctx, NO_TOMBSTONES)).filter(goes)
     : [];
 
-/** Where text that was erased still is, and until when. */
-export const erasuresOwed = ({ archive }: Context): Problem[] =>
+/** The lists in which forgotten text still is, and until when. */
+export const erasuresOwedToLists = ({ archive }: Context): Problem[] =>
   listsOwingErasure(archive).map((subject) => ({
     subject,
     message: 'it holds what was forgotten, which a pass erases once it is neither on disk nor pinned',

@@ -4,7 +4,9 @@ import type { Finding } from '../../model/finding.ts';
 import { finding, type Words } from '../../model/finding.ts';
 import type { Protection, Weakness } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
+import { shellCommand } from '../../model/shell.ts';
 import { pluginDir } from '../../service/plugin.ts';
+import { listBackups } from '../backup/backups.ts';
 import type { Context, Surroundings } from '../context.ts';
 import { Catalog } from '../inventory/catalog.ts';
 import { openArchiveOf } from '../open-archive.ts';
@@ -55,6 +57,19 @@ function checkMachinery(ctx: Context, { state, daemon }: Protection): Finding[] 
       ctx.sys.platform === 'darwin' ? RESTART_DAEMON : 'sudo sysctl fs.inotify.max_user_watches=524288',
     ];
     findings.push(finding('warning', 'watches', 'daemon', ...words));
+  }
+  const { away, shared } = listBackups(ctx);
+  for (const { dir, cause, fix } of away) {
+    const consequence =
+      'Backups go to the data directory until it is back. If it is gone for good, the fix gives it up.';
+    findings.push(
+      finding('warning', 'backups-away', dir, `the last pass could not reach it: ${cause}`, consequence, fix),
+    );
+  }
+  for (const { dir, others } of shared) {
+    const problem = `it holds ${count(others, 'backup')} of other data directories`;
+    const consequence = 'They are never changed, removed or used in a repair. "taskkeeper import FILE" takes one in.';
+    findings.push(finding('note', 'backups-shared', dir, problem, consequence, shellCommand('ls', '-l', dir)));
   }
   if (hasInterruptedWork(ctx)) {
     const words: Words = [

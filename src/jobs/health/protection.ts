@@ -10,6 +10,7 @@ import { someOf } from '../../model/numbers.ts';
 import type { Run } from '../../model/run.ts';
 import { editCommand, shellCommand } from '../../model/shell.ts';
 import { DAY, HOUR } from '../../model/time.ts';
+import { listBackups } from '../backup/backups.ts';
 import type { Context, Surroundings } from '../context.ts';
 import type { Evidence } from '../inventory/evidence.ts';
 import { readEvidence } from '../inventory/evidence.ts';
@@ -17,7 +18,6 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { inventoryOf } from '../inventory/inventory.ts';
 import { openArchiveOf } from '../open-archive.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
-import { unknownBackups } from '../upkeep/backups.ts';
 import { checkCapturers, RESTART_DAEMON } from './capturers.ts';
 import { listsBehind } from './keeping-up.ts';
 
@@ -43,7 +43,7 @@ function checkWritable({ paths: { dataDir } }: Surroundings): Weakness[] {
 function checkArchive(ctx: Context, thorough: boolean): Weakness[] {
   refuseIfRescuing(ctx.paths.dataDir);
   if (thorough) checkIntegrity(ctx.archive, true);
-  const [unknown] = unknownBackups(ctx);
+  const [unknown] = listBackups(ctx).unheld;
   return unknown
     ? [
         {

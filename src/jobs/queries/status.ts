@@ -5,16 +5,16 @@ import type { InspectedList } from '../../model/list.ts';
 import type { Expiring, Status } from '../../model/status.ts';
 import { WEEK } from '../../model/time.ts';
 import { forgetTime } from '../../policy/plan-erasures.ts';
+import { listBackups } from '../backup/backups.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { newlyPurged } from '../erasure/claude-purge.ts';
-import { erasuresOwed } from '../erasure/erase-forgotten.ts';
+import { erasuresOwedToLists } from '../erasure/erase-forgotten.ts';
 import { troubledProfiles } from '../health/other-profiles.ts';
 import { checkProtection } from '../health/protection.ts';
 import { Catalog } from '../inventory/catalog.ts';
 import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 import { todoFileNames } from '../todos/todo-files.ts';
-import { listBackups } from '../upkeep/backups.ts';
 import { Fates } from './fates.ts';
 import { expiringEntryOf, mostPressingFirst } from './list.ts';
 
@@ -41,13 +41,14 @@ export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fa
     expiring.push(...due.map((list) => expiringEntryOf(list, catalog, fates)));
   }
   const clock = readClock(ctx);
+  const backups = listBackups(ctx);
   const purged = [...purgedByClaude(archive), ...generationsById(archive, newlyPurged(ctx))];
   return {
     claudeDir: ctx.claudeDir,
     protection: checkProtection(ctx, { suspects, evidence: catalog.evidence }),
     troubledProfiles: troubledProfiles(ctx),
-    backups: listBackups(ctx),
-    erasuresOwed: erasuresOwed(ctx),
+    backups,
+    erasuresOwed: [...erasuresOwedToLists(ctx), ...backups.owed],
     period: invalid ? undefined : policy.period,
     settingsError: invalid?.message,
     lists,

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expectDirectory } from '../../archive/capture/record.ts';
 import { isListName, listDir, WATERMARK } from '../../claude/layout.ts';
-import { dirIdOf, scanAt } from '../../claude/lists.ts';
+import { scanAt } from '../../claude/lists.ts';
 import { underLock } from '../../claude/locks.ts';
 import { readList } from '../../claude/snapshot.ts';
 import { makeStagingFolder, moveIntoTasks } from '../../claude/staging.ts';
@@ -11,6 +11,7 @@ import { NEW_FILE_MODE } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Files } from '../../system/system.ts';
+import { dirIdOf } from '../../system/system.ts';
 import type { GatedContext } from '../retention/gate.ts';
 
 export type NewFile = Pick<FileCopy, 'name' | 'content' | 'mode'>;

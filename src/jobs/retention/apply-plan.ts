@@ -1,8 +1,8 @@
 import { recordRun } from '../../archive/notes/runs.ts';
-import { scrub } from '../../archive/repair/scrub.ts';
 import { eventsIn } from '../../model/outcome.ts';
 import type { Outcome, Plan } from '../../model/plan.ts';
 import { keepDependents } from '../../policy/safeguards.ts';
+import { finishErasures } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
 import { applyErasures } from '../erasure/apply-erasures.ts';
 import { convertTodoFiles } from '../todos/migrate.ts';
@@ -18,7 +18,7 @@ export async function applyPlan(ctx: GatedContext, plan: Plan): Promise<Outcome>
   const afterLists = keepDependents({ ...plan, lists: removed.lists });
   const erasures = applyErasures(ctx, afterLists);
   const todoFiles = await removeTodoFiles(ctx, converted);
-  const unscrubbed = scrub(ctx.archive);
+  const unscrubbed = finishErasures(ctx);
   return {
     ...afterLists,
     erasures,

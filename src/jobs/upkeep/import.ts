@@ -6,10 +6,11 @@ import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
+import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import { noteCoveredBackups } from '../../archive/repair/backups.ts';
 import { refuseUnlessArchive, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { hasMadeUpFor } from '../../archive/repair/salvage.ts';
-import { scrub } from '../../archive/repair/scrub.ts';
 import { realPath } from '../../config/paths.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -20,13 +21,13 @@ import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
 import { statIfPresent } from '../../system/files.ts';
+import { backupSettings, finishErasures, listBackups } from '../backup/backups.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { eraseForgotten } from '../erasure/erase-forgotten.ts';
 import { mayStore } from '../erasure/may-store.ts';
 import { throughGate } from '../retention/gate.ts';
-import { acknowledgeBackup } from './backups.ts';
 
 /** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
 function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | undefined {
@@ -103,8 +104,9 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
   return throughGate(ungated, async (ctx) => {
     await capture(ctx);
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
-    acknowledgeBackup(ctx, file);
-    imported.problems.push(...scrub(ctx.archive));
+    imported.problems.push(...finishErasures(ctx));
+    if (listBackups(ctx).unheld.length > 0)
+      noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
     await capture(ctx);
     recordRun(ctx.archive, {
       job: 'import',

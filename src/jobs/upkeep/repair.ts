@@ -1,35 +1,52 @@
 import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/archive.ts';
-import { ownBackupDir } from '../../archive/db/backup-file.ts';
-import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
+import { archiveFile } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
-import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
+import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import type { BackupRecord } from '../../archive/repair/backup-record.ts';
+import {
+  backupsIn,
+  dailyBackups,
+  migrationBackups,
+  readBackupRecord,
+  setHeld,
+} from '../../archive/repair/backup-record.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
 import { withOtherArchive, withSalvaged } from '../../archive/repair/other-archive.ts';
 import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders } from '../../archive/repair/rescue.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { dropFoundStrays } from '../../archive/repair/salvage.ts';
+import { eraseFromFolders } from '../../archive/repair/scrub.ts';
 import type { Problem } from '../../model/errors.ts';
+import { Failure, messageOf } from '../../model/errors.ts';
+import { EMPTY_PLAN } from '../../model/plan.ts';
 import { errorEvents } from '../../model/run.ts';
+import { shellCommand } from '../../model/shell.ts';
 import type { Repaired } from '../../model/upkeep.ts';
+import { isBug } from '../../system/crash.ts';
 import { statIfPresent } from '../../system/files.ts';
+import { backupSettings, finishErasures } from '../backup/backups.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context, Surroundings } from '../context.ts';
+import { applyErasures } from '../erasure/apply-erasures.ts';
 import { eraseForgotten } from '../erasure/erase-forgotten.ts';
+import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { mayStore } from '../erasure/may-store.ts';
 import { takeRemoverLock } from '../retention/gate.ts';
-import { acknowledgeBackup, listBackups } from './backups.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
 import { casualtyProblems } from './import.ts';
 
 /** Gathers into one archive all that the remains of a damaged one hold. */
 class Rebuilder {
   readonly sources: string[] = [];
   readonly #ctx: Context;
+  readonly #taken: string[] = [];
+  readonly #unreached: Problem[] = [];
   #casualties: Casualty[] = [];
 
   constructor(ctx: Context) {
@@ -74,14 +91,25 @@ class Rebuilder {
     return isThere && withOtherArchive(file, this.#ctx.paths.home, (other) => this.#take(file, other)) === true;
   }
 
-  /** The newest good one, and what can be read of those after it. */
-  addBackups(): void {
-    const { archive, paths } = this.#ctx;
-    const stale = property(archive, 'staleBackups') ?? [];
-    const daily = listBackups(this.#ctx).files.map(({ file }) => file);
-    const fromMigrations = filesIn(ownBackupDir(paths.dataDir), /^format-\d+\.db$/);
-    [...daily, ...fromMigrations].some((file) => !stale.includes(file) && this.add(file));
-    if (daily[0]) acknowledgeBackup(this.#ctx, daily[0]);
+  /** Takes in every daily backup that can be reached and, unless one of them is whole, the copy from before a migration. */
+  addBackups({ folders }: BackupRecord): void {
+    const { archive, sys } = this.#ctx;
+    const wereWhole = dailyBackups(archive, folders, sys.now()).map((file) => {
+      try {
+        const away = folders.find((folder) => backupsIn(folder).includes(file))?.away;
+        if (away) throw new Failure(away);
+        const isWhole = this.add(file);
+        this.#taken.push(file);
+        return isWhole;
+      } catch (error) {
+        if (isBug(error)) throw error;
+        const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: ${shellCommand('taskkeeper', 'import', file)}`;
+        this.#unreached.push({ subject: file, message });
+        return false;
+      }
+    });
+    if (!wereWhole.includes(true)) migrationBackups(archive).some((file) => this.add(file));
+    setHeld(archive, this.#taken, true);
   }
 
   /** Returns what is beyond repair. */
@@ -92,7 +120,7 @@ class Rebuilder {
       dropFoundStrays(archive);
       eraseForgotten(this.#ctx, askedTombstones(archive));
     });
-    return casualtyProblems(archive, this.#casualties);
+    return [...casualtyProblems(archive, this.#casualties), ...this.#unreached];
   }
 }
 
@@ -150,14 +178,19 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     const rebuilder = new Rebuilder({ ...surroundings, archive });
     for (const folder of unreadFolders(dataDir)) rebuilder.addDamaged(archiveFile(folder));
     const damaged = rebuilder.sources.length;
-    rebuilder.addBackups();
+    const record = visitBackupFolders(archive, backupSettings(surroundings));
+    rebuilder.addBackups(record);
     const setAsideIn = unreadFolders(dataDir).map(markRead);
     takeOverRescue(surroundings, rebuilder);
     const problems = await rebuilder.finish();
+    const ctx = { ...surroundings, archive, crashProblems: [] };
+    // What was copied while the records of projects could not be read may be forbidden.
+    applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
+    problems.push(...finishErasures(ctx), ...eraseFromFolders(archive, readBackupRecord(archive, backupSettings(ctx))));
     recordRun(archive, { job: 'repair', at: surroundings.sys.now(), copied: 0, events: errorEvents(problems) });
     return {
       sources: rebuilder.sources.slice(damaged),
-      setAside: setAsideIn,
+      setAside: setAsideIn.filter((folder) => statIfPresent(surroundings.sys.fs, folder)),
       tasks: archiveTotals(archive).tasks,
       problems,
     };
@@ -174,7 +207,7 @@ export async function rebuildPrivately(surroundings: Surroundings): Promise<{ ct
   const ctx = { ...surroundings, archive: openPrivateArchive({ file, home }) };
   const rebuilder = new Rebuilder(ctx);
   for (const folder of [...unreadFolders(dataDir), dataDir]) rebuilder.addDamaged(archiveFile(folder));
-  rebuilder.addBackups();
+  rebuilder.addBackups(readBackupRecord(ctx.archive, backupSettings(ctx)));
   rebuilder.add(rescueFile(dataDir));
   const damage = {
     subject: file,

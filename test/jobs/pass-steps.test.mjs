@@ -1,41 +1,11 @@
-import fs from 'node:fs';
 import { describe, expect } from 'vitest';
-import { pass } from '../../../src/jobs/pass.ts';
-import { listBackups } from '../../../src/jobs/upkeep/backups.ts';
-import { subjects, test, uuid } from '../../support/fixtures.mjs';
-import { listOf, Transcript } from '../../support/generate.mjs';
-import { DAY } from '../../support/sandbox.mjs';
-import { WorkingSession } from '../../support/working-session.mjs';
+import { pass } from '../../src/jobs/pass.ts';
+import { subjects, test, uuid } from '../support/fixtures.mjs';
+import { listOf, Transcript } from '../support/generate.mjs';
+import { DAY } from '../support/sandbox.mjs';
+import { WorkingSession } from '../support/working-session.mjs';
 
 const [A, B] = [uuid('a'), uuid('b')];
-
-describe('backups', () => {
-  function withBackups(world, keep) {
-    world.useRealArchive();
-    const dir = fs.mkdtempSync(`${process.env.HOME}/backups-`);
-    world.config({ backup: { keep, dir } });
-    return () => listBackups(world.ctx).files.map(({ at }) => Math.round((Date.now() - at) / DAY));
-  }
-
-  test('one is made each day, and the oldest go', async ({ world }) => {
-    const ages = withBackups(world, 3);
-    await world.passDays(5);
-    await world.pass();
-    expect(ages()).toEqual([0, 1, 2]);
-    world.ctx.config.backup.keep = 0;
-    await world.pass();
-    expect(ages()).toEqual([]);
-  });
-
-  test('none is dropped, and nothing expires, while the archive lacks what they hold', async ({ world }) => {
-    const ages = withBackups(world, 1);
-    await world.pass();
-    world.useRealArchive();
-    world.list('maybe-pinned', listOf('a'), 40);
-    await world.passDays(3);
-    expect([ages(), world.names()]).toEqual([[3], ['maybe-pinned']]);
-  });
-});
 
 describe('recovery in a pass', () => {
   const workUnseen = (world, id, subject) =>

@@ -1,0 +1,118 @@
+// Visits the folders outside the data directory that hold its backups. Only a pass, or a command that needs a backup, does.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { codeOf } from '../../model/errors.ts';
+import { isBug } from '../../system/crash.ts';
+import { forFolderOwner } from '../../system/ownership.ts';
+import type { Archive } from '../db/archive.ts';
+import { dropPartialBackup, PARTIAL } from '../db/backup-file.ts';
+import { filesIn } from '../db/data-dir.ts';
+import { property } from '../notes/properties.ts';
+import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
+import {
+  backupName,
+  innerBackupDir,
+  innerBackups,
+  markerName,
+  ownerInName,
+  readBackupRecord,
+  saveBackupRecord,
+  timeOfBackup,
+} from './backup-record.ts';
+
+/** Where a folder cannot be resolved, it is no other folder. */
+function resolved(dir: string): string {
+  try {
+    return fs.realpathSync.native(dir);
+  } catch {
+    return dir;
+  }
+}
+
+export const isSameFolder = (one: string, other: string): boolean => one === other || resolved(one) === resolved(other);
+
+/** Makes a folder this owner's to back up to. */
+export function markFolder(dir: string, owner: string): void {
+  const marker = path.join(dir, markerName(owner));
+  forFolderOwner(marker, () => {
+    fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+    fs.writeFileSync(marker, 'taskkeeper backs up to this folder only while this file is in it.\n', { mode: 0o600 });
+  });
+}
+
+/** Gives the backups that release 0.2.0 made of this archive the owner's name. */
+function adoptEarlierBackups(
+  archive: Archive,
+  { dir, names }: BackupFolder,
+  owner: string,
+  settings: BackupSettings,
+): void {
+  const goesByTagAlone = settings.hasMachineId && !property(archive, 'backups')?.length;
+  for (const name of fs.readdirSync(dir)) {
+    if (ownerInName(name) === settings.earlierTag && (goesByTagAlone || names.includes(name)))
+      fs.renameSync(path.join(dir, name), path.join(dir, backupName(timeOfBackup(name), owner)));
+  }
+}
+
+function visit(archive: Archive, folder: BackupFolder, owner: string, settings: BackupSettings): BackupFolder {
+  const { dir } = folder;
+  try {
+    adoptEarlierBackups(archive, folder, owner, settings);
+    const entries = fs.readdirSync(dir).sort();
+    const names = entries.filter((name) => ownerInName(name) === owner);
+    const others = entries.filter(ownerInName).length - names.length;
+    if (!entries.includes(markerName(owner))) {
+      if (names.length === 0) return { ...folder, others, away: `it lacks the file ${markerName(owner)}` };
+      markFolder(dir, owner);
+    }
+    for (const whole of entries.map((name) => name.replace(/\.partial$/, '')))
+      if (ownerInName(whole) === owner) dropPartialBackup(path.join(dir, whole));
+    return { dir, names, others, owed: names.length > 0 ? folder.owed : undefined };
+  } catch (error) {
+    if (isBug(error)) throw error;
+    return { ...folder, away: codeOf(error) === 'ENOENT' ? 'it is not there' : codeOf(error) };
+  }
+}
+
+/** The folder that backups are to go to, where that is outside the data directory. */
+export const outerBackupDir = (archive: Archive, { dir }: BackupSettings): string | undefined =>
+  dir === undefined || isSameFolder(dir, innerBackupDir(archive)) ? undefined : dir;
+
+/** Looks into every folder on record and the one in the config, and brings the record up to date. */
+export function visitBackupFolders(archive: Archive, settings: BackupSettings): BackupRecord {
+  const record = readBackupRecord(archive, settings);
+  const { owner } = record;
+  const wanted = outerBackupDir(archive, settings);
+  const recorded = record.folders.map((folder) =>
+    wanted && isSameFolder(folder.dir, wanted) ? { ...folder, dir: wanted } : folder,
+  );
+  // Adopted backups bear the owner's name from here on.
+  if (wanted || recorded.length > 0) saveBackupRecord(archive, record);
+  const visited = recorded.map((folder) => visit(archive, folder, owner, settings));
+  // The folder in the config may be one on record, after a move or under another spelling.
+  const unrecorded =
+    wanted &&
+    !recorded.some(({ dir }) => dir === wanted) &&
+    visit(archive, { dir: wanted, names: [] }, owner, settings);
+  if (unrecorded && !unrecorded.away) {
+    const isElsewhere = ({ away, names }: BackupFolder) =>
+      away && names.some((name) => unrecorded.names.includes(name));
+    const owed = visited.find((folder) => folder.owed)?.owed;
+    record.folders = [...visited.filter((folder) => !isElsewhere(folder)), { ...unrecorded, owed }];
+  } else record.folders = visited;
+
+  const isGivenUp = ({ dir, names }: BackupFolder) => dir !== wanted && names.length === 0;
+  for (const { dir, away } of record.folders.filter(isGivenUp)) if (!away) fs.rmSync(path.join(dir, markerName(owner)));
+  record.folders = record.folders.filter((folder) => !isGivenUp(folder));
+  for (const partial of innerBackups(archive, PARTIAL)) dropPartialBackup(partial.slice(0, -PARTIAL.length));
+  if (wanted || recorded.length > 0) saveBackupRecord(archive, record);
+  return record;
+}
+
+export const reachableFolders = ({ folders }: BackupRecord): BackupFolder[] => folders.filter(({ away }) => !away);
+
+/** The backups of other data directories in a folder. */
+export function otherOwnersBackups(dir: string, owner: string): string[] {
+  return filesIn(dir, /\.db$/).filter((file) => ![undefined, owner].includes(ownerInName(path.basename(file))));
+}

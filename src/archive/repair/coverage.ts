@@ -1,0 +1,33 @@
+// Whether an archive or a backup holds all that another backup does, by content.
+
+import { once } from '../../model/collections.ts';
+import type { Archive } from '../db/archive.ts';
+import { findForgotten } from '../erase/apply-tombstones.ts';
+import { isBookkeeping } from '../notes/forgotten.ts';
+import { allMarks, markOn } from '../notes/marks.ts';
+import type { Tombstones } from '../notes/tombstones.ts';
+import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
+import { holdsVersion } from '../rows/versions.ts';
+import { withArchiveToRead } from './other-archive.ts';
+
+function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
+  const forgotten = once(() => new Set(findForgotten(backup, erased).map(({ file }) => file.id)));
+  const holdsFilesOf = ([listId, list]: [number, string]) =>
+    backup
+      .all<{ id: number; name: string; content: Buffer }>(
+        'SELECT files.id, name, content FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
+        listId,
+      )
+      .every((version) => isBookkeeping(version) || holdsVersion(holder, list, version) || forgotten().has(version.id));
+  return (
+    allMarks(backup).every(
+      ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
+    ) &&
+    allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
+    backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)
+  );
+}
+
+/** Whether `holder` has every version, pin and request to erase that can be read in a backup, less what `archive` has erased. */
+export const covers = (holder: Archive, backupFile: string, archive: Archive): boolean =>
+  withArchiveToRead(backupFile, archive.home, ({ copy }) => holdsAllIn(holder, copy, everyTombstone(archive))) ?? true;

@@ -1,0 +1,60 @@
+import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import type { BackupSettings } from '../../archive/repair/backup-record.ts';
+import {
+  dailyBackups,
+  markerName,
+  readBackupRecord,
+  timeOfBackup,
+  unheldAmong,
+} from '../../archive/repair/backup-record.ts';
+import { keepBackups } from '../../archive/repair/backups.ts';
+import { eraseFromFolders, erasuresOwedToBackups, scrub } from '../../archive/repair/scrub.ts';
+import { absolute } from '../../config/paths.ts';
+import type { Problem } from '../../model/errors.ts';
+import { shellCommand } from '../../model/shell.ts';
+import type { Backups } from '../../model/upkeep.ts';
+import { shortHash } from '../../system/digest.ts';
+import type { Context, Surroundings } from '../context.ts';
+import type { GatedContext } from '../retention/gate.ts';
+
+export function backupSettings({ config, paths, sys }: Surroundings): BackupSettings {
+  const { dir, keep } = config.backup;
+  const { machineId = '' } = sys.processes.space();
+  return {
+    dir: dir === undefined ? undefined : absolute(dir, paths.home),
+    keep,
+    earlierTag: shortHash(`${machineId} ${paths.dataDir}`),
+    hasMachineId: machineId !== '',
+  };
+}
+
+/** The backups, as the record has them. It touches no folder outside the data directory. */
+export function listBackups(ctx: Context): Backups {
+  const { archive, sys } = ctx;
+  const settings = backupSettings(ctx);
+  const record = readBackupRecord(archive, settings);
+  const files = dailyBackups(archive, record.folders, sys.now());
+  return {
+    keep: settings.keep,
+    files: files.map((file) => ({ file, at: timeOfBackup(file) })),
+    unheld: unheldAmong(archive, files),
+    away: record.folders.flatMap(({ dir, away }) => {
+      const fix = `${shellCommand('mkdir', '-p', dir)} && ${shellCommand('touch', `${dir}/${markerName(record.owner)}`)}`;
+      return away ? { dir, cause: away, fix } : [];
+    }),
+    shared: record.folders.flatMap(({ dir, others }) => (others ? { dir, others } : [])),
+    owed: erasuresOwedToBackups(record),
+  };
+}
+
+/** A pass's last step: makes the erasures that are owed to backups, then the day's backup, and drops old ones. */
+export function tendBackups(ctx: GatedContext): Problem[] {
+  const settings = backupSettings(ctx);
+  const record = visitBackupFolders(ctx.archive, settings);
+  const problems = eraseFromFolders(ctx.archive, record);
+  keepBackups(ctx.archive, record, settings, ctx.sys.now());
+  return problems;
+}
+
+/** Finishes every erasure that has been begun. Returns where erased text still is. */
+export const finishErasures = (ctx: GatedContext): Problem[] => scrub(ctx.archive, backupSettings(ctx), ctx.sys.now());
