@@ -18,6 +18,8 @@ export default {
     'src/jobs/todos/{remove-todo-files,migrate}.ts',
     'src/jobs/pass.ts',
     'src/archive/{erase,merge,repair}/*.ts',
+    'src/archive/{notes/{forgotten,tombstones,marks},rows/{merge-file,identity},db/{wal,backup-file}}.ts',
+    'src/jobs/{backup,upkeep}/*.ts',
     'src/claude/staging.ts',
   ],
   testRunner: 'vitest',

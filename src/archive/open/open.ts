@@ -33,6 +33,9 @@ function versionOf(db: Database.Database, file: string): number {
   return version;
 }
 
+const headerOfFormat = (format: number) =>
+  `PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${format};`;
+
 /** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */
 function upgrade(db: Database.Database, archive: Archive, withBackup: boolean): void {
   archive.write(() => {
@@ -41,7 +44,7 @@ function upgrade(db: Database.Database, archive: Archive, withBackup: boolean): 
     if (withBackup && version > 0 && version < MIGRATIONS.length)
       backUp(archive.file, `${ownBackupDir(path.dirname(archive.file))}/format-${version}.db`);
     for (const step of version === 0 ? [NEW_ARCHIVE] : MIGRATIONS.slice(version)) db.exec(step);
-    db.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}`);
+    db.exec(headerOfFormat(MIGRATIONS.length));
     if (version > 0 && version < MIGRATIONS.length) upgradeRows(archive, Date.now());
   });
 }
@@ -55,6 +58,8 @@ export interface OpenOptions {
   waitMs?: number | undefined;
 }
 
+export type ArchiveName = Pick<OpenOptions, 'file' | 'home'>;
+
 /** Where a file's header says whether it uses a WAL, which a database in memory cannot. */
 const [WAL_FLAGS_START, WAL_FLAGS_END] = [18, 20];
 
@@ -67,10 +72,7 @@ function openInMemory(bytes: Buffer): Database.Database {
 }
 
 /** A private archive of the current format, from the bytes of one of any format, or empty. `file` is what messages call it. */
-export function openPrivateArchive(
-  { file, home }: Pick<OpenOptions, 'file' | 'home'>,
-  bytes: Buffer = Buffer.alloc(0),
-): Archive {
+export function openPrivateArchive({ file, home }: ArchiveName, bytes: Buffer = Buffer.alloc(0)): Archive {
   let db: Database.Database | undefined;
   try {
     db = openInMemory(bytes);
@@ -81,6 +83,12 @@ export function openPrivateArchive(
     db?.close();
     throw error instanceof Failure ? error : new ArchiveFailure(file, error);
   }
+}
+
+/** The empty tables of a format, in memory, for salvage to fill. */
+export function emptyArchiveOfFormat({ file, home }: ArchiveName, format: number): Archive {
+  const tables = format === MIGRATIONS.length ? NEW_ARCHIVE : MIGRATIONS.slice(0, format).join('');
+  return new Archive(new (loadDriver())(':memory:').exec(tables + headerOfFormat(format)), file, home, true);
 }
 
 /** NFS, SMB, CIFS, SMB2 and 9P, as Linux numbers them. A WAL needs all its users on one machine. */

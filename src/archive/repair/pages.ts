@@ -1,11 +1,9 @@
 // Reads rows straight from the pages of a SQLite file, as https://www.sqlite.org/fileformat.html lays them out. SQLite
 // itself reaches a page only through those above it, so one bad page can hide thousands of good ones.
 
-/** Every archive has SQLite's default. */
-const PAGE = 4096;
+import { PAGE } from '../db/wal.ts';
+
 const FILE_HEADER = 100;
-const WAL_HEADER = 32;
-const FRAME_HEADER = 24;
 const [INDEX_BRANCH, INDEX_LEAF, TABLE_LEAF] = [2, 10, 13];
 const INTEGER_SIZES = [0, 1, 2, 3, 4, 6];
 
@@ -16,8 +14,6 @@ export interface RawRow {
   rowid: number | undefined;
   cells: Cell[];
 }
-
-type Page = [number: number, bytes: Buffer];
 
 /** Reads one variable-length integer after another. */
 function varints(bytes: Buffer, start: number) {
@@ -85,7 +81,7 @@ const unlessGarbled = <T>(read: () => T): T | undefined => {
   }
 };
 
-/** The pages that the file has given up. They still hold the rows that were deleted from them. */
+/** The pages that the file has given up. They may still hold the rows that were deleted from them. */
 function freePages(file: Buffer): Set<number> {
   const free = new Set<number>();
   unlessGarbled(() => {
@@ -104,24 +100,18 @@ function freePages(file: Buffer): Set<number> {
   return free;
 }
 
-function pagesOf(file: Buffer, wal: Buffer): Page[] {
-  const pages: Page[] = [];
+function pagesInUse(file: Buffer): Map<number, Buffer> {
+  const pages = new Map<number, Buffer>();
   const free = freePages(file);
   for (let number = 1; (number - 1) * PAGE < file.length; number++) {
-    if (!free.has(number)) pages.push([number, file.subarray((number - 1) * PAGE, number * PAGE)]);
+    if (!free.has(number)) pages.set(number, file.subarray((number - 1) * PAGE, number * PAGE));
   }
-  // Frames with another salt are left from before the last checkpoint.
-  const salt = wal.subarray(16, 24);
-  for (let at = WAL_HEADER; wal.length > at && salt.equals(wal.subarray(at + 8, at + 16)); at += FRAME_HEADER + PAGE) {
-    pages.push([wal.readUInt32BE(at), wal.subarray(at + FRAME_HEADER, at + FRAME_HEADER + PAGE)]);
-  }
-  return pages.filter(([, bytes]) => bytes.some(Boolean));
+  return pages;
 }
 
-/** Every row that can be read, those of later writes last. */
-export function* readableRows(file: Buffer, wal: Buffer): Generator<RawRow> {
-  const pages = pagesOf(file, wal);
-  const latest = new Map(pages);
+/** Every row that can be read in the bytes of a database. */
+export function* readableRows(file: Buffer): Generator<RawRow> {
+  const pages = pagesInUse(file);
   for (const [number, page] of pages) {
     const start = number === 1 ? FILE_HEADER : 0;
     const kind = page[start] ?? 0;
@@ -129,7 +119,7 @@ export function* readableRows(file: Buffer, wal: Buffer): Generator<RawRow> {
     const pointers = start + (kind === INDEX_BRANCH ? 12 : 8);
     const count = Math.min(unlessGarbled(() => page.readUInt16BE(start + 3)) ?? 0, PAGE / 4);
     for (let index = 0; index < count; index++) {
-      const row = unlessGarbled(() => rowAt(page, kind, page.readUInt16BE(pointers + 2 * index), latest));
+      const row = unlessGarbled(() => rowAt(page, kind, page.readUInt16BE(pointers + 2 * index), pages));
       if (row) yield row;
     }
   }

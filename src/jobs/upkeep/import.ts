@@ -10,7 +10,7 @@ import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import { noteCoveredBackups } from '../../archive/repair/backups.ts';
 import { refuseUnlessArchive, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
-import { hasMadeUpFor } from '../../archive/repair/salvage.ts';
+import { holdsLostState } from '../../archive/repair/salvage.ts';
 import { realPath } from '../../config/paths.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -38,7 +38,7 @@ function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | unde
 }
 
 export const casualtyProblems = (archive: Archive, casualties: readonly Casualty[]): Problem[] => {
-  const lost = casualties.filter((one) => !hasMadeUpFor(archive, one));
+  const lost = casualties.filter((one) => !holdsLostState(archive, one));
   return [...groupBy(lost, ({ list }) => list)].map(([subject, tasks]) => ({
     subject,
     message: `the last state of ${hashes(unique(tasks.map(({ file }) => taskIdOf(file) ?? file)))} cannot be read`,

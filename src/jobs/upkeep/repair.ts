@@ -4,7 +4,7 @@ import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { askedTombstones } from '../../archive/notes/tombstones.ts';
+import { askedTombstones, markScrubbed, needsScrub, pendingTombstones } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
@@ -117,7 +117,10 @@ class Rebuilder {
     const { archive } = this.#ctx;
     await capture(this.#ctx);
     archive.write(() => {
+      const hadErasuresToFinish = needsScrub(archive);
       dropFoundStrays(archive);
+      // A stray's text is in its own list, so dropping the stray is no reason to remove the damaged files.
+      if (!hadErasuresToFinish) markScrubbed(archive, pendingTombstones(archive));
       eraseForgotten(this.#ctx, askedTombstones(archive));
     });
     return [...casualtyProblems(archive, this.#casualties), ...this.#unreached];
