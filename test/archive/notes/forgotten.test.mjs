@@ -1,0 +1,110 @@
+import { expect, test } from 'vitest';
+import { bury, cluesOfVersions, forgottenExtent } from '../../../src/archive/notes/forgotten.ts';
+import { addTombstone, askedTombstones, everyTombstone } from '../../../src/archive/notes/tombstones.ts';
+import { A, B, DAY, file, newArchive, SECOND, T, version } from '../archives.mjs';
+
+const list = (name, more) => ({ name, projects: [], sessions: [], ...more });
+const read = (...versions) => cluesOfVersions(versions);
+const words = (more) => ({ id: '1', subjects: ['secret'], madeAt: T, ...more });
+const SPAN = { since: T - DAY, until: T + DAY };
+const SECRET = { ...read(version(1, 'secret')), uid: 'copy', identity: 'first' };
+const REWRITTEN = version(1, { subject: 'secret', status: 'completed' });
+const [WORK, BARE] = [list('work', { sessions: [A], dirId: 'dir' }), list('work')];
+const TODOS = list(A, { source: 'todos' });
+
+function buried(from, burial, clues = SECRET) {
+  const archive = newArchive();
+  bury(archive, from, clues, { kind: 'asked', extent: 'copy', span: SPAN, ...burial });
+  return archive;
+}
+
+test.for([
+  ['its very version', BARE, read(version(1, 'secret', T + 999)), 'task', 'copy'],
+  ['its version among others', BARE, read(version(1, 'draft'), version(1, 'secret')), 'task', 'copy'],
+  ['its bytes, written at another time', BARE, read(version(1, 'secret', T + SECOND))],
+  ['its version in a list of another name', list('other'), read(version(1, 'secret'))],
+  ['its bytes under another id', BARE, read({ ...version(1, 'secret'), name: '2.json' })],
+  ['that copy, reworded', BARE, { ...read(version(1, 'new')), uid: 'copy', identity: 'first' }, 'task', 'copy'],
+  ['another copy', list('other'), { ...read(version(5, 'new')), uid: 'next', identity: 'first' }, 'task'],
+  [
+    'the original, under a new identity',
+    list('other'),
+    { ...read(version(5, 'new')), uid: 'first', identity: 'x' },
+    'task',
+  ],
+  ['its id and subject in the same directory', list('work', { dirId: 'dir' }), read(REWRITTEN), 'copy', 'copy'],
+  ['its id and subject in another directory', list('work', { dirId: 'other' }), read(REWRITTEN)],
+  ['its id and subject in a list of its session', list(A), read(REWRITTEN), 'copy', 'copy'],
+  [
+    'its id and subject in a list that its session shared',
+    list('other', { sessions: [A] }),
+    read(REWRITTEN),
+    'copy',
+    'copy',
+  ],
+  ['its id and subject in a list that only has the name', BARE, read(REWRITTEN)],
+  ['its id and subject, made later', WORK, read({ ...REWRITTEN, mtime: T + 2 * DAY })],
+  ['its id and subject, changed later', WORK, read(REWRITTEN, version(1, 'new', T + 2 * DAY)), 'copy', 'copy'],
+  ['its subject under another id', WORK, read(version(2, 'secret'))],
+])('a file that holds %s is forgotten only as far as it is the erased one', ([, where, clues, byTask, byCopy]) => {
+  const extents = ['task', 'copy'].map((extent) =>
+    forgottenExtent(askedTombstones(buried(WORK, { extent })), where, clues),
+  );
+  expect(extents).toEqual([byTask, byCopy]);
+});
+
+test.for([
+  ['in its list', WORK, BARE, words(), true],
+  ['in its session', WORK, list(A), words(), true],
+  ['in a list that its session shared', WORK, list('other', { sessions: [A] }), words(), true],
+  ['at another time', WORK, BARE, words({ madeAt: T + 2 * DAY }), false],
+  ['under another id', WORK, BARE, words({ id: '2' }), false],
+  ['made by another session', WORK, list(B, { unplaced: true }), words(), false],
+  ['only seen by another session', WORK, list(B), words({ seenOnly: true }), true],
+  ['made by a session that may have used a list of unknown sessions', BARE, list(B, { unplaced: true }), words(), true],
+  ['made in another named list, where its sessions are unknown', BARE, list('other'), words(), true],
+  ['made by a session with a list of its own', BARE, list(B), words(), false],
+  ["made elsewhere, where the list was a session's own", list(A), list(B, { unplaced: true }), words(), false],
+  ['of a todo, at any time and under any id', TODOS, list(A), words({ id: undefined, madeAt: 5 }), true],
+  ["of a todo, in another session's list", TODOS, list(B), words({ seenOnly: true }), false],
+])('the words of an erased task, %s', ([, from, where, clues, isForgotten]) => {
+  expect(forgottenExtent(everyTombstone(buried(from)), where, clues)).toBe(isForgotten ? 'copy' : undefined);
+});
+
+test.for([
+  ['its list', { list: 'work' }, BARE, words(), 'copy'],
+  ['its list, where their time is unknown', { list: 'work' }, BARE, words({ madeAt: undefined })],
+  ['a folder above its project', { project: '/code' }, list(A, { projects: ['/code/app'] }), words(), 'copy'],
+  ['the root', { project: '/' }, list(A, { projects: ['/code/app'] }), words(), 'copy'],
+  ['its worktree', { project: '/tree' }, list(A, { worktrees: ['/tree'] }), words(), 'copy'],
+  ['a project that only starts alike', { project: '/code/app' }, list(A, { projects: ['/code/apple'] }), words()],
+  ['the root, where it has no project', { project: '/' }, list(A), words()],
+  ['its list, where they are in a file that was read', { list: 'work' }, BARE, read(REWRITTEN)],
+])('words under a tombstone for %s', ([, key, where, clues, extent]) => {
+  const archive = newArchive();
+  addTombstone(archive, key, 'local', SPAN);
+  expect(forgottenExtent(everyTombstone(archive), where, clues)).toBe(extent);
+});
+
+test('in the very generation that was erased, an id and a subject are enough', () => {
+  const archive = buried(WORK);
+  addTombstone(archive, { uid: 'erased' }, 'asked');
+  const extentIn = (uid) => forgottenExtent(askedTombstones(archive), list('work', { uid }), read(REWRITTEN));
+  expect([extentIn('erased'), extentIn('other')]).toEqual(['copy', undefined]);
+});
+
+test.for([
+  ['no copy stays', {}, ['copy', 'copy']],
+  ['a copy stays in another list', { staysIn: ['other'] }, ['copy', undefined]],
+  ['a copy stays under the same name', { staysIn: ['work'] }, [undefined, undefined]],
+  ['only its versions go', { span: undefined }, ['copy', undefined]],
+])('where %s, what travels of its version and of its words spares that', ([, burial, extents]) => {
+  const asked = askedTombstones(buried(WORK, burial));
+  expect([SECRET, read(REWRITTEN)].map((clues) => forgottenExtent(asked, WORK, clues))).toEqual(extents);
+});
+
+test('a file that is no task is known by its name, bytes and time', () => {
+  const asked = askedTombstones(buried(WORK, {}, read(file('notes', 'text'))));
+  const extents = ['notes', 'other'].map((name) => forgottenExtent(asked, WORK, read(file(name, 'text'))));
+  expect([extents, asked.concern([A]), asked.concern([B])]).toEqual([['copy', undefined], true, false]);
+});

@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import Database from 'better-sqlite3';
+import { expect, test } from 'vitest';
+import { needsScrub } from '../../../src/archive/notes/tombstones.ts';
+import { finishErasures } from '../../../src/jobs/backup/backups.ts';
+import { closedLater, contentsOfFile, eraseList, scratch } from '../../archive/archives.mjs';
+import { holdsText, readTree, writeTree } from '../../support/sandbox.mjs';
+import { DataDir, unmount } from './data-dir.mjs';
+
+const DAMAGED = 'damaged/2030-01-01T000000000Z/archive.db';
+
+test('erased text is in no file of the data directory or backup.dir, and the rest is in every backup', () => {
+  const [data, dir] = [new DataDir(), scratch()];
+  data.pass();
+  data.config.backup.dir = dir;
+  data.pass();
+  data.archive.run('VACUUM INTO ?', `${data.inner}/format-12.db`);
+  writeTree(data.paths.dataDir, { [DAMAGED]: 'secret' });
+  // As an earlier connection may have left it.
+  data.archive.get('PRAGMA secure_delete = OFF');
+  expect([data.forget(), needsScrub(data.archive), data.status().owed]).toEqual([[], false, []]);
+  expect([data.paths.dataDir, dir].map((folder) => holdsText(folder, 'secret'))).toEqual([false, false]);
+  expect(data.status().files.map(({ file }) => contentsOfFile(file))).toEqual([['other: kept'], ['other: kept']]);
+});
+
+test('with nothing to erase, a damaged archive that was set aside stays', () => {
+  const data = new DataDir();
+  writeTree(data.paths.dataDir, { [DAMAGED]: 'bytes' });
+  expect([finishErasures(data), fs.existsSync(`${data.paths.dataDir}/${DAMAGED}`)]).toEqual([[], true]);
+});
+
+test.for([
+  ['where it was', (_, remount) => remount()],
+  ['under another name', (data) => Object.assign(data.config.backup, { dir: `${data.config.backup.dir}.away` })],
+])('an erasure is owed to a folder that is away, and is made when that is back %s', ([, bringBack]) => {
+  const dir = scratch();
+  const data = new DataDir({ dir, keep: 3 });
+  data.pass();
+  const remount = unmount(dir);
+  expect([data.forget(), data.days(), data.status().owed.length]).toEqual([[dir], [1], 1]);
+  bringBack(data, remount);
+  expect([data.pass(0), holdsText(data.config.backup.dir, 'secret'), data.status().owed]).toEqual([[], false, []]);
+});
+
+test('an erasure stays owed while the archive has lost its tombstones', () => {
+  const dir = scratch();
+  const data = new DataDir({ dir });
+  data.pass();
+  const remount = unmount(dir);
+  data.config.backup.keep = 0;
+  expect([data.forget(), data.days()]).toEqual([[dir], []]);
+  data.archive.run('DELETE FROM tombstones');
+  remount();
+  data.pass(0);
+  expect([data.days(dir), data.status().owed]).toMatchObject([[1], [{ subject: dir }]]);
+});
+
+test.for(['the data directory', 'backup.dir'])(
+  'a backup in %s that cannot be rewritten is named, and tried again',
+  (place) => {
+    const data = new DataDir({ dir: place === 'backup.dir' ? scratch() : undefined });
+    data.pass();
+    const [{ file }] = data.status().files;
+    const bytes = fs.readFileSync(file);
+    fs.writeFileSync(file, Buffer.from(bytes).fill(9, 63, 64));
+    expect(data.forget()).toEqual([file]);
+    fs.writeFileSync(file, bytes);
+    expect([finishErasures(data), data.pass(0), contentsOfFile(file)]).toEqual([[], [], ['other: kept']]);
+  },
+);
+
+test.for([
+  ['on request is named', 'asked', true],
+  ['by expiry is not named', 'local', false],
+])("another owner's backup is never changed, and one with what was erased %s", ([, kind, isNamed]) => {
+  const dir = scratch();
+  const data = new DataDir({ dir });
+  const holder = data.plant(dir, 'aaaaaaaaaaaa');
+  const clean = new DataDir();
+  eraseList(clean.archive, 'work');
+  clean.plant(dir, 'bbbbbbbbbbbb');
+  fs.mkdirSync(holder.replace('aaaaaaaaaaaa', 'cccccccccccc'));
+  fs.copyFileSync(holder, `${dir}/export.db`);
+  const before = readTree(dir);
+  expect([data.forget(kind), readTree(dir)]).toEqual([isNamed ? [holder] : [], before]);
+});
+
+test('an erasure fails while a reader keeps its text in the WAL, and the next one finishes it', () => {
+  const data = new DataDir();
+  const reader = closedLater(new Database(data.archive.file));
+  reader.exec('BEGIN; SELECT * FROM lists');
+  expect(() => data.forget()).toThrow('another program is reading it');
+  reader.exec('COMMIT');
+  expect([finishErasures(data), holdsText(data.paths.dataDir, 'secret')]).toEqual([[], false]);
+});
