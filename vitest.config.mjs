@@ -22,7 +22,11 @@ export default defineConfig({
     // Many tests wait on a clock, and not on a core.
     maxWorkers: 3,
     projects: [
-      suite('quick', ['config', 'policy', 'archive', 'jobs', 'render', 'daemon', 'cli', 'reliability', 'repository'], 2),
+      suite(
+        'quick',
+        ['config', 'policy', 'archive', 'jobs', 'render', 'daemon', 'cli', 'reliability', 'repository'],
+        2,
+      ),
       suite('soak', ['reliability', 'soak'], 30),
       suite('client', ['client'], 5, { globalSetup: ['test/client/install.mjs'] }),
       suite('systemd', ['systemd'], 5),

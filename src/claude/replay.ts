@@ -45,6 +45,8 @@ function repaired(raw: Input) {
 class Replay {
   /** A list that was removed starts again from id 1, so one name can have had several lives. */
   readonly lives: Life[] = [new Map()];
+  /** The life that each event was part of. */
+  readonly lifeOf = new Map<TaskEvent, Life>();
   /** The ids that these events show to be there, and did not create, each with when it was first needed. */
   readonly foreignIds = new Map<string, number>();
   /** Every update that succeeded, also of tasks that these events did not create. */
@@ -167,7 +169,10 @@ class Replay {
 
 export function replay(events: readonly TaskEvent[]): Replay {
   const list = new Replay();
-  for (const event of events.toSorted((a, b) => a.at - b.at)) list.apply(event);
+  for (const event of events.toSorted((a, b) => a.at - b.at)) {
+    list.apply(event);
+    list.lifeOf.set(event, list.lives.at(-1) as Life);
+  }
   return list;
 }
 

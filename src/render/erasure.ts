@@ -130,7 +130,7 @@ function adviceOn({ generation, task, reason }: ErasureDecision): Line[] {
 
 export function forgottenLines(plan: Plan, outcome: Outcome): Line[] {
   const advice = outcome.erasures.flatMap(adviceOn);
-  const erased = outcome.erasures.some(goes) || !plan.erasures.some(goes);
+  const nothing = `Nothing was erased.${plan.erasedProject ? " recover and migrate will leave out the project's past tasks." : ''}`;
   const done = `Erased${advice.length > 0 ? ' in part' : ''}. recover and migrate will not bring it back. Claude Code's own transcripts are untouched.`;
-  return [erased ? done : 'Nothing was erased.', ...notErasedLines(plan, outcome), ...advice];
+  return [outcome.erasures.some(goes) ? done : nothing, ...notErasedLines(plan, outcome), ...advice];
 }

@@ -1,4 +1,5 @@
 // Earlier releases, built from git, leave archives, backups and running daemons for this build to deal with.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -51,6 +52,21 @@ test.for(Object.keys(releases))(
 
 describe('after 0.1.0', () => {
   const withRelease = releases['0.1.0'];
+
+  test('what it forgot is kept out of an import of an older export', async ({ box }) => {
+    for (const name of ['named', SESSION]) box.list(name, listOf('secret words', 'harmless'), 40);
+    await withRelease(box, () => {
+      box.json('purge', '--yes');
+      box.json('export', '--format', 'sqlite', '--to', 'before.db');
+      box.json('forget', 'named', '--yes');
+      box.json('forget', SESSION, '--task', '1', '--yes');
+    });
+    box.json('import', 'before.db', '--yes');
+    expect([archivedTasks(box), holdsText(box.data, 'secret words')]).toEqual([
+      [`${SESSION} harmless pending list`],
+      false,
+    ]);
+  });
 
   test('a pass that it ran can be undone', async ({ box }) => {
     box.list('work', listOf('Design it', 'Ship it'), 40);
@@ -134,6 +150,25 @@ describe('after 0.2.0', () => {
     box.json('import', await withRelease(other, () => exportTo(box, other)), '--yes');
     expect(archivedTasks(box)).toEqual(['mixed harmless pending list']);
     expect(holdsText(box.data, 'secret of')).toBe(false);
+  });
+
+  test('what it expired after a "claude purge" elsewhere stays here', async ({ box }) => {
+    const other = otherMachine(box);
+    box.list(SESSION, listOf('Ship it'), 40);
+    copyLists(box, other);
+    box.json('purge', '--yes');
+    other.config({ archive: { forgetPurgedAfterDays: 0 } });
+    await withRelease(other, () => {
+      other.json('archive');
+      other.write({
+        [`state/deleted-transcripts/${createHash('sha256').update(`${SESSION}.jsonl`).digest('hex')}`]: '',
+      });
+      new Simulator(other.tasks).sweep(SESSION);
+      for (const _ of ['notices', 'forgets']) other.json('daemon', '--once');
+    });
+    expect(archivedTasks(other)).toEqual([]);
+    box.json('import', other.data, '--yes');
+    expect(archivedTasks(box)).toEqual([`${SESSION} Ship it pending list`]);
   });
 
   test('what it forgot on request here is kept out of an import', async ({ box }) => {

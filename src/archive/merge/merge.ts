@@ -6,7 +6,7 @@ import { taskIdOf } from '../../model/task.ts';
 import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
-import { pinnedNames } from '../notes/marks.ts';
+import { dropUnpinning, pinnedNames } from '../notes/marks.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
@@ -100,6 +100,7 @@ function mergeList(
   const permission = options.mayStore?.({ ...placed, name });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
+    if (twin) setOriginOfRow(archive, twin, { ...origin, title: twin.title ?? undefined });
     return;
   }
   const list = twin ?? addList(archive, theirs, options);
@@ -122,6 +123,14 @@ function mergeList(
   }
 }
 
+/** Whether each archive's machine has had a list of a name, and those are not one list. */
+function areNamesakes(archive: Archive, other: Archive, name: string, twins: ReadonlyMap<number, number>): boolean {
+  const ownIn = (holder: Archive) =>
+    holder.column<number>('SELECT id FROM lists WHERE name = ? AND machine IS NULL', name);
+  const [ours, theirs] = [ownIn(archive), ownIn(other)];
+  return ours.length > 0 && theirs.length > 0 && !theirs.some((id) => ours.includes(twins.get(id) ?? -1));
+}
+
 /** Runs inside a transaction. */
 export function merge(archive: Archive, other: Archive, options: MergeOptions): Merged {
   const merged: Merged = { lists: 0, known: 0, tasks: 0, versions: 0, forbidden: 0, notes: 0, unpinned: [] };
@@ -130,6 +139,7 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
   other.write(() => {
     for (const name of other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)')) {
       const twins = findTwins(archive, other, name);
+      if (!options.repairing && areNamesakes(archive, other, name, twins)) dropUnpinning(other, name);
       for (const { id } of rowsOf(other, name).reverse())
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }

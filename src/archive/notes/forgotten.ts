@@ -125,7 +125,8 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
     ...hashes.map((version) => ({ version, takes: 'list' as const })),
     ...wordKeys(list, places, file),
   ];
-  return ofCopy.some(has) ? 'copy' : undefined;
+  const isFromFormat1 = (subject: string) => tombstones.hasFromFormat1(list.name, subject, file.madeAt);
+  return ofCopy.some(has) || file.subjects.some(isFromFormat1) ? 'copy' : undefined;
 }
 
 const foldersAbove = (project: string) =>

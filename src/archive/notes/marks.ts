@@ -39,6 +39,10 @@ export const markOn = (archive: Archive, kind: Mark['kind'], subject: string): M
 export const pinnedNames = (archive: Archive): Set<string> =>
   new Set(archive.column<string>("SELECT subject FROM marks WHERE kind = 'pin' AND value IS NOT NULL"));
 
+export function dropUnpinning(archive: Archive, name: string): void {
+  archive.run("DELETE FROM marks WHERE kind = 'pin' AND subject = ? AND value IS NULL", name);
+}
+
 export function setPinned(archive: Archive, name: string, pinned: boolean, at: number): void {
   setMark(archive, { kind: 'pin', subject: name, value: pinned ? 'pinned' : null, at });
 }

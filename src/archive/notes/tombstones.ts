@@ -1,5 +1,6 @@
 // The table of tombstones: hashes of what was erased. `forgotten.ts` says which of them stand for a task.
 
+import { kindOf } from '../../model/list-name.ts';
 import { fromHome } from '../../model/project.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { Archive } from '../db/archive.ts';
@@ -66,6 +67,13 @@ export function addTombstone(archive: Archive, key: TombstoneKey, kind: Tombston
   archive.run(INSERT, { hash: hashOf(archive, key), kind, ...span, pending: 1 });
 }
 
+/** Adds a tombstone that stands for nothing, and returns its hash. An archive that has it has all that were written before it. */
+export function addErasureId(archive: Archive): string {
+  const hash = archive.newUid();
+  archive.run(INSERT, { hash, kind: 'local', ...FOR_EVER, pending: 0 });
+  return hash;
+}
+
 /** Takes in a tombstone from elsewhere. Says whether it was news. */
 export const mergeTombstone = (archive: Archive, tombstone: Tombstone): boolean =>
   archive.call(`${INSERT} WHERE excluded.until > until`, (statement) => statement.run(tombstone)).changes > 0;
@@ -99,17 +107,26 @@ export interface Tombstones {
   has(key: TombstoneKey, madeAt?: number): boolean;
   /** False where none of them can stand for a file of a list with these names. */
   concern(names: readonly string[]): boolean;
+  /** Format 1 knew a task only by its list's name and its subject. */
+  hasFromFormat1(list: string, subject: string, madeAt: number | undefined): boolean;
 }
 
-export const NO_TOMBSTONES: Tombstones = { has: () => false, concern: () => false };
+export const NO_TOMBSTONES: Tombstones = { has: () => false, concern: () => false, hasFromFormat1: () => false };
 
-function tombstonesWhere(archive: Archive, counts: (tombstone: Tombstone) => boolean): Tombstones {
-  const has: Tombstones['has'] = (key, madeAt) =>
-    tombstonesFor(archive, key).some(
-      (tombstone) =>
-        counts(tombstone) && (madeAt === undefined || (tombstone.since <= madeAt && madeAt <= tombstone.until)),
-    );
-  return { has, concern: (names) => names.some((erasedFrom) => has({ erasedFrom })) };
+const holdsAt = ({ since, until }: TimeSpan, madeAt: number | undefined) =>
+  madeAt === undefined || (since <= madeAt && madeAt <= until);
+
+/** A name that somebody chose is not enough to erase a task by. `byAnyName` is for leaving one out. */
+function tombstonesWhere(archive: Archive, counts: (tombstone: Tombstone) => boolean, byAnyName = false): Tombstones {
+  const holding = (key: TombstoneKey, madeAt?: number) =>
+    tombstonesFor(archive, key).filter((one) => counts(one) && holdsAt(one, madeAt));
+  return {
+    has: (key, madeAt) => holding(key, madeAt).length > 0,
+    concern: (names) => names.some((erasedFrom) => holding({ erasedFrom }).length > 0),
+    hasFromFormat1: (list, subject, madeAt) =>
+      (byAnyName || kindOf(list) !== 'named') &&
+      holding({ list, subject }, madeAt).some(({ kind, until }) => kind === 'earlier' && until < FOR_EVER.until),
+  };
 }
 
 /** For the archive's own backups, and for what transcripts and todo files would bring back. */
@@ -122,7 +139,10 @@ export const askedTombstones = (archive: Archive): Tombstones =>
 /** What an import leaves out. That loses nothing, so every `earlier` tombstone counts. */
 export function tombstonesAgainstImports(archive: Archive): Tombstones {
   const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind = 'earlier'") !== undefined;
-  return { ...askedTombstones(archive), ...(hasEarlier && { concern: () => true }) };
+  return {
+    ...tombstonesWhere(archive, ({ kind }) => kind !== 'local', true),
+    ...(hasEarlier && { concern: () => true }),
+  };
 }
 
 /** What has just been erased on request. */

@@ -120,6 +120,8 @@ export const recordsNamed = (archive: Archive, names: readonly string[]) =>
   select(archive, `name ${AMONG}`, [JSON.stringify(names)]);
 export const recordsOf = (archive: Archive, name: string) => select(archive, 'name = ?', [name]);
 export const namedRecords = (archive: Archive) => select(archive, "kind = 'named' AND arrived_at IS NOT NULL");
+/** Those that were assigned to a project, or that a rule forbids copying. */
+export const placedRecords = (archive: Archive) => select(archive, "withheld OR origin_details ->> 'assignedAt'");
 export const generationsById = (archive: Archive, ids: Iterable<number>) =>
   select(archive, `id ${AMONG}`, [JSON.stringify([...ids])]);
 export const purgedByClaude = (archive: Archive) => select(archive, "left_by = 'claude-purge'");

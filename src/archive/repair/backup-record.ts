@@ -12,7 +12,7 @@ import type { Archive } from '../db/archive.ts';
 import { ownBackupDir } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
 import { property, setProperty } from '../notes/properties.ts';
-import { allTombstones } from '../notes/tombstones.ts';
+import { allTombstones, tombstonesByHash } from '../notes/tombstones.ts';
 
 export interface BackupSettings {
   /** Unset for the folder in the data directory. */
@@ -32,7 +32,7 @@ export interface BackupFolder {
   others?: number;
   /** Why it could not be reached. */
   away?: string | undefined;
-  /** Set while an erasure has yet to reach it: the hash of one of that erasure's tombstones. */
+  /** Set while an erasure has yet to reach it: that erasure's id among the tombstones. */
   owed?: string | undefined;
 }
 
@@ -42,6 +42,8 @@ export interface BackupRecord {
   /** The identity of the data directory. A copy has another, and so is a new owner. */
   directory: string;
   folders: BackupFolder[];
+  /** The id of the last erasure that a person asked for. An archive that lacks it is older than they are. */
+  lastErasure?: string | undefined;
 }
 
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
@@ -116,8 +118,12 @@ export function dailyBackups(archive: Archive, folders: readonly BackupFolder[],
   return [...innerBackups(archive), ...folders.flatMap(backupsIn)].sort((a, b) => order(b) - order(a));
 }
 
+export const predatesLastErasure = (archive: Archive, { lastErasure }: BackupRecord): boolean =>
+  lastErasure !== undefined && tombstonesByHash(archive, lastErasure).length === 0;
+
 /** Those of some backups of which the archive is not known to hold everything, as after it was removed or replaced. */
-export function unheldAmong(archive: Archive, files: readonly string[]): string[] {
+export function unheldAmong(archive: Archive, record: BackupRecord, files: readonly string[]): string[] {
+  if (predatesLastErasure(archive, record)) return [...files];
   const held = new Set(property(archive, 'backups')?.map(timeOfBackup));
   return files.filter((file) => !held.has(timeOfBackup(file)));
 }

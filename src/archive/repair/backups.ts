@@ -12,6 +12,7 @@ import {
   dailyBackups,
   innerBackupDir,
   innerBackups,
+  predatesLastErasure,
   saveBackupRecord,
   setHeld,
   timeOfBackup,
@@ -57,7 +58,12 @@ function backUpOutside(archive: Archive, record: BackupRecord, dir: string, now:
 
 /** Notes that the archive holds what its backups do, where their content shows that. */
 export function noteCoveredBackups(archive: Archive, record: BackupRecord, now: number): void {
-  const unheld = unheldAmong(archive, dailyBackups(archive, reachableFolders(record), now));
+  if (predatesLastErasure(archive, record)) {
+    setHeld(archive, dailyBackups(archive, record.folders, now), false);
+    record.lastErasure = undefined;
+    saveBackupRecord(archive, record);
+  }
+  const unheld = unheldAmong(archive, record, dailyBackups(archive, reachableFolders(record), now));
   setHeld(
     archive,
     unheld.filter((file) => covers(archive, file, archive)),
@@ -68,7 +74,7 @@ export function noteCoveredBackups(archive: Archive, record: BackupRecord, now: 
 /** Drops those beyond the newest `keep` that the newest covers. With none to keep, the archive itself must cover them. */
 function dropOldBackups(archive: Archive, record: BackupRecord, keep: number, now: number): void {
   const files = dailyBackups(archive, reachableFolders(record), now);
-  const unheld = unheldAmong(archive, files);
+  const unheld = unheldAmong(archive, record, files);
   const old = files.slice(keep).filter((file) => !unheld.includes(file));
   if (old.length === 0) return;
   const coveredBy = (holder: Archive) => old.filter((file) => covers(holder, file, archive));

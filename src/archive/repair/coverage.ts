@@ -1,12 +1,14 @@
 // Whether an archive or a backup holds all that another backup does, by content.
 
 import { once } from '../../model/collections.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { Archive } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, markOn } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
+import { placedRecords, recordsOf } from '../read/generations.ts';
 import { holdsVersion } from '../rows/versions.ts';
 import { withArchiveToRead } from './other-archive.ts';
 
@@ -19,7 +21,15 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
         listId,
       )
       .every((version) => isBookkeeping(version) || holdsVersion(holder, list, version) || forgotten().has(version.id));
+  // A `delete` rule may rest on a project that nothing else shows any more.
+  const holdsProjectOf = ({ name, uid, copied, projects, assignedAt = 0 }: Generation) =>
+    (copied && !assignedAt) ||
+    erased.has({ uid }) ||
+    recordsOf(holder, name).some(
+      (own) => (own.assignedAt ?? 0) >= assignedAt && own.projects.length >= Math.min(1, projects.length),
+    );
   return (
+    placedRecords(backup).every(holdsProjectOf) &&
     allMarks(backup).every(
       ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
     ) &&
@@ -28,6 +38,6 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
   );
 }
 
-/** Whether `holder` has every version, pin and request to erase that can be read in a backup, less what `archive` has erased. */
+/** Whether `holder` has every version, pin, assignment and request to erase that can be read in a backup, less what `archive` has erased. */
 export const covers = (holder: Archive, backupFile: string, archive: Archive): boolean =>
   withArchiveToRead(backupFile, archive.home, ({ copy }) => holdsAllIn(holder, copy, everyTombstone(archive))) ?? true;

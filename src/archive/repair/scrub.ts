@@ -7,10 +7,23 @@ import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
-import { freshTombstones, markScrubbed, pendingTombstones, tombstonesByHash } from '../notes/tombstones.ts';
+import {
+  addErasureId,
+  freshTombstones,
+  markScrubbed,
+  pendingTombstones,
+  tombstonesByHash,
+} from '../notes/tombstones.ts';
 import { otherOwnersBackups, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
 import type { BackupRecord, BackupSettings } from './backup-record.ts';
-import { backupsIn, innerBackups, migrationBackups, saveBackupRecord } from './backup-record.ts';
+import {
+  backupsIn,
+  dailyBackups,
+  innerBackups,
+  migrationBackups,
+  predatesLastErasure,
+  saveBackupRecord,
+} from './backup-record.ts';
 import { backUpInDataDir } from './backups.ts';
 import { eraseFromBackup } from './erase-from-backup.ts';
 import { withOtherArchive } from './other-archive.ts';
@@ -85,12 +98,16 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   const pending = pendingTombstones(archive);
   if (pending.length === 0) return [];
   const record = visitBackupFolders(archive, settings);
-  for (const folder of record.folders) folder.owed = pending[0]?.hash;
-  if (record.folders.length > 0) saveBackupRecord(archive, record);
+  const erasure = addErasureId(archive);
+  for (const folder of record.folders) folder.owed = erasure;
+  const asked = pending.find(({ kind }) => kind === 'asked');
+  if (asked && !predatesLastErasure(archive, record)) record.lastErasure = erasure;
+  if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0)
+    saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
   const outside = eraseFromFolders(archive, record);
   const away = erasuresOwedToBackups({ ...record, folders: record.folders.filter((folder) => folder.away) });
-  const others = pending.some(({ kind }) => kind === 'asked') ? findInOthersBackups(archive, record, settings) : [];
+  const others = asked ? findInOthersBackups(archive, record, settings) : [];
   // The tombstones that an absent folder is waiting for must outlive the archive.
   if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);
   // Nothing can be erased from a damaged archive, and a repair has taken all that it could from these.

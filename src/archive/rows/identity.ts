@@ -23,6 +23,13 @@ export function markCopied(archive: Archive, originalFileId: number, copyFileId:
   const [original, copy] = [identityAt(archive, originalFileId), identityAt(archive, copyFileId)];
   if (!original || !copy) return;
   joinIdentities(archive, copy, original);
+  // A copy of what is forgotten is forgotten too.
+  const owed = 'SELECT erasure_owed FROM files WHERE id = ?';
+  archive.run(
+    `UPDATE files SET erasure_owed = coalesce(erasure_owed, (${owed})) WHERE id = ?`,
+    originalFileId,
+    copyFileId,
+  );
   archive.run(
     // A finished task keeps the time at which it was finished.
     `UPDATE tasks SET (status_at, changed_at) = (

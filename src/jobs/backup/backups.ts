@@ -37,7 +37,7 @@ export function listBackups(ctx: Context): Backups {
   return {
     keep: settings.keep,
     files: files.map((file) => ({ file, at: timeOfBackup(file) })),
-    unheld: unheldAmong(archive, files),
+    unheld: unheldAmong(archive, record, files),
     away: record.folders.flatMap(({ dir, away }) => {
       const fix = `${shellCommand('mkdir', '-p', dir)} && ${shellCommand('touch', `${dir}/${markerName(record.owner)}`)}`;
       return away ? { dir, cause: away, fix } : [];

@@ -31,6 +31,13 @@ function refusal(name: string, { code }: Reason, what = name): Failure {
 export const isBlocked = ({ reason }: ErasureDecision): boolean =>
   reason.code === 'pinned' || reason.code === 'on-disk';
 
+/** Erasures of lists, with the other lists that hold carried copies of their tasks, which stay. */
+export function withCarriedCopies({ archive }: Context, erasures: readonly ErasureDecision[]): ErasureDecision[] {
+  const going = erasures.filter(goes).map(({ generation }) => generation.id);
+  const holders = generationsById(archive, generationsWithCopiesOf(archive, going));
+  return [...erasures, ...holders.map((holder) => erasure(holder, { code: 'requested' }, { code: 'carried' }))];
+}
+
 /** Works out which generations a selection erases. It is refused where a pin or the disk holds all of them. */
 export function planForget(ctx: Context, selection: Selection): Plan {
   const { patterns = [], project, kind, state } = selection;
@@ -42,16 +49,9 @@ export function planForget(ctx: Context, selection: Selection): Plan {
   const erasures = planRequestedErasures(chosen, { project }, obstacles);
   const blocked = erasures.find(isBlocked);
   if (blocked && !erasures.some(goes)) throw refusal(blocked.generation.name, blocked.reason);
-  const holders = generationsWithCopiesOf(
-    ctx.archive,
-    erasures.filter(goes).map(({ generation }) => generation.id),
-  );
-  const carried = generationsById(ctx.archive, holders).map((holder) =>
-    erasure(holder, { code: 'requested' }, { code: 'carried' }),
-  );
   return {
     ...EMPTY_PLAN,
-    erasures: [...erasures, ...carried],
+    erasures: withCarriedCopies(ctx, erasures),
     erasedProject: patterns.length === 0 && !kind && !state ? project : undefined,
   };
 }

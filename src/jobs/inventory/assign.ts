@@ -2,9 +2,11 @@ import path from 'node:path';
 import { allBindings, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
 import { unvettedGenerations } from '../../archive/rows/unvetted.ts';
-import { unique } from '../../model/collections.ts';
+import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
+import { defaultGeneration } from '../../model/generation.ts';
+import type { InspectedList } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
 import { assignedTo } from '../../model/origin.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
@@ -41,6 +43,17 @@ function afterMove(folder: string, from: readonly string[], to: string): string 
   return old === undefined ? folder : path.join(to, path.relative(old, folder));
 }
 
+/** A name means its list on disk, or else its default generation. Its earlier lives in other projects stay in those. */
+function withoutOtherProjects(generations: readonly Generation[], onDisk: readonly InspectedList[]): Generation[] {
+  const listsOnDisk = new Map(onDisk.map((list) => [list.name, list]));
+  return [...groupBy(generations, ({ name }) => name)].flatMap(([name, lives]) => {
+    const meant = listsOnDisk.get(name) ?? (defaultGeneration(lives) as Generation);
+    return lives.filter(
+      ({ leftAt, projects }) => leftAt === undefined || projects.every((project) => meant.projects.includes(project)),
+    );
+  });
+}
+
 /** Works out what `assign` changes. With `--project`, it moves that project, and leaves a list's other projects alone. */
 export function planAssignment(ctx: Context, project: string, selection: Selection): Assignment {
   const movedFrom = selection.project;
@@ -54,7 +67,8 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
       : chooseLists(ctx, { ...selection, patterns: bareNames }).flatMap(({ disk }) =>
           disk && matchesFilter(disk, selection) ? disk : [],
         );
-  const generations = chooseRecords(ctx, selection);
+  const chosen = chooseRecords(ctx, selection);
+  const generations = movedFrom ? chosen : withoutOtherProjects(chosen, onDisk);
   const assigned = generations.map((generation) => ({
     ...generation,
     ...assignedTo(projectsOf(generation), generation, ctx.sys.now()),

@@ -93,8 +93,11 @@ export class Placement {
 
   readonly #workOf = memoised((session: string) => workIn(session, this.#ownEvents(session)));
 
-  originOf(name: string): Origin {
-    return this.#named().findLast((list) => list.name === name)?.origin ?? UNKNOWN_ORIGIN;
+  /** What is recorded of the life of a named list that some sessions used. One that nothing ties to them can only be its latest. */
+  originOf(name: string, sessions: readonly string[], isLatest: boolean): Origin {
+    const lives = this.#named().filter((list) => list.name === name);
+    const used = lives.findLast(({ origin }) => origin.sessions.some((session) => sessions.includes(session)));
+    return (used ?? (isLatest ? lives.at(-1) : undefined))?.origin ?? UNKNOWN_ORIGIN;
   }
 
   /** The lists that an earlier run put a session's tasks in. */

@@ -7,6 +7,7 @@ import { missingTasks } from '../../archive/read/totals.ts';
 import { greatest, sum, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
+import { UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import type { Recovery } from '../../model/recovery.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import { HOUR } from '../../model/time.ts';
@@ -26,7 +27,7 @@ import { firstSightings, storeTasks } from './store-tasks.ts';
  * wiped, only its highest id and its last write are left to tell.
  */
 function mayBeOfForbiddenList({ unplaced, lives }: ReplayedList, forbidden: readonly Generation[]): boolean {
-  const tasks = lives.flatMap((life) => [...life.values()]);
+  const tasks = lives.flatMap((life) => life.tasks);
   const highId = greatest(tasks, ({ task }) => Number(task.id));
   const lastMade = greatest(tasks, ({ since }) => since);
   return unplaced && forbidden.some((list) => list.highId >= highId && list.activeAt >= lastMade - LOG_DELAY);
@@ -46,24 +47,20 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   // What a rule holds back is due again, for the day when the rule has gone.
   const unfinished = new Set(replayed.partial);
   const permissionFor = mayStore(ctx, rules);
-  const allowed = new Map(
-    replayed.lists.flatMap((list) => {
-      const { name, origin, formerNames, unplaced } = list;
-      const permission = permissionFor({ ...origin, name, sessions: unique(origin.sessions, formerNames), unplaced });
-      return permission.allowed && !mayBeOfForbiddenList(list, forbidden) ? [[list, permission]] : [];
-    }),
-  );
+  const isAllowed = (list: ReplayedList) =>
+    !mayBeOfForbiddenList(list, forbidden) &&
+    list.lives.some(({ origin }) => permissionFor({ ...origin, name: list.name }).allowed);
+  const allowed = new Set(replayed.lists.filter(isAllowed));
   // All first, since a session's own list may be stored again too.
-  for (const name of unique(...Array.from(allowed.keys(), ({ formerNames }) => formerNames)))
-    dropRecovered(archive, name);
+  for (const name of unique(...Array.from(allowed, ({ formerNames }) => formerNames))) dropRecovered(archive, name);
   for (const list of replayed.lists) {
-    const permission = allowed.get(list);
-    const counts = permission && storeTasks(ctx, list, permission, isFirstSighting);
-    add(list, counts?.added ?? 0);
-    revised += counts?.revised ?? 0;
-    if (counts) continue;
-    withheld += sum(list.lives, ({ size }) => size);
-    unfinished.add(list.name);
+    const counts = allowed.has(list)
+      ? storeTasks(ctx, list, permissionFor, isFirstSighting)
+      : { added: 0, revised: 0, withheld: sum(list.lives, ({ tasks }) => tasks.length) };
+    add({ name: list.name, origin: list.lives.at(-1)?.origin ?? UNKNOWN_ORIGIN }, counts.added);
+    revised += counts.revised;
+    withheld += counts.withheld;
+    if (counts.withheld > 0) unfinished.add(list.name);
   }
   for (const { lists: names, todos, bookmarks } of replayed.sessions) {
     const held = todos.filter((history) => {

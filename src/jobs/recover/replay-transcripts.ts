@@ -1,5 +1,5 @@
 import type { Bookmark } from '../../archive/notes/bookmarks.ts';
-import type { Life } from '../../claude/replay.ts';
+import type { ReplayedTask } from '../../claude/replay.ts';
 import { replay } from '../../claude/replay.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
@@ -29,8 +29,8 @@ export interface ReplayOptions {
 /** The calls that went to one list, replayed. */
 export interface ReplayedList {
   name: string;
-  origin: Origin;
-  lives: Life[];
+  /** The oldest first. Each comes from its own sessions, since a name can be used again in another project. */
+  lives: { tasks: ReplayedTask[]; origin: Origin }[];
   /** The names that its sessions' tasks were recovered under before. */
   formerNames: string[];
   /** It is named after a session that is not known to have had a list, and that may have used any named one. */
@@ -169,15 +169,19 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
 
   const lists = [...groupBy(calls, ({ list }) => list)].map(([name, ofList]): ReplayedList => {
     const members = unique(ofList.map(({ session }) => session));
-    const { lives: whole, foreignIds } = replay(ofList.map(({ event }) => event));
+    const { lives: whole, lifeOf, foreignIds } = replay(ofList.map(({ event }) => event));
     const earliest = earliestFor(members);
-    const lives = whole.map((life) => new Map([...life].filter(([, { at }]) => at >= earliest)));
-    if (lives.some((life, index) => life.size !== whole[index]?.size)) partial.add(name);
+    const callsByLife = groupBy(ofList, ({ event }) => lifeOf.get(event));
+    const lives = whole.map((life) => {
+      const users = unique(callsByLife.get(life)?.map(({ session }) => session) ?? []);
+      const recorded =
+        kindOf(name) === 'named' ? placement.originOf(name, users, life === whole.at(-1)) : UNKNOWN_ORIGIN;
+      const tasks = [...life.values()].filter(({ at }) => at >= earliest);
+      if (tasks.length < life.size) partial.add(name);
+      return { tasks, origin: users.map(originOf).reduce(mergeOrigins, recorded) };
+    });
     return {
       name,
-      origin: members
-        .map(originOf)
-        .reduce(mergeOrigins, kindOf(name) === 'named' ? placement.originOf(name) : UNKNOWN_ORIGIN),
       lives,
       formerNames: members.filter((session) => session !== name && placement.recordedFor(session).includes(session)),
       unplaced: members.includes(name) && !placement.homeOf(name).isKnown,

@@ -1,13 +1,13 @@
 import type { ConvertedList } from '../../archive/capture/converted-lists.ts';
 import { hasVersionFromDisk, storeConvertedList } from '../../archive/capture/converted-lists.ts';
 import type { Archive } from '../../archive/db/archive.ts';
-import type { Permission } from '../../archive/notes/forgotten.ts';
+import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { recordsOf } from '../../archive/read/generations.ts';
 import { taskKeys } from '../../archive/read/tasks.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
 import { filesOf, taskIn } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
-import { greatest, once } from '../../model/collections.ts';
+import { greatest, once, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Task } from '../../model/task.ts';
 import { isFinished, taskBytes, taskFile, taskFileName } from '../../model/task.ts';
@@ -26,7 +26,7 @@ export function firstSightings(archive: Archive, lists: readonly ReplayedList[])
   const homes = once(() => {
     const known = new Map(taskKeys(archive).map(([id, subject, list]) => [keyOf(id, subject), list]));
     for (const { name, lives } of lists) {
-      for (const { task, subjects, onlyInSnapshots } of lives.flatMap((life) => [...life.values()])) {
+      for (const { task, subjects, onlyInSnapshots } of lives.flatMap(({ tasks }) => tasks)) {
         if (!onlyInSnapshots) for (const subject of subjects) known.set(keyOf(task.id, subject), name);
       }
     }
@@ -84,23 +84,32 @@ function fileFor(
   return [{ ...file, gone: deletedSince ? 'deleted' : held.gone, endSeen }];
 }
 
-/** Stores the tasks of a list that the archive lacks or has seen less of. Returns how many of each. */
+/** Stores the tasks of a list that the archive lacks or has seen less of. Returns how many of each, and how many a rule forbids. */
 export function storeTasks(
   { archive, sys }: Context,
   list: ReplayedList,
-  { forgetsWords }: Permission,
+  permissionFor: MayStore,
   isFirstSighting: ReturnType<typeof firstSightings>,
 ) {
-  const { name, origin } = list;
-  const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
-    forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
+  const { name, formerNames, unplaced } = list;
   let candidates = recordsOf(archive, name)
-    .filter(({ source }) => source !== 'todos')
+    .filter((generation) => generation.source !== 'todos' && (generation.copied || permissionFor(generation).allowed))
     .reverse()
     .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
-  const counts = { added: 0, revised: 0 };
-  for (const byId of list.lives.toReversed()) {
-    const life = [...byId.values()];
+  const counts = { added: 0, revised: 0, withheld: 0 };
+  for (const { tasks: life, origin } of list.lives.toReversed()) {
+    const { allowed, forgetsWords } = permissionFor({
+      ...origin,
+      name,
+      sessions: unique(origin.sessions, formerNames),
+      unplaced,
+    });
+    if (!allowed) {
+      counts.withheld += life.length;
+      continue;
+    }
+    const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
+      forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
     const tasks = life.filter((one) => !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)));
     if (tasks.length === 0) continue;
     const home = homeOf(candidates, tasks);

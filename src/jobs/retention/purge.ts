@@ -11,6 +11,7 @@ import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { obstaclesIn } from '../erasure/apply-erasures.ts';
 import { expiredInArchive } from '../erasure/archive-expiry.ts';
+import { withCarriedCopies } from '../erasure/forget.ts';
 import { Catalog } from '../inventory/catalog.ts';
 import type { Evidence } from '../inventory/evidence.ts';
 import { inspect } from '../inventory/inspect.ts';
@@ -63,7 +64,7 @@ function planBeyondLists(ctx: Context, evidence: Evidence, lists: Plan['lists'],
       ...EMPTY_PLAN,
       erasesCopies: true,
       erasedProject,
-      erasures,
+      erasures: withCarriedCopies(ctx, erasures),
       todoFiles: erasedProject ? todoDeletions(true) : [],
     };
   }

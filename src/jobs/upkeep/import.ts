@@ -25,9 +25,12 @@ import { backupSettings, finishErasures, listBackups } from '../backup/backups.t
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
+import { applyErasures } from '../erasure/apply-erasures.ts';
 import { eraseForgotten } from '../erasure/erase-forgotten.ts';
+import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { mayStore } from '../erasure/may-store.ts';
 import { throughGate } from '../retention/gate.ts';
+import { rulesOf } from '../retention/policy-in-force.ts';
 
 /** What to call the place that an archive is from. Undefined where it is this one, or where it does not say. */
 function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | undefined {
@@ -104,6 +107,8 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
   return throughGate(ungated, async (ctx) => {
     await capture(ctx);
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
+    // The other archive may have shown a list here to be of a project that a rule forbids copying.
+    applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
     imported.problems.push(...finishErasures(ctx));
     if (listBackups(ctx).unheld.length > 0)
       noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());

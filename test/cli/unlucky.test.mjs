@@ -1,0 +1,103 @@
+// Where two features meet: names that are used again, older archives, and copies made at a bad time.
+import fs from 'node:fs';
+import { expect } from 'vitest';
+import { test, uuid } from '../support/fixtures.mjs';
+import { listOf } from '../support/generate.mjs';
+import { copyLists, exportTo, otherMachine } from '../support/machines.mjs';
+import { DAY, holdsText } from '../support/sandbox.mjs';
+import { WorkingSession } from '../support/working-session.mjs';
+
+const [ACME, SHOP] = ['/home/user/acme', '/home/user/shop'];
+const needsRepair = (box) => box.json('status').problems.some(({ fix }) => fix === 'taskkeeper doctor --fix');
+
+test.for([
+  [ACME, SHOP],
+  [SHOP, ACME],
+])('a name that is used in %s and then in %s is under the delete rule of the one', async (projects, { world }) => {
+  world.config({ rules: [{ project: ACME, action: 'delete' }] });
+  for (const [at, project] of projects.entries()) {
+    new WorkingSession(world, uuid(String(at)), project, 'work').create(`task of ${project}`);
+    await world.pass();
+    await world.purge({ patterns: ['work'] });
+    await world.passDays(2);
+  }
+  await world.recover();
+  expect([world.found(''), world.holds(`task of ${ACME}`), world.show('work').generation.projects]).toEqual([
+    [`task of ${SHOP}`],
+    false,
+    [SHOP],
+  ]);
+});
+
+test('assigning a name leaves its earlier life in another project there', async ({ world }) => {
+  world.list('work', listOf('first'));
+  await world.assign(ACME, { patterns: ['work'] });
+  await world.purge({ patterns: ['work'] });
+  world.advance(DAY);
+  world.list('work', listOf('second'));
+  await world.assign(SHOP, { patterns: ['work'] });
+  expect(['work@1', 'work@2'].map((name) => world.show(name).generation.projects)).toEqual([[ACME], [SHOP]]);
+});
+
+test('purge --delete names the lists that hold carried copies', async ({ world }) => {
+  world.list('old', listOf('secret'));
+  await world.restore('old', { as: 'copy' });
+  const { erasures } = await world.purge({ patterns: ['old'], delete: true });
+  expect(erasures).toMatchObject([{ action: 'erase' }, { generation: { name: 'copy' }, reason: { code: 'carried' } }]);
+});
+
+test('a removed archive is noticed by an assignment alone, and the repair erases what its rule forbids', ({ box }) => {
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  box.list('work', listOf('confidential'));
+  box.json('assign', '~/acme', 'work', '--yes');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  expect(needsRepair(box)).toBe(true);
+  box.json('doctor', '--fix', '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('an archive from before an erasure is noticed at once, and the repair erases again', ({ box }) => {
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  const older = fs.readFileSync(box.archive);
+  box.json('forget', 'work', '--yes');
+  fs.writeFileSync(box.archive, older);
+  expect(needsRepair(box)).toBe(true);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect([needsRepair(box), holdsText(box.data, 'secret words')]).toEqual([false, false]);
+});
+
+test('a copy that is made while an erasure is owed goes too', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('secret words'), 1);
+  copyLists(box, other);
+  other.json('purge', 'work', '--delete', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  box.json('restore', 'work', '--as', 'copy');
+  fs.rmSync(box.tasks, { recursive: true });
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('a copy whose project an import shows to be forbidden is erased', ({ box }) => {
+  const other = otherMachine(box);
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  box.list('work', listOf('confidential'), 1);
+  copyLists(box, other);
+  other.json('assign', '~/acme', 'work', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('a pin outlives the unpinning of another list of its name, at each import', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('here'));
+  other.list('work', listOf('there'));
+  box.json('pin', 'work');
+  for (const command of ['pin', 'unpin']) other.json(command, 'work');
+  const file = exportTo(box, other);
+  for (const _ of ['once', 'again']) expect(box.json('import', file, '--yes').unpinned).toEqual([]);
+});
