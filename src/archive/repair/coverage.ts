@@ -1,6 +1,6 @@
 // Whether an archive or a backup holds all that another backup does, by content.
 
-import { once } from '../../model/collections.ts';
+import { groupBy, once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Archive } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
@@ -11,6 +11,29 @@ import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombst
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import { holdsVersion } from '../rows/versions.ts';
 import { withArchiveToRead } from './other-archive.ts';
+
+/** Each version of each task, with the time of the task's dismissal or of its undoing. */
+const MARKED_VERSIONS = `SELECT files.id, lists.name AS list, files.name, content, at
+  FROM tasks CROSS JOIN marks ON marks.kind = 'closed' AND marks.subject = identity
+  CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN lists ON lists.id = files.list_id
+  CROSS JOIN versions ON versions.file_id = files.id`;
+
+interface MarkedVersion {
+  id: number;
+  list: string;
+  name: string;
+  content: Buffer;
+  at: number;
+}
+
+/** The files of a backup whose tasks have an earlier mark in `holder`, or none. Identities differ between archives, so bytes tell the task. */
+function filesWithLostMarks(holder: Archive, backup: Archive): number[] {
+  const keyOf = ({ list, name, content }: MarkedVersion) => `${list}/${name}/${content.toString('latin1')}`;
+  const held = groupBy(holder.all<MarkedVersion>(MARKED_VERSIONS), keyOf);
+  return backup
+    .all<MarkedVersion>(MARKED_VERSIONS)
+    .flatMap((version) => (held.get(keyOf(version))?.some(({ at }) => at >= version.at) ? [] : version.id));
+}
 
 function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
   const forgotten = once(() => new Set(findForgotten(backup, erased).map(({ file }) => file.id)));
@@ -33,11 +56,12 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     allMarks(backup).every(
       ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
     ) &&
+    filesWithLostMarks(holder, backup).every((id) => forgotten().has(id)) &&
     allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)
   );
 }
 
-/** Whether `holder` has every version, pin, assignment and request to erase that can be read in a backup, less what `archive` has erased. */
+/** Whether `holder` has every version, mark, assignment and request to erase that can be read in a backup, less what `archive` has erased. */
 export const covers = (holder: Archive, backupFile: string, archive: Archive): boolean =>
   withArchiveToRead(backupFile, archive.home, ({ copy }) => holdsAllIn(holder, copy, everyTombstone(archive))) ?? true;
