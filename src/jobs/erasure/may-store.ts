@@ -3,9 +3,17 @@ import { cluesOfVersions, forgottenExtent, isBookkeeping, namesOf } from '../../
 import { askedTombstones, everyTombstone } from '../../archive/notes/tombstones.ts';
 import { once } from '../../model/collections.ts';
 import type { Rule } from '../../model/policy.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
+import { carriedFromOf, parseTask } from '../../model/task.ts';
 import { vettingBy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
+
+/** A carried task names its identity, so it is known in a list that nothing was erased from. Other files are not parsed. */
+function carriedIdentityIn({ name, content }: FileCopy): string | undefined {
+  const task = content.includes('"restoredFromId"') ? parseTask(name, content) : undefined;
+  return task && carriedFromOf(task);
+}
 
 /** The one test that every way into the archive asks: no `delete` rule forbids the list, and the task is not forgotten. */
 export function mayStore(ctx: Context, rules: readonly Rule[] = rulesOf(ctx)): MayStore {
@@ -17,8 +25,11 @@ export function mayStore(ctx: Context, rules: readonly Rule[] = rulesOf(ctx)): M
     return {
       ...vet(list.name, list),
       forgetsWords: (file) => forgottenExtent(every, list, file) !== undefined,
-      forgetsFile: (file) =>
-        isConcerned() && !isBookkeeping(file) ? forgottenExtent(asked, list, cluesOfVersions([file])) : undefined,
+      forgetsFile(file) {
+        const identity = carriedIdentityIn(file);
+        if (isBookkeeping(file) || !(identity || isConcerned())) return undefined;
+        return forgottenExtent(asked, list, { ...cluesOfVersions([file]), identity });
+      },
     };
   };
 }

@@ -4,13 +4,14 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { dismiss } from '../../../src/jobs/restore/dismiss.ts';
 import { repair } from '../../../src/jobs/upkeep/repair.ts';
 import { Fleet } from '../../support/fleet.mjs';
-import { DAY } from '../../support/sandbox.mjs';
+import { DAY, holdsText } from '../../support/sandbox.mjs';
 
 let fleet;
 let desk;
+let laptop;
 beforeEach(() => {
   fleet = new Fleet();
-  [desk] = fleet.machines;
+  [desk, laptop] = fleet.machines;
 });
 afterEach(() => fleet.remove());
 
@@ -29,4 +30,36 @@ test('a backup stays while it alone holds a dismissal', async () => {
 
   await passDays(desk, 2);
   expect(fs.readdirSync(`${desk.dataDir}/backups`)).toHaveLength(2);
+});
+
+test.each([{ into: 'next' }, { as: 'next' }])(
+  'a forgotten task that is restored with %o stays forgotten',
+  async (to) => {
+    await desk.work((client) => client.create('work', 'Rotate the key'));
+    await laptop.import(await desk.exportTo(fleet.newPath('export')));
+    await laptop.command(() => laptop.forgetTask('work', '1'));
+    await desk.import(await laptop.exportTo(fleet.newPath('export')));
+    await desk.command(() => desk.restore('work', to));
+    expect((await desk.look()).owedToLists.sort()).toEqual(['next', 'work']);
+
+    await desk.command(() => desk.purge({ patterns: ['work'], delete: true }));
+    await desk.work((client) => client.sweep('next'));
+    await passDays(desk, 1);
+    expect(holdsText(desk.dataDir, 'Rotate the key')).toBe(false);
+  },
+);
+
+test('a carried copy that is first captured after its task was forgotten is erased once it has gone', async () => {
+  desk.config({ rules: [{ name: 'next', action: 'delete' }] });
+  await desk.work((client) => client.create('work', 'Rotate the key'));
+  await desk.command(() => desk.restore('work', { into: 'next' }));
+  await desk.work((client) => client.sweep('work'));
+  await desk.command(() => desk.forgetTask('work', '1'));
+  desk.config({});
+  await passDays(desk, 1);
+  expect((await desk.look()).owedToLists).toEqual(['next']);
+
+  await desk.work((client) => client.sweep('next'));
+  await passDays(desk, 1);
+  expect(holdsText(desk.dataDir, 'Rotate the key')).toBe(false);
 });
