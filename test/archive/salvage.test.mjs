@@ -81,6 +81,7 @@ describe('a sound archive gives every table back exactly, also without its first
     const around = (size) => Array.from({ length: 5 }, (_, index) => size - 2 + index);
     for (const [index, name] of NAMES.entries())
       addWithNotes(archive, { name, subjects: ['a', 'b'], stray: '', at: 2 ** (8 * index) + 1 });
+    archive.insert('runs', { id: 2 ** 14, job: 'pass', at: 0, copied: 2 ** 50 });
     const sizes = [...around(4031), ...around(8123), 4600, 30_000];
     addList(
       archive,
@@ -232,11 +233,24 @@ describe('of a damaged archive', () => {
     expect(salvaged(bytes).copy.column('SELECT subject FROM marks')).toEqual(['first', 'last']);
   });
 
+  test('a row whose tag does not fit its cells is left out', () => {
+    const archive = newArchive();
+    archive.run('CREATE TABLE odd (kind, subject, value, row_of)');
+    archive.run('CREATE TABLE long (a, b, c, d, e, row_of)');
+    archive.run("INSERT INTO odd VALUES ('pin', 'work', 'pinned', ?)", Buffer.from('3:marks'));
+    for (const tag of ['3:marks', '3:absent'])
+      archive.run('INSERT INTO long VALUES (1, 2, 3, 4, 5, ?)', Buffer.from(tag));
+    expect(salvaged(archive.bytes()).copy.rows('*', 'marks')).toEqual([]);
+  });
+
   test('rows that were deleted do not come back from free pages', () => {
     const archive = newArchive();
     archive.get('PRAGMA secure_delete = OFF');
     for (let index = 0; index < 30; index++) setPinned(archive, `${index}`.repeat(400), true, 0);
+    // Freed last, and so large that the list of free pages takes two pages.
+    archive.run('CREATE TABLE filler AS SELECT zeroblob(1100 * 4096)');
     archive.run('DELETE FROM marks');
+    archive.run('DROP TABLE filler');
     expect(archive.bytes().includes('7777')).toBe(true);
     expect(tablesOf(salvaged(archive.bytes()).copy).marks).toEqual([]);
   });

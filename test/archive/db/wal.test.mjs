@@ -37,3 +37,23 @@ test('a database is read with the WAL beside it, and one that is not there is em
   const { path, second } = twoCommits();
   expect([bytesWithWal(path).equals(second), bytesWithWal(`${path}.absent`).length]).toEqual([true, 0]);
 });
+
+test('a WAL from a big-endian machine is replayed too', () => {
+  const { base, wal, second } = twoCommits();
+  let [low, high] = [0, 0];
+  const sum = (start, end) => {
+    for (let at = start; at < end; at += 8) {
+      low = (low + wal.readUInt32BE(at) + high) >>> 0;
+      high = (high + wal.readUInt32BE(at + 4) + low) >>> 0;
+    }
+  };
+  wal.writeUInt32BE(0x377f0683);
+  sum(0, 24);
+  for (let at = 32; at < wal.length; at += FRAME) {
+    sum(at, at + 8);
+    sum(at + 24, at + FRAME);
+    wal.writeUInt32BE(low, at + 16);
+    wal.writeUInt32BE(high, at + 20);
+  }
+  expect(replayWal(base, wal).equals(second)).toBe(true);
+});

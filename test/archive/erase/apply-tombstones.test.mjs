@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyTombstones, listsOwingErasure } from '../../../src/archive/erase/apply-tombstones.ts';
-import { eraseGeneration, eraseTask } from '../../../src/archive/erase/erase.ts';
+import { eraseGeneration, eraseTask, eraseVersionsAfter } from '../../../src/archive/erase/erase.ts';
 import { addTombstone, askedTombstones, everyTombstone, NO_TOMBSTONES } from '../../../src/archive/notes/tombstones.ts';
 import { markTasksCarried } from '../../../src/archive/rows/identity.ts';
 import { A, addList, contents, copyOf, file, generation, newArchive, T, version } from '../archives.mjs';
@@ -132,4 +132,10 @@ test('a list is searched only where something was erased from its name or its se
   expect(applyTombstones(archive, askedTombstones(erased))).toEqual([]);
   addTombstone(erased, { erasedFrom: A }, 'asked');
   expect(applyTombstones(archive, askedTombstones(erased))).toMatchObject([{ action: 'erase', task: { id: '11' } }]);
+});
+
+test("Claude Code's bookkeeping goes only with its list", () => {
+  const [archive, erased] = beforeAndAfter((one) => eraseVersionsAfter(one, generation(one, WORK), T));
+  applyTombstones(archive, everyTombstone(erased), { spares: (_, { name }) => name === 'notes' });
+  expect(contents(archive)).toContain('work: 3, text');
 });

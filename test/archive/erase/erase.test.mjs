@@ -8,7 +8,12 @@ import {
   eraseVersionsAfter,
 } from '../../../src/archive/erase/erase.ts';
 import { allBindings, bind } from '../../../src/archive/notes/sessions.ts';
-import { askedTombstones, everyTombstone, tombstonesFor } from '../../../src/archive/notes/tombstones.ts';
+import {
+  allTombstones,
+  askedTombstones,
+  everyTombstone,
+  tombstonesFor,
+} from '../../../src/archive/notes/tombstones.ts';
 import { markTasksCarried } from '../../../src/archive/rows/identity.ts';
 import { LOG_DELAY } from '../../../src/model/session-work.ts';
 import { A, addList, B, contents, copyOf, DAY, file, newArchive, T, version } from '../archives.mjs';
@@ -115,4 +120,53 @@ test.for([
   expect(applyTombstones(backup, askedTombstones(archive))).toEqual([]);
   expect(applyTombstones(backup, everyTombstone(archive))).toHaveLength(2);
   expect(everyTombstone(archive).has({ title: 'work/Title' })).toBe(title === null);
+});
+
+const SPAN = { since: 0, until: T };
+const WORDS = { list: 'work', id: '1', subject: 'secret' };
+const ERASURES = {
+  list: (archive, list) => eraseGeneration(archive, list, ASKED),
+  task: (archive, list) => eraseTask(archive, list, { id: '1', erasesTitle: false }, T, false),
+  'uncopied list': (archive, list) => buryListOnDisk(archive, list, [version(1, 'secret')], SPAN),
+  project: (archive) => buryProject(archive, ['/app'], T),
+  'forbidden list': (archive, list) => eraseVersionsAfter(archive, list, 0),
+};
+
+test.for([
+  ['task', WORDS, ['asked']],
+  ['task', { anySession: 'seen', id: '1', subject: 'secret' }, ['local']],
+  ['task', { anySession: 'made', id: '1', subject: 'secret' }, ['local']],
+  ['list', WORDS, ['local']],
+  ['uncopied list', WORDS, ['asked']],
+  ['project', { project: '/app' }, ['local']],
+  ['forbidden list', { title: 'work/Title' }, ['local']],
+])('erasing a %s whose task has a copy elsewhere buries %j as %j', ([what, key, kinds]) => {
+  const archive = newArchive();
+  const [from, to] = ['work', 'next'].map((name) => addList(archive, name, [version(1, 'secret')], { title: 'Title' }));
+  markTasksCarried(archive, { from, to }, [{ from: '1', id: '1' }], T);
+  ERASURES[what](archive, from);
+  expect(tombstonesFor(archive, key).map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test("an erased list buries neither its session's later titles nor Claude Code's bookkeeping", () => {
+  const bookkeeping = [file('.highwatermark', '1'), file('.session-list', 'work')];
+  const [bare, full] = [[], bookkeeping].map((files) => {
+    const archive = newArchive();
+    const list = addList(archive, 'work', [version(1, 'secret'), ...files], { sessions: [A] });
+    buryListOnDisk(archive, list, files, SPAN);
+    eraseGeneration(archive, list, ASKED);
+    return archive;
+  });
+  expect([allTombstones(full).length, tombstonesFor(full, { titleOf: A })]).toEqual([allTombstones(bare).length, []]);
+});
+
+test("a title that gives a task away goes from the session's other lists, in a backup too", () => {
+  const archive = newArchive();
+  const origin = { title: 'The secret', sessions: [A] };
+  addList(archive, 'other', [], origin);
+  const backup = copyOf(archive);
+  eraseTask(archive, addList(archive, A, [version(1, 'secret')], origin), { id: '1', erasesTitle: true }, T, false);
+  backup.run("UPDATE lists SET sessions = '[]'");
+  applyTombstones(backup, everyTombstone(archive));
+  expect([archive, backup].map((one) => one.column('SELECT title FROM lists'))).toEqual([['', ''], ['']]);
 });

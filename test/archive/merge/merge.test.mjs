@@ -110,7 +110,7 @@ describe('two lives of a name', () => {
       A,
       [[a, b]],
       [[later(1, 'x'), later(2, { subject: 'b', description: 'y' })]],
-      ['a, b', 'x, b'],
+      ['x, b', 'a, b'],
     ],
     ['stay apart where a session has had other lives', A, [[a, b], [c]], [[later(1, 'x'), b]], ['a, b', 'c', 'x, b']],
     [
@@ -139,6 +139,23 @@ describe('two lives of a name', () => {
       ],
       [[a, b, { uid: 'u' }]],
       ['a, b, x', 'a, b, y'],
+    ],
+    [
+      "join though a session's stray file differs",
+      A,
+      [[a, file('notes', 'm')]],
+      [[a, file('notes', 'n')]],
+      ['a, m, n'],
+    ],
+    [
+      "stay two where a session's parts differ in a task",
+      A,
+      [[b]],
+      [
+        [a, b],
+        [later(1, 'x'), b],
+      ],
+      ['x, b', 'a, b'],
     ],
     ['become one where ours are parts of theirs', 'work', [[a], [b]], [[a, b, c]], ['a, b, c']],
     [
@@ -190,6 +207,12 @@ describe('two lives of a name', () => {
     expect(archive.rows('count(*), count(DISTINCT identity)', 'tasks')).toEqual([[4, identities]]);
   });
 
+  test('that stay apart: the same words are two tasks where a session has had other lives', () => {
+    const archive = archiveOf(A, [a, b], [c]);
+    take(archive, archiveOf(A, [finished(1, 'a'), later(2, 'x')]));
+    expect(archive.column('SELECT count(DISTINCT identity) FROM tasks')).toEqual([5]);
+  });
+
   test('join by the identity of a task that has no version in common', () => {
     const [archive, other] = [archiveOf('work', [a]), archiveOf('work', [later(1, 'x')])];
     for (const one of [archive, other]) one.run("UPDATE tasks SET identity = 'same'");
@@ -221,7 +244,7 @@ const ON_DISK = { left_at: null };
 
 test.for([
   ["an import is off this disk, and another machine's", [], IMPORT, [NOW, 'laptop', 'list']],
-  ['a repair stays on disk', [], REPAIR, [null, null, null]],
+  ['a repair stays on disk, beside a life that has left', [[c]], REPAIR, [null, null, null]],
   ['a repair has left where another life is on disk', [[c, ON_DISK], [c]], REPAIR, [NOW, null, 'list']],
   ['an import was wiped, below the watermark here', [[a, { ...ON_DISK, watermark: 2 }]], IMPORT, [null, null, 'wiped']],
   ['an import is missing, above the watermark here', [[a, { ...ON_DISK, watermark: 1 }]], IMPORT, [null, null, 'list']],
@@ -351,4 +374,33 @@ describe('of the notes', () => {
       ['ours', 'theirs'],
     ]);
   });
+});
+
+test.for([
+  ['a list with no project takes theirs', {}, { projects: ['/theirs'] }, { projects: ['/theirs'] }],
+  [
+    'a withheld list keeps the title that it had',
+    { withheld: 1, title: 'Ours' },
+    { title: 'Theirs' },
+    { title: 'Ours' },
+  ],
+])('%s', ([, ours, theirs, expected]) => {
+  const archive = archiveOf('work', [a, ours]);
+  take(archive, archiveOf('work', [a, theirs]));
+  expect(generation(archive, 1)).toMatchObject(expected);
+});
+
+test("a title is left out where one of its session's tasks was forgotten here", () => {
+  const archive = newArchive();
+  addTombstone(archive, { titleOf: A }, 'asked');
+  take(archive, archiveOf(A, [a, { sessions: [A], title: 'The secret' }]));
+  expect(generation(archive, 1).title).toBe('');
+});
+
+test('a removal that a repair takes in names the list by its uid here, so that it can be undone', () => {
+  const [archive, other] = ['ours', 'theirs'].map((uid) => archiveOf('work', [a, { uid, dir_id: 'd' }]));
+  const removal = { subject: 'work', action: 'archived', reason: '', removed: { dirId: 'd', touchedAt: T } };
+  recordRun(other, { job: 'purge', at: T, copied: 0, events: [removal] });
+  take(archive, other, REPAIR);
+  expect(archive.column('SELECT list_uid FROM events')).toEqual(['ours']);
 });

@@ -66,6 +66,7 @@ test.for([
   ['made by a session with a list of its own', BARE, list(B), words(), false],
   ["made elsewhere, where the list was a session's own", list(A), list(B, { unplaced: true }), words(), false],
   ['of a todo, at any time and under any id', TODOS, list(A), words({ id: undefined, madeAt: 5 }), true],
+  ['of a todo, as a task with an id', TODOS, list(A), words({ id: '7' }), true],
   ["of a todo, in another session's list", TODOS, list(B), words({ seenOnly: true }), false],
 ])('the words of an erased task, %s', ([, from, where, clues, isForgotten]) => {
   expect(forgottenExtent(everyTombstone(buried(from)), where, clues)).toBe(isForgotten ? 'copy' : undefined);

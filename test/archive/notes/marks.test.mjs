@@ -18,6 +18,7 @@ test.for([
 test('a mark is dated after the one that it replaces, though the clock has gone back', () => {
   const archive = newArchive();
   for (const name of ['work', 'other']) setPinned(archive, name, true, 100);
+  expect(markOn(archive, 'pin', 'work')).toEqual(pin('pinned', 100));
   setPinned(archive, 'work', false, 50);
   expect([markOn(archive, 'pin', 'work'), [...pinnedNames(archive)]]).toEqual([pin(null, 101), ['other']]);
 });

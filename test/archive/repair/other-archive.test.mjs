@@ -1,8 +1,9 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { openArchive } from '../../../src/archive/open/open.ts';
 import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../../src/archive/repair/other-archive.ts';
-import { addList, closedLater, contents, HOME, newArchive, saved, version } from '../archives.mjs';
+import { addList, closedLater, contents, fixture, HOME, newArchive, saved, version } from '../archives.mjs';
 
 const read = (file) =>
   [withOtherArchive, withArchiveToRead].map((lend) =>
@@ -42,4 +43,13 @@ test.for([
   if (hasWal) fs.writeFileSync(`${file}-wal`, '');
   if (refusal) expect(() => refuseUnlessArchive(file)).toThrow(refusal);
   else expect(() => refuseUnlessArchive(file)).not.toThrow();
+});
+
+test('a backup of an earlier format is read without a change to its file', () => {
+  const file = saved(fixture(2));
+  read(file);
+  expect([fs.readdirSync(path.dirname(file)), fs.readFileSync(file).equals(fixture(2))]).toEqual([
+    ['archive.db'],
+    true,
+  ]);
 });

@@ -44,3 +44,18 @@ test('a task that has no copy in the archive is marked as moved when it is carri
   markTasksCarried(archive, { from, to }, [{ from: '1', id: '7' }], T);
   expect(allMarks(archive)).toEqual([mark(`${from.uid}-1`, 'moved', T)]);
 });
+
+test('a task that is carried after it was dismissed is open again, whatever the clock says', () => {
+  const archive = newArchive();
+  const [from, to] = ['from', 'to'].map((name) => addList(archive, name, [version(1, 'a')]));
+  setMark(archive, mark(tasksOf(archive, from.id)[0].uid, 'dismissed', T + 9));
+  markTasksCarried(archive, { from, to }, [{ from: '1', id: '1' }], T);
+  expect(tasksOf(archive, to.id)[0].closed).toBeUndefined();
+});
+
+test('a task that is carried into a list that may not be copied is moved all the same', () => {
+  const archive = newArchive();
+  const [from, to] = [addList(archive, 'from', [version(1, 'a')]), addList(archive, 'to', [])];
+  markTasksCarried(archive, { from, to }, [{ from: '1', id: '1' }], T);
+  expect(tasksOf(archive, from.id)[0].closed).toBe('moved');
+});

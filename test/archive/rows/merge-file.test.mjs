@@ -78,10 +78,10 @@ test.for([
     [at('a', 0), state(file('1.json', ` ${at('a', 0).content}`))],
     { all: 'work: a, a' },
   ],
-  ['a file that follows is back on disk', [at('here', 0), [ON_DISK, FOLLOWS]], { gone: null }],
+  ['a file that follows is back on disk', [at('here', 0), [ON_DISK, FOLLOWS]], { gone: null, goneAt: null }],
   ['how an older state went is ignored', [at('a', 9), at('b', 0, { gone: 'deleted' })], { gone: 'list' }],
   ['a later state brings how it went', [at('a', 0, { gone: 'deleted' }), at('b', 9)], { gone: 'list' }],
-  ['a later state brings when it went', [at('a', 0), at('b', 9, { goneAt: T + 9 })], { goneAt: T + 9 }],
+  ['a later state brings when it went', [at('a', 0), at('b', 9, { goneAt: T + 20 })], { goneAt: T + 20 }],
   ['an equally sure departure changes nothing', [at('a', 0), at('a', 0, { goneAt: T + 9 })], { goneAt: T }],
 ])('%s', ([, steps, expected]) => {
   expect(merged(...steps)).toMatchObject(expected);
@@ -122,3 +122,12 @@ test.for([
     ]);
   },
 );
+
+test('a file keeps its own move and its owed erasure, of which the other side knows nothing', () => {
+  const [ours, theirs] = [newArchive(), newArchive()];
+  const [{ id }] = [ours, theirs].map((archive) => addList(archive, 'work', [version(1, 'a')]));
+  ours.run('UPDATE tasks SET moved_at = 7');
+  oweErasure(ours, id, '1.json', 'copy');
+  mergeStoredFile(ours, id, theirs, fileNamed(theirs, id, '1.json'));
+  expect([ours.column('SELECT moved_at FROM tasks'), fileNamed(ours, id, '1.json').erasureOwed]).toEqual([[7], 'copy']);
+});

@@ -3,6 +3,9 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { setProperty } from '../../../src/archive/notes/properties.ts';
 import { markScrubbed, pendingTombstones } from '../../../src/archive/notes/tombstones.ts';
+import { visitBackupFolders } from '../../../src/archive/repair/backup-folders.ts';
+import { backupSettings } from '../../../src/jobs/backup/backups.ts';
+import { shortHash } from '../../../src/system/digest.ts';
 import { DAY, eraseList, scratch, T } from '../../archive/archives.mjs';
 import { holdsText, readTree, writeTree } from '../../support/sandbox.mjs';
 import { DataDir, unmount } from './data-dir.mjs';
@@ -126,6 +129,44 @@ describe('backup.dir', () => {
     expect([data.days(), markers(data.inner)]).toEqual([[1, 2], []]);
   });
 
+  test.for([
+    ['there', () => {}, 0],
+    ['away', unmount, 1],
+  ])('that is renamed and has lost a backup leaves on record an earlier folder that is %s', ([, change, away]) => {
+    const { data, dir: first } = afterOnePass(9);
+    const second = scratch();
+    data.config.backup.dir = second;
+    for (const _ of [2, 3]) data.pass();
+    fs.rmSync(data.status().files[0].file);
+    change(first);
+    fs.renameSync(second, `${second}.new`);
+    data.config.backup.dir = `${second}.new`;
+    data.pass(0);
+    expect([data.status().files.length, data.status().away.length]).toEqual([3, away]);
+  });
+
+  test('that is copied is erased from in both places, and one copy of a backup is enough', () => {
+    const { data, dir } = afterOnePass();
+    copy(dir, `${dir}.new`);
+    data.config.backup.dir = `${dir}.new`;
+    expect([data.forget(), holdsText(dir, 'secret'), holdsText(`${dir}.new`, 'secret')]).toEqual([[], false, false]);
+    data.pass(0);
+    expect([data.status().files.length, data.status().unheld]).toEqual([1, []]);
+  });
+
+  test('that holds no backup is away all the same, is owed nothing, and is given up once it leaves the config', () => {
+    const { data, dir } = afterOnePass();
+    data.config.backup.keep = 0;
+    for (const _ of [2, 3]) data.pass();
+    unmount(dir);
+    data.config.backup.keep = 1;
+    data.pass();
+    expect([fs.readdirSync(dir), data.forget()]).toEqual([[], []]);
+    data.config.backup.dir = undefined;
+    data.pass();
+    expect(data.status().away).toEqual([]);
+  });
+
   test('that is replaced is still erased from, and loses its marker after its last backup', () => {
     const { data, dir } = afterOnePass(2);
     data.config.backup.dir = scratch();
@@ -154,6 +195,29 @@ describe('a backup that release 0.2.0 made', () => {
     expect([fs.existsSync(file), data.days(dir).includes(0)]).toEqual([!isAdopted, !isAdopted]);
   });
 
+  test.for([
+    ['in the config', true],
+    ['only listed in the archive', false],
+  ])('in a folder that is %s stays its own when the pass that adopts it is cut short', ([, isInConfig]) => {
+    const dir = scratch();
+    const data = new DataDir({ keep: 1, dir: isInConfig ? dir : undefined });
+    const file = data.plant(dir);
+    if (!isInConfig) setProperty(data.archive, 'backups', [file]);
+    const obstacle = `${data.inner}/${path.basename(file)}.partial`;
+    fs.mkdirSync(obstacle, { recursive: true });
+    expect(() => data.pass()).toThrow('unlink');
+    fs.rmdirSync(obstacle);
+    data.pass();
+    expect(data.days(dir)).not.toContain(0);
+  });
+
+  test("is known by a hash of the machine's id and the data directory's path", () => {
+    const [data, dir] = [new DataDir(), scratch()];
+    const [own, foreign] = [shortHash(`machine ${data.paths.dataDir}`), 'aaaaaaaa'].map((tag) => data.plant(dir, tag));
+    setProperty(data.archive, 'backups', [own, foreign, path.basename(own)]);
+    expect(data.status().files).toEqual([{ file: own, at: T }]);
+  });
+
   test('in the data directory counts once', () => {
     const data = new DataDir();
     setProperty(data.archive, 'backups', [data.plant(data.inner)]);
@@ -172,4 +236,16 @@ describe('a backup that release 0.2.0 made', () => {
     data.pass();
     expect([data.days(dir), holdsText(dir, 'secret'), data.status().owed]).toEqual([[0, 1], false, []]);
   });
+});
+
+test('a visit to the folders puts on record what it finds', () => {
+  const dir = scratch();
+  const data = new DataDir({ dir });
+  data.plant(dir);
+  visitBackupFolders(data.archive, backupSettings(data));
+  expect(data.status().files).toHaveLength(1);
+  data.config.backup.dir = undefined;
+  unmount(dir);
+  visitBackupFolders(data.archive, backupSettings(data));
+  expect(data.status().away).toHaveLength(1);
 });

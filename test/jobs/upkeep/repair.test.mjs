@@ -4,11 +4,11 @@ import { expect } from 'vitest';
 import { eraseTask } from '../../../src/archive/erase/erase.ts';
 import { pinnedNames, setPinned } from '../../../src/archive/notes/marks.ts';
 import { runsSince } from '../../../src/archive/notes/runs.ts';
-import { markScrubbed, pendingTombstones } from '../../../src/archive/notes/tombstones.ts';
+import { everyTombstone, markScrubbed, pendingTombstones } from '../../../src/archive/notes/tombstones.ts';
 import { openArchive } from '../../../src/archive/open/open.ts';
 import { backupName } from '../../../src/archive/repair/backup-record.ts';
 import { listBackups } from '../../../src/jobs/backup/backups.ts';
-import { rebuildPrivately, repair } from '../../../src/jobs/upkeep/repair.ts';
+import { damageOf, rebuildPrivately, repair } from '../../../src/jobs/upkeep/repair.ts';
 import {
   addList,
   closedLater,
@@ -235,4 +235,34 @@ test('a private rebuild reads all that a repair would, and changes no file', asy
     1,
     before,
   ]);
+});
+
+test("a repair brings back the archive's own notes, such as what has expired", async ({ world }) => {
+  const archive = holding('expired');
+  eraseList(archive, 'expired', 'local');
+  await repaired(world, { 'archive.db': damaged(archive) });
+  expect(everyTombstone(world.ctx.archive).has({ list: 'expired' })).toBe(true);
+});
+
+test('the archive whose WAL was set aside already follows it', async ({ world }) => {
+  const { setAside } = await repaired(world, { 'archive.db': sound('a'), [`${UNREAD}/archive.db-wal`]: '' });
+  expect(fs.readdirSync(setAside[0])).toEqual(['archive.db', 'archive.db-wal']);
+});
+
+const ofNewerRelease = () => sound('a').fill(9, 63, 64);
+
+test('the copy from a migration stands in for a backup that cannot be taken in', async ({ world }) => {
+  const { held, problems } = await repaired(world, { [NEWER]: ofNewerRelease(), 'backups/format-2.db': sound('b') });
+  expect([held, problems.length]).toEqual([lists('b'), 1]);
+});
+
+test('an archive from a newer release is refused, and not set aside', async ({ world }) => {
+  const dir = useDataDir(world, { 'archive.db': ofNewerRelease() });
+  await expect(repair(world.ctx)).rejects.toThrow('newer taskkeeper');
+  expect(fs.existsSync(`${dir}/damaged`)).toBe(false);
+});
+
+test('a look for damage makes no archive', ({ world }) => {
+  const dir = useDataDir(world, {});
+  expect([damageOf(world.ctx, true), fs.readdirSync(dir)]).toEqual([undefined, []]);
 });
