@@ -114,7 +114,9 @@ describe('a sound archive gives every table back exactly, also without its first
       `INSERT INTO bindings VALUES ('${HEX}', 'backups', NULL, ${T}), ('b', 'clock', '/app', ${T});
        INSERT INTO pins VALUES ('scrub-logs'), ('scrub'), ('${HEX}');
        INSERT INTO refreshes VALUES ('${HEX}', ${T}, ${T}, ${T}), ('short', 1, 1, 1);
-       INSERT INTO properties VALUES ('backups', '["/b"]'), ('offers', '{}');
+       INSERT INTO properties VALUES ('backups', '["/b"]'), ('staleBackups', '["/b"]'), ('offers', '{}'),
+         ('claudeDir', '{}'), ('ruleProjects', '{}'), ('recentSessions', '[{"session":"b","process":"p"}]');
+       INSERT INTO events VALUES (1, 'odd', 'archived', '', 'uid', 5);
        UPDATE lists SET name = '${HEX}' WHERE name = 'odd'`,
     ],
     ['format 2, with an erasure to finish', "INSERT INTO flags VALUES ('scrub 1')"],

@@ -129,3 +129,10 @@ test('a file that an earlier release erased is forgotten on disk only where that
   addTombstone(archive, { erasedFrom: 'work' }, 'asked');
   expect(forgets()).toBe('copy');
 });
+
+test('a carried copy of a forgotten task is known in a list that nothing was erased from', ({ world }) => {
+  addTombstone(world.ctx.archive, { uid: 'first' }, 'asked');
+  const { forgetsFile } = mayStore(world.ctx, [])({ name: 'next', projects: [], sessions: [] });
+  const copies = ['first', 'other'].map((restoredFromId) => version(1, { subject: 'a', metadata: { restoredFromId } }));
+  expect(copies.map(forgetsFile)).toEqual(['task', undefined]);
+});

@@ -110,7 +110,7 @@ describe('two lives of a name', () => {
       A,
       [[a, b]],
       [[later(1, 'x'), later(2, { subject: 'b', description: 'y' })]],
-      ['x, b', 'a, b'],
+      ['a, b', 'x, b'],
     ],
     ['stay apart where a session has had other lives', A, [[a, b], [c]], [[later(1, 'x'), b]], ['a, b', 'c', 'x, b']],
     [
@@ -403,4 +403,25 @@ test('a removal that a repair takes in names the list by its uid here, so that i
   recordRun(other, { job: 'purge', at: T, copied: 0, events: [removal] });
   take(archive, other, REPAIR);
   expect(archive.column('SELECT list_uid FROM events')).toEqual(['ours']);
+});
+
+test.for([
+  ['of the same list holds', [[a]], [[c], [a]], IMPORT, []],
+  ['of a list that is not here holds', [], [[b]], IMPORT, []],
+  ['of a list that is not there holds', [[a]], [[b, { machine: 'third' }]], IMPORT, []],
+  ['of a mere namesake does not', [[a]], [[b]], IMPORT, ['work']],
+  ['in a repair holds', [[a]], [[b]], REPAIR, []],
+])('an unpinning %s', ([, ours, theirs, options, pins]) => {
+  const [archive, other] = [archiveOf('work', ...ours), archiveOf('work', ...theirs)];
+  setPinned(archive, 'work', true, T);
+  setPinned(other, 'work', false, NOW);
+  take(archive, other, options);
+  expect([...pinnedNames(archive)]).toEqual(pins);
+});
+
+test('a list that is left out by a rule still tells its twin its project, but not its title', () => {
+  const archive = archiveOf('work', [a, { title: 'Ours' }]);
+  const mayStore = () => ({ allowed: false });
+  take(archive, archiveOf('work', [a, { projects: ['/secret'], title: 'Theirs' }]), { ...IMPORT, mayStore });
+  expect(generation(archive, 1)).toMatchObject({ projects: ['/secret'], title: 'Ours' });
 });

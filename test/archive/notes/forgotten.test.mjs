@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { bury, cluesOfVersions, forgottenExtent } from '../../../src/archive/notes/forgotten.ts';
-import { addTombstone, askedTombstones, everyTombstone } from '../../../src/archive/notes/tombstones.ts';
+import {
+  addTombstone,
+  askedTombstones,
+  everyTombstone,
+  tombstonesAgainstImports,
+} from '../../../src/archive/notes/tombstones.ts';
 import { A, B, DAY, file, newArchive, SECOND, T, version } from '../archives.mjs';
 
 const list = (name, more) => ({ name, projects: [], sessions: [], ...more });
@@ -108,4 +113,17 @@ test('a file that is no task is known by its name, bytes and time', () => {
   const asked = askedTombstones(buried(WORK, {}, read(file('notes', 'text'))));
   const extents = ['notes', 'other'].map((name) => forgottenExtent(asked, WORK, read(file(name, 'text'))));
   expect([extents, asked.concern([A]), asked.concern([B])]).toEqual([['copy', undefined], true, false]);
+});
+
+test.for([
+  ["erases it from a session's list", A, 'earlier', SPAN, ['copy', 'copy']],
+  ['only keeps it out of a named list', 'work', 'earlier', SPAN, [undefined, 'copy']],
+  ["is a todo's where it has no end", A, 'earlier', undefined, [undefined, undefined]],
+  ['counts only where an earlier release wrote it', A, 'asked', SPAN, [undefined, undefined]],
+])('a tombstone with a subject and no id, as in format 1, %s', ([, name, kind, span, extents]) => {
+  const archive = newArchive();
+  addTombstone(archive, { list: name, subject: 'secret' }, kind, span);
+  const clues = read(version(1, 'draft'), version(1, 'secret'));
+  const purposes = [askedTombstones, tombstonesAgainstImports];
+  expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive), list(name), clues))).toEqual(extents);
 });

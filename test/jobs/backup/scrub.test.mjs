@@ -93,3 +93,21 @@ test('an erasure fails while a reader keeps its text in the WAL, and the next on
   reader.exec('COMMIT');
   expect([finishErasures(data), holdsText(data.paths.dataDir, 'secret')]).toEqual([[], false]);
 });
+
+test.for([
+  ['in the data directory', () => undefined],
+  ['in backup.dir', scratch],
+])('an archive that is put back from before an erasure does not hold the backups %s, which stay', ([, dir]) => {
+  const data = new DataDir({ keep: 1, dir: dir() });
+  data.pass();
+  const before = data.archive.bytes();
+  data.forget();
+  data.archive.close();
+  fs.writeFileSync(data.archive.file, before);
+  data.open(data.paths.dataDir);
+  eraseList(data.archive, 'other');
+  finishErasures(data);
+  expect(data.status().unheld).toHaveLength(1);
+  for (const _ of [2, 3]) data.pass();
+  expect([data.days(data.config.backup.dir), data.status().unheld.length]).toEqual([[1, 3], 1]);
+});

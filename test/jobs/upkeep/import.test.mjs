@@ -217,3 +217,12 @@ test('a path means an archive or the data directory of one, but never the archiv
   expect(() => at(scratch())).toThrow('does not exist');
   expect(() => at(saved('text'))).toThrow('not a taskkeeper archive');
 });
+
+test('an untested copy goes once an import shows that a delete rule forbids its project', async ({ world }) => {
+  world.config({ rules: [{ project: '/secret', action: 'delete' }] });
+  await world.capture(world.list('work', listOf('secret')));
+  const other = copyOf(world.ctx.archive);
+  other.run(`UPDATE lists SET projects = '["/secret"]'`);
+  await take(world, other);
+  expect(held(world)).toEqual(['work:']);
+});
