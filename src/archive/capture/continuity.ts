@@ -8,6 +8,7 @@ import { filesInStamp } from '../../model/stamp.ts';
 import { isAnotherTask, parseTask } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
+import { redirectRemovals } from '../notes/runs.ts';
 import { markCopied } from '../rows/identity.ts';
 import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
@@ -130,7 +131,7 @@ export function rejoin(archive: Archive, young: ListRow, earlier: ListRow): void
     young.id,
     earlier.id,
   );
-  archive.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', earlier.uid, young.uid);
+  redirectRemovals(archive, young.uid, earlier.uid);
   dropGeneration(archive, young.id);
 }
 

@@ -122,6 +122,11 @@ export class Archive {
     return this.#transaction('BEGIN', work, 'ROLLBACK');
   }
 
+  /** Whether writes go into temporary copies of the tables. */
+  get isRehearsing(): boolean {
+    return this.get("SELECT 1 FROM temp.sqlite_master WHERE name = 'lists'") !== undefined;
+  }
+
   get inTransaction(): boolean {
     return this.#db.inTransaction;
   }

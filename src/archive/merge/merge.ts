@@ -7,6 +7,7 @@ import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
 import { dropUnpinning, pinnedNames } from '../notes/marks.ts';
+import { redirectRemovals } from '../notes/runs.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
@@ -108,7 +109,7 @@ function mergeList(
   setOriginOfRow(archive, list, twin?.withheld ? { ...origin, title: twin.title ?? undefined } : origin);
   if (permission) noteUnvetted(archive, list, permission.untested);
   else if (theirs.unvetted) addUnvetted(archive, list, JSON.parse(theirs.unvetted));
-  if (list.uid !== theirs.uid) other.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', list.uid, theirs.uid);
+  if (options.repairing && list.uid !== theirs.uid) redirectRemovals(other, theirs.uid, list.uid);
   merged[twin ? 'known' : 'lists']++;
 
   const staysOnDisk = !twin && list.left_at === null;

@@ -12,6 +12,11 @@ export function recordRun(archive: Archive, { job, at, copied, events }: Run): v
   });
 }
 
+/** Lets `undo` find a generation that has become part of another. A preview leaves the record of runs alone. */
+export function redirectRemovals(archive: Archive, fromUid: string, toUid: string): void {
+  if (!archive.isRehearsing) archive.run('UPDATE events SET list_uid = ? WHERE list_uid = ?', toUid, fromUid);
+}
+
 export function pruneRuns(archive: Archive, before: number): void {
   archive.write(() => {
     archive.run('DELETE FROM events WHERE run_id IN (SELECT id FROM runs WHERE at < ?)', before);
