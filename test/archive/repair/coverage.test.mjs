@@ -46,7 +46,7 @@ test.for([
   ['all of them', () => {}, true],
   ['a later assignment', assignedAt(6), true],
   ['a list erased', (archive) => ['work', 'assigned', 'withheld'].map((name) => eraseList(archive, name)), true],
-  ['one dismissal of two', sql('DELETE FROM marks WHERE at = 2'), false],
+  ['one dismissal less', sql('DELETE FROM marks WHERE at = 0'), false],
   ['an older dismissal', sql('UPDATE marks SET at = at - 1'), false],
   ['an older assignment', assignedAt(4), false],
   ['no assignment', sql('UPDATE lists SET origin_details = NULL'), false],
@@ -54,8 +54,7 @@ test.for([
   ['no record of a withheld list', sql("DELETE FROM lists WHERE name = 'withheld'"), false],
 ])('whether an archive with %s covers the dismissals and projects of a backup', ([, change, isCovered]) => {
   const archive = newArchive();
-  for (const _ of [1, 2]) addList(archive, 'work', [version(1, 'a')]);
-  addList(archive, 'work', [version(1, 'b')]);
+  for (const subject of ['a', 'b', 'b']) addList(archive, 'work', [version(1, subject)]);
   for (const [at, subject] of archive.column('SELECT identity FROM tasks ORDER BY file_id').entries())
     setMark(archive, { kind: 'closed', subject, value: 'dismissed', at });
   addList(archive, 'assigned', []);

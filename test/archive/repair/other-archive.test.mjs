@@ -53,3 +53,11 @@ test('a backup of an earlier format is read without a change to its file', () =>
     true,
   ]);
 });
+
+test('what a WAL holds is read though its database has been emptied', () => {
+  const archive = closedLater(openArchive({ file: saved(newArchive().bytes()), home: HOME, write: true }));
+  archive.write(() => addList(archive, 'work', [version(1, 'a')]));
+  const file = saved('');
+  fs.copyFileSync(`${archive.file}-wal`, `${file}-wal`);
+  expect(read(file)).toEqual([1, 2].map(() => [['work: a'], []]));
+});

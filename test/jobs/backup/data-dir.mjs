@@ -29,6 +29,13 @@ export class DataDir {
     this.archive.run('PRAGMA synchronous = OFF');
   }
 
+  /** Goes on as another process would, after `meanwhile`. */
+  reopen(meanwhile = () => {}) {
+    this.archive.close();
+    meanwhile();
+    this.open(this.paths.dataDir);
+  }
+
   /** Goes on in another place, where `move(from, to)` puts the directory. */
   relocate(move) {
     const to = `${scratch()}/data`;

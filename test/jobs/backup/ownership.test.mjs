@@ -206,7 +206,7 @@ describe('a backup that release 0.2.0 made', () => {
     const obstacle = `${data.inner}/${path.basename(file)}.partial`;
     fs.mkdirSync(obstacle, { recursive: true });
     expect(() => data.pass()).toThrow('unlink');
-    fs.rmdirSync(obstacle);
+    data.reopen(() => fs.rmdirSync(obstacle));
     data.pass();
     expect(data.days(dir)).not.toContain(0);
   });

@@ -101,13 +101,22 @@ test.for([
   const data = new DataDir({ keep: 1, dir: dir() });
   data.pass();
   const before = data.archive.bytes();
-  data.forget();
-  data.archive.close();
-  fs.writeFileSync(data.archive.file, before);
-  data.open(data.paths.dataDir);
+  expect([data.forget(), data.status().unheld]).toEqual([[], []]);
+  data.reopen(() => fs.writeFileSync(data.archive.file, before));
   eraseList(data.archive, 'other');
   finishErasures(data);
   expect(data.status().unheld).toHaveLength(1);
+  data.pass(0);
+  expect(data.status().unheld).toHaveLength(1);
   for (const _ of [2, 3]) data.pass();
   expect([data.days(data.config.backup.dir), data.status().unheld.length]).toEqual([[1, 3], 1]);
+});
+
+test('an archive that is put back from before a mere expiry still holds its backups', () => {
+  const data = new DataDir();
+  data.pass();
+  const before = data.archive.bytes();
+  data.forget('local');
+  data.reopen(() => fs.writeFileSync(data.archive.file, before));
+  expect(data.status().unheld).toEqual([]);
 });
