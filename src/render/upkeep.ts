@@ -17,7 +17,7 @@ export const repairedLines = (screen: Screen, { sources, setAside, tasks, proble
   ),
   ...(setAside.length > 0
     ? [
-        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Some'} that are newer than the backup may have gone without a trace.`,
+        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'}, pins and dismissals that are newer than the backup may have gone without a trace.`,
         command('Transcripts may still have them: ', 'taskkeeper recover'),
       ]
     : []),

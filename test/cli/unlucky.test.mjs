@@ -101,3 +101,44 @@ test('a pin outlives the unpinning of another list of its name, at each import',
   const file = exportTo(box, other);
   for (const _ of ['once', 'again']) expect(box.json('import', file, '--yes').unpinned).toEqual([]);
 });
+
+test('a forgotten task that another machine reworded before it saw it does not come back', ({ box }) => {
+  const other = otherMachine(box);
+  box.list(uuid('a'), listOf({ subject: 'secret words', description: 'the details' }), 40);
+  box.json('purge', '--yes');
+  box.json('forget', uuid('a'), '--task', '1', '--yes');
+  other.list(uuid('a'), listOf({ subject: 'secret words, reworded', description: 'the details' }));
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test("forgetting a task that was edited by hand does not let its transcript's words in", async ({ world }) => {
+  new WorkingSession(world, uuid('a'), SHOP).create('secret words');
+  world.client.update(uuid('a'), 1, { subject: 'redacted', description: '' });
+  await world.purge({ patterns: [uuid('a')] });
+  await world.forgetTask(uuid('a'), '1');
+  await world.recover();
+  expect(world.holds('secret words')).toBe(false);
+});
+
+test('a delete rule holds for an older export that does not know the project', ({ box }) => {
+  const other = otherMachine(box);
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  other.list('work', listOf('confidential'));
+  other.json('archive');
+  other.json('export', '--to', `${box.home}/older.db`);
+  other.json('assign', '~/acme', 'work', '--yes');
+  for (const file of [exportTo(box, other), 'older.db']) box.json('import', file, '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('a backup that is put back after an erasure is erased from by the next pass', ({ box }) => {
+  box.config({ backup: { dir: '~/disk' } });
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  fs.cpSync(`${box.home}/disk`, `${box.home}/clone`, { recursive: true });
+  box.json('forget', 'work', '--yes');
+  fs.cpSync(`${box.home}/clone`, `${box.home}/disk`, { recursive: true });
+  box.json('daemon', '--once');
+  expect(holdsText(`${box.home}/disk`, 'secret words')).toBe(false);
+});

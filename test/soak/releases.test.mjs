@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { archivedTasks } from '../support/archived.mjs';
+import { zeroPage } from '../support/damage.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir } from '../support/generate.mjs';
 import { killAtEveryStep } from '../support/kills.mjs';
@@ -169,6 +170,24 @@ describe('after 0.2.0', () => {
     expect(archivedTasks(other)).toEqual([]);
     box.json('import', other.data, '--yes');
     expect(archivedTasks(box)).toEqual([`${SESSION} Ship it pending list`]);
+  });
+
+  test('a pin and a dismissal that it took back stay so, through the rotation of its backups and a repair', async ({
+    box,
+  }) => {
+    box.config({ backup: { keep: 1 } });
+    box.list('work', listOf('Ship it'));
+    await withRelease(box, () => {
+      for (const line of ['pin work', 'dismiss work', 'daemon --once', 'unpin work', 'dismiss work --undo'])
+        box.json(...line.split(' '));
+    });
+    box.json('archive');
+    zeroPage(box.archive, 1);
+    box.json('doctor', '--fix', '--yes');
+    preload(box, clockAhead(DAY));
+    box.json('daemon', '--once');
+    expect(box.json('list').lists).toMatchObject([{ state: 'open', fate: { code: 'not-expired' } }]);
+    expect(box.json('status').backups).toHaveLength(1);
   });
 
   test('what it forgot on request here is kept out of an import', async ({ box }) => {

@@ -207,6 +207,7 @@ const TASKS = `
   WHERE tasks.uid = heads.uid;`;
 
 const NOTES = `
+  INSERT INTO marks (kind, subject, at) SELECT 'migration', '', ifnull(max(at), 0) FROM old_runs;
   INSERT INTO marks (kind, subject, value, at) SELECT 'pin', name, 'pinned', 0 FROM old_pins;
   INSERT INTO marks (kind, subject, value, at)
     SELECT 'closed', identity, 'dismissed', max(max(dismissed_at, old.changed_at)) FROM old_tasks AS old JOIN tasks USING (file_id)

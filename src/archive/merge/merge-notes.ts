@@ -1,18 +1,20 @@
 // Merges what an archive holds besides its lists. Bookmarks never come along, so that transcripts are read again.
+
 import type { Archive } from '../db/archive.ts';
-import { allMarks, mergeMark } from '../notes/marks.ts';
+import { allMarks, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
 
 /**
- * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. With
- * `isNewHere`, our backups have yet to be rid of what those stand for.
+ * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. After
+ * an import, our backups have yet to be rid of what those stand for.
  */
-export function mergeSharedNotes(archive: Archive, other: Archive, isNewHere: boolean): number {
-  const marks = allMarks(other).filter((mark) => mergeMark(archive, mark));
+export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boolean): number {
+  const offered = !isImport && supersedesMarksOf(archive, other) ? [] : allMarks(other);
+  const marks = offered.filter((mark) => !(isImport && mark.kind === 'migration') && mergeMark(archive, mark));
   const asked = allTombstones(other).filter(({ kind }) => kind === 'asked');
   return (
     marks.length +
-    asked.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: isNewHere ? 1 : tombstone.pending }))
+    asked.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: isImport ? 1 : tombstone.pending }))
       .length
   );
 }

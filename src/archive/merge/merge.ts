@@ -6,7 +6,8 @@ import { taskIdOf } from '../../model/task.ts';
 import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
-import { dropUnpinning, pinnedNames } from '../notes/marks.ts';
+import { isBookkeeping } from '../notes/forgotten.ts';
+import { dropPinMark, pinnedNames } from '../notes/marks.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
@@ -101,9 +102,13 @@ function mergeList(
   const permission = options.mayStore?.({ ...placed, name });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
-    if (twin) setOriginOfRow(archive, twin, { ...origin, title: twin.title ?? undefined });
+    // Its project is kept, so that the rule also holds for a copy that does not know it.
+    const record = twin ?? addList(archive, { ...theirs, withheld: 1, title: null, stamp: null }, options);
+    setOriginOfRow(archive, record, { ...origin, title: record.title ?? undefined });
+    merged.notes += Number(!twin);
     return;
   }
+  if (!twin && !options.repairing && theirs.erased_tasks > 0 && files.every(isBookkeeping)) return;
   const list = twin ?? addList(archive, theirs, options);
   if (twin) updateList(archive, twin.id, theirs, options);
   setOriginOfRow(archive, list, twin?.withheld ? { ...origin, title: twin.title ?? undefined } : origin);
@@ -140,12 +145,12 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
   other.write(() => {
     for (const name of other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)')) {
       const twins = findTwins(archive, other, name);
-      if (!options.repairing && areNamesakes(archive, other, name, twins)) dropUnpinning(other, name);
+      if (!options.repairing && areNamesakes(archive, other, name, twins)) dropPinMark(other, name);
       for (const { id } of rowsOf(other, name).reverse())
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }
   });
-  merged.notes = mergeSharedNotes(archive, other, !options.repairing);
+  merged.notes += mergeSharedNotes(archive, other, !options.repairing);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);
   return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };

@@ -29,6 +29,7 @@ export interface FileClues {
   id?: string | undefined;
   /** Every subject that its task has had. */
   subjects: readonly string[];
+  descriptions?: readonly string[];
   madeAt: number | undefined;
   /** A session has only seen it, in a list that others wrote to. */
   seenOnly?: boolean | undefined;
@@ -48,7 +49,13 @@ export const isBookkeeping = ({ name }: { name: string }): boolean =>
 export function cluesOfVersions(versions: readonly FileCopy[]): FileClues {
   const tasks = tasksIn(versions);
   const madeAt = versions.reduce((first, { mtime }) => Math.min(first, mtime), Infinity);
-  return { id: tasks[0]?.id, subjects: unique(tasks.map(({ subject }) => subject)), madeAt, versions };
+  return {
+    id: tasks[0]?.id,
+    subjects: unique(tasks.map(({ subject }) => subject)),
+    descriptions: unique(tasks.map(({ description }) => description)).filter(Boolean),
+    madeAt,
+    versions,
+  };
 }
 
 /** These words are part of the stored format. */
@@ -71,6 +78,12 @@ const wordKeys = (list: ListClues, places: readonly string[], { id, subjects }: 
   places.flatMap((place) =>
     subjects.map((subject) => ({ list: place, id: list.source === 'todos' ? undefined : id, subject })),
   );
+
+/** A task that has been reworded is known by these. */
+const descriptionKeys = (list: ListClues, { id, descriptions = [] }: FileClues): TombstoneKey[] =>
+  id === undefined
+    ? []
+    : placesOf(list).flatMap((place) => descriptions.map((description) => ({ place, id, description })));
 
 export interface Burial {
   kind: TombstoneKind;
@@ -98,8 +111,12 @@ export function bury(
   // A todo is written again with each change to its list, so it has no time of making.
   for (const key of wordKeys(list, unique([list.name], placesOf(list)), file))
     addTombstone(archive, key, staysIn.length > 0 ? 'local' : kind, list.source === 'todos' ? FOR_EVER : span);
+  if (list.source === 'todos') return;
+  for (const key of descriptionKeys(list, file)) addTombstone(archive, key, staysIn.length > 0 ? 'local' : kind, span);
+  // A transcript may have the task in words that no version had.
+  for (const place of namesOf(list)) addTombstone(archive, { place, id }, 'local', span);
   const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
-  for (const subject of list.source === 'todos' ? [] : subjects) {
+  for (const subject of subjects) {
     addTombstone(archive, { anySession: 'seen', id, subject }, 'local', span);
     if (sessionsUnknown) addTombstone(archive, { anySession: 'made', id, subject }, 'local', span);
   }
@@ -126,7 +143,10 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
     ...wordKeys(list, places, file),
   ];
   const isFromFormat1 = (subject: string) => tombstones.hasFromFormat1(list.name, subject, file.madeAt);
-  return ofCopy.some(has) || file.subjects.some(isFromFormat1) ? 'copy' : undefined;
+  const isReworded = descriptionKeys(list, file).some((key) =>
+    tombstones.has(key, tombstones.onlyLeaveOut ? undefined : file.madeAt),
+  );
+  return ofCopy.some(has) || isReworded || file.subjects.some(isFromFormat1) ? 'copy' : undefined;
 }
 
 const foldersAbove = (project: string) =>
@@ -139,6 +159,7 @@ function areWordsForgotten(tombstones: Tombstones, list: ListClues, file: FileCl
   const mayBeShared = list.unplaced || kindOf(list.name) !== 'session';
   const wholes: TombstoneKey[] = [
     ...names.map((name) => ({ list: name })),
+    ...(id === undefined || seenOnly ? [] : names.map((place) => ({ place, id }))),
     ...[...list.projects, ...(list.worktrees ?? [])].flatMap(foldersAbove).map((project) => ({ project })),
   ];
   const ofTask = (subject: string): TombstoneKey[] => [

@@ -4,8 +4,8 @@ import type { Closed } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 
 export interface Mark {
-  /** A `pin` is on a list's name. `closed` is on a task's identity. */
-  kind: 'pin' | 'closed';
+  /** A `pin` is on a list's name. `closed` is on a task's identity. `migration` dates the state that format 3 took over. */
+  kind: 'pin' | 'closed' | 'migration';
   subject: string;
   /** Null where the mark was taken back. */
   value: 'pinned' | Closed | null;
@@ -36,11 +36,17 @@ export const allMarks = (archive: Archive): Mark[] => archive.all(MARKS);
 export const markOn = (archive: Archive, kind: Mark['kind'], subject: string): Mark | undefined =>
   archive.get(`${MARKS} WHERE kind = ? AND subject = ?`, kind, subject);
 
+/** Earlier formats did not record that a mark was taken back, so of two such states of an archive the later has all its marks. */
+export function supersedesMarksOf(archive: Archive, backup: Archive): boolean {
+  const [ours, theirs] = [archive, backup].map((one) => markOn(one, 'migration', '')?.at);
+  return ours !== undefined && theirs !== undefined && ours > theirs;
+}
+
 export const pinnedNames = (archive: Archive): Set<string> =>
   new Set(archive.column<string>("SELECT subject FROM marks WHERE kind = 'pin' AND value IS NOT NULL"));
 
-export function dropUnpinning(archive: Archive, name: string): void {
-  archive.run("DELETE FROM marks WHERE kind = 'pin' AND subject = ? AND value IS NULL", name);
+export function dropPinMark(archive: Archive, name: string): void {
+  archive.run("DELETE FROM marks WHERE kind = 'pin' AND subject = ?", name);
 }
 
 export function setPinned(archive: Archive, name: string, pinned: boolean, at: number): void {

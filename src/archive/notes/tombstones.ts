@@ -14,6 +14,8 @@ export type TombstoneKey =
   /** The very bytes and time of a file, by which any archive knows it. It `takes` every copy of its task, or that in its list. */
   | { version: string; takes: 'task' | 'list' }
   | { list: string; id?: string | undefined; subject?: string }
+  /** A task by its id and description, whatever its subject has been. With no description, by its id alone. */
+  | { place: string; id: string; description?: string }
   /** Something was erased from a list of this name or session. Only such lists need to be searched. */
   | { erasedFrom: string }
   | { project: string }
@@ -50,6 +52,7 @@ function wordsOfKey(archive: Archive, key: TombstoneKey): string[] {
   if ('copy' in key) return ['copy', key.copy];
   if ('version' in key) return ['print', key.takes, key.version];
   if ('erasedFrom' in key) return ['erased from', key.erasedFrom];
+  if ('place' in key) return ['id', key.place, key.id, ...(key.description ? [key.description] : [])];
   if ('project' in key) return ['project', fromHome(key.project, archive.home)];
   if ('title' in key) return ['title text', key.title];
   if ('titleOf' in key) return ['title', key.titleOf];
@@ -107,24 +110,36 @@ export interface Tombstones {
   has(key: TombstoneKey, madeAt?: number): boolean;
   /** False where none of them can stand for a file of a list with these names. */
   concern(names: readonly string[]): boolean;
+  /** They decide only what an import leaves out. That loses nothing, so less evidence will do. */
+  onlyLeaveOut: boolean;
   /** Format 1 knew a task only by its list's name and its subject. */
   hasFromFormat1(list: string, subject: string, madeAt: number | undefined): boolean;
 }
 
-export const NO_TOMBSTONES: Tombstones = { has: () => false, concern: () => false, hasFromFormat1: () => false };
+export const NO_TOMBSTONES: Tombstones = {
+  has: () => false,
+  concern: () => false,
+  onlyLeaveOut: false,
+  hasFromFormat1: () => false,
+};
 
 const holdsAt = ({ since, until }: TimeSpan, madeAt: number | undefined) =>
   madeAt === undefined || (since <= madeAt && madeAt <= until);
 
-/** A name that somebody chose is not enough to erase a task by. `byAnyName` is for leaving one out. */
-function tombstonesWhere(archive: Archive, counts: (tombstone: Tombstone) => boolean, byAnyName = false): Tombstones {
+function tombstonesWhere(
+  archive: Archive,
+  counts: (tombstone: Tombstone) => boolean,
+  onlyLeaveOut = false,
+): Tombstones {
   const holding = (key: TombstoneKey, madeAt?: number) =>
     tombstonesFor(archive, key).filter((one) => counts(one) && holdsAt(one, madeAt));
   return {
     has: (key, madeAt) => holding(key, madeAt).length > 0,
     concern: (names) => names.some((erasedFrom) => holding({ erasedFrom }).length > 0),
+    onlyLeaveOut,
+    // A name that somebody chose is not enough to erase a task by.
     hasFromFormat1: (list, subject, madeAt) =>
-      (byAnyName || kindOf(list) !== 'named') &&
+      (onlyLeaveOut || kindOf(list) !== 'named') &&
       holding({ list, subject }, madeAt).some(({ kind, until }) => kind === 'earlier' && until < FOR_EVER.until),
   };
 }

@@ -42,7 +42,7 @@ export interface BackupRecord {
   /** The identity of the data directory. A copy has another, and so is a new owner. */
   directory: string;
   folders: BackupFolder[];
-  /** The id of the last erasure that a person asked for. An archive that lacks it is older than they are. */
+  /** The id of the last erasure. An archive that lacks it is older than they are. */
   lastErasure?: string | undefined;
 }
 

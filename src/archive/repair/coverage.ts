@@ -5,7 +5,7 @@ import type { Generation } from '../../model/generation.ts';
 import type { Archive } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
-import { allMarks, markOn } from '../notes/marks.ts';
+import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
@@ -53,10 +53,10 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     );
   return (
     placedRecords(backup).every(holdsProjectOf) &&
-    allMarks(backup).every(
+    (supersedesMarksOf(holder, backup) ? [] : allMarks(backup)).every(
       ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
     ) &&
-    filesWithLostMarks(holder, backup).every((id) => forgotten().has(id)) &&
+    (supersedesMarksOf(holder, backup) ? [] : filesWithLostMarks(holder, backup)).every((id) => forgotten().has(id)) &&
     allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)
   );

@@ -1,11 +1,13 @@
 // Finishes erasures, in every file of the data directory's own that may still hold their text.
 
 import path from 'node:path';
+import type Database from 'better-sqlite3';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
+import { loadDriver } from '../db/driver.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import {
   addErasureId,
@@ -52,16 +54,39 @@ function eraseFromEach(archive: Archive, files: readonly string[]): Problem[] {
   });
 }
 
-/** Makes the erasures that are owed to the folders that can be reached. */
-export function eraseFromFolders(archive: Archive, record: BackupRecord): Problem[] {
-  return reachableFolders(record).flatMap((folder) => {
-    // An archive that has lost the tombstones gets them back in a repair.
-    if (!folder.owed || tombstonesByHash(archive, folder.owed).length === 0) return [];
-    const problems = eraseFromEach(archive, backupsIn(folder));
-    if (problems.length === 0) folder.owed = undefined;
+/** Every format has its tombstones' hashes in this column. */
+function lacksErasure(file: string, erasure: string): boolean {
+  let db: Database.Database | undefined;
+  try {
+    db = new (loadDriver())(file, { readonly: true });
+    return db.prepare('SELECT 1 FROM tombstones WHERE hash = ?').get(erasure) === undefined;
+  } catch {
+    // Whatever is wrong with the file, the erasure meets it too, and reports it.
+    return true;
+  } finally {
+    db?.close();
+  }
+}
+
+/** Erases from each backup in reach that has missed the last erasure: one that was away, or has been put back. */
+export function catchUpBackups(archive: Archive, record: BackupRecord): Problem[] {
+  // An archive that has lost an erasure's tombstones gets them back in a repair.
+  const isKnown = (erasure: string | undefined): erasure is string =>
+    tombstonesByHash(archive, erasure ?? '').length > 0;
+  const catchUp = (files: readonly string[], erasure: string | undefined) =>
+    isKnown(erasure)
+      ? eraseFromEach(
+          archive,
+          files.filter((file) => lacksErasure(file, erasure)),
+        )
+      : undefined;
+  const outside = reachableFolders(record).flatMap((folder) => {
+    const problems = catchUp(backupsIn(folder), folder.owed ?? record.lastErasure);
+    if (problems) folder.owed = problems.length > 0 ? (folder.owed ?? record.lastErasure) : undefined;
     saveBackupRecord(archive, record);
-    return problems;
+    return problems ?? [];
   });
+  return [...(catchUp(innerBackups(archive), record.lastErasure) ?? []), ...outside];
 }
 
 /** Names the backups of other owners that hold what has just been erased on request. They are not ours to change. */
@@ -101,11 +126,11 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   const erasure = addErasureId(archive);
   for (const folder of record.folders) folder.owed = erasure;
   const asked = pending.find(({ kind }) => kind === 'asked');
-  if (asked && !predatesLastErasure(archive, record)) record.lastErasure = erasure;
+  if (!predatesLastErasure(archive, record)) record.lastErasure = erasure;
   if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0)
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
-  const outside = eraseFromFolders(archive, record);
+  const outside = catchUpBackups(archive, record);
   const away = erasuresOwedToBackups({ ...record, folders: record.folders.filter((folder) => folder.away) });
   const others = asked ? findInOthersBackups(archive, record, settings) : [];
   // The tombstones that an absent folder is waiting for must outlive the archive.
@@ -119,5 +144,10 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     );
   }
   if (inDataDir.length === 0) markScrubbed(archive, pending);
-  return [...inDataDir, ...outside, ...away, ...others];
+  return [
+    ...inDataDir,
+    ...outside.filter(({ subject }) => !inDataDir.some((one) => one.subject === subject)),
+    ...away,
+    ...others,
+  ];
 }

@@ -8,7 +8,7 @@ import {
   unheldAmong,
 } from '../../archive/repair/backup-record.ts';
 import { keepBackups } from '../../archive/repair/backups.ts';
-import { eraseFromFolders, erasuresOwedToBackups, scrub } from '../../archive/repair/scrub.ts';
+import { catchUpBackups, erasuresOwedToBackups, scrub } from '../../archive/repair/scrub.ts';
 import { absolute } from '../../config/paths.ts';
 import type { Problem } from '../../model/errors.ts';
 import { shellCommand } from '../../model/shell.ts';
@@ -51,7 +51,7 @@ export function listBackups(ctx: Context): Backups {
 export function tendBackups(ctx: GatedContext): Problem[] {
   const settings = backupSettings(ctx);
   const record = visitBackupFolders(ctx.archive, settings);
-  const problems = eraseFromFolders(ctx.archive, record);
+  const problems = catchUpBackups(ctx.archive, record);
   keepBackups(ctx.archive, record, settings, ctx.sys.now());
   return problems;
 }

@@ -21,7 +21,7 @@ import { withOtherArchive, withSalvaged } from '../../archive/repair/other-archi
 import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders } from '../../archive/repair/rescue.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { dropFoundStrays } from '../../archive/repair/salvage.ts';
-import { eraseFromFolders } from '../../archive/repair/scrub.ts';
+import { catchUpBackups } from '../../archive/repair/scrub.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { EMPTY_PLAN } from '../../model/plan.ts';
@@ -189,7 +189,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     const ctx = { ...surroundings, archive, crashProblems: [] };
     // What was copied while the records of projects could not be read may be forbidden.
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
-    problems.push(...finishErasures(ctx), ...eraseFromFolders(archive, readBackupRecord(archive, backupSettings(ctx))));
+    problems.push(...finishErasures(ctx), ...catchUpBackups(archive, readBackupRecord(archive, backupSettings(ctx))));
     recordRun(archive, { job: 'repair', at: surroundings.sys.now(), copied: 0, events: errorEvents(problems) });
     return {
       sources: rebuilder.sources.slice(damaged),

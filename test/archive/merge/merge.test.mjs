@@ -284,11 +284,11 @@ describe('under a delete rule', () => {
   const SECRET = { projects: ['/secret'] };
 
   test.for([
-    ['a list of its project is left out', [], [a, SECRET], [], 1],
-    ['an empty list of its project is left out', [], [SECRET], [], 1],
+    ['a list of its project is left out', [], [a, SECRET], ['work:'], 1],
+    ['an empty list of its project is left out', [], [SECRET], ['work:'], 1],
     ['a list whose twin is of its project is left out', [[a, SECRET]], [a, b], ['work: a'], 1],
-    ['a list whose name is of its project here is left out', [[a, SECRET]], [b], ['work: a'], 1],
-    ['a withheld list that has files is left out', [], [a, { ...SECRET, withheld: 1 }], [], 1],
+    ['a list whose name is of its project here is left out', [[a, SECRET]], [b], ['work: a', 'work:'], 1],
+    ['a withheld list that has files is left out', [], [a, { ...SECRET, withheld: 1 }], ['work:'], 1],
     ['a mere record is taken', [], [{ ...SECRET, withheld: 1 }], ['work:'], 0],
     ['a list of another project is taken', [[a, SECRET]], [b, { projects: ['/open'] }], ['work: a', 'work: b'], 0],
   ])('%s', ([, ours, theirs, left, forbidden]) => {

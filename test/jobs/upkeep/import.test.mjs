@@ -170,7 +170,7 @@ test('a list that a delete rule forbids is left out, and runs do not come along'
   other.run("INSERT INTO runs (job, at, copied) VALUES ('pass', 1, 0)");
   expect([(await take(world, other)).forbidden, held(world), runsSince(world.ctx.archive, 0).length]).toEqual([
     1,
-    [],
+    ['work:'],
     1,
   ]);
 });
