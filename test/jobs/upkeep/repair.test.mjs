@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import Database from 'better-sqlite3';
 import { expect } from 'vitest';
 import { eraseTask } from '../../../src/archive/erase/erase.ts';
 import { pinnedNames, setPinned } from '../../../src/archive/notes/marks.ts';
@@ -265,4 +266,15 @@ test('an archive from a newer release is refused, and not set aside', async ({ w
 test('a look for damage makes no archive', ({ world }) => {
   const dir = useDataDir(world, {});
   expect([damageOf(world.ctx, true), fs.readdirSync(dir)]).toEqual([undefined, []]);
+});
+
+test('the rescue file is locked while it is read, and stays where that fails', async ({ world }) => {
+  const file = `${useDataDir(world, {})}/archive.rescue.db`;
+  let attempts = 0;
+  world.ctx.progress = () => {
+    if (attempts++ > 0) return;
+    closedLater(new Database(file, { timeout: 0 })).exec('BEGIN IMMEDIATE; ROLLBACK');
+  };
+  await expect(repair(world.ctx)).rejects.toThrow('database is locked');
+  expect(fs.existsSync(file)).toBe(true);
 });
