@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { merge } from '../../../src/archive/merge/merge.ts';
-import { pinnedNames, setPinned } from '../../../src/archive/notes/marks.ts';
+import { markOn, pinnedNames, setMark, setPinned } from '../../../src/archive/notes/marks.ts';
 import { property, setProperty } from '../../../src/archive/notes/properties.ts';
 import { recordRun, runsSince } from '../../../src/archive/notes/runs.ts';
 import { allBindings, bind } from '../../../src/archive/notes/sessions.ts';
@@ -424,4 +424,30 @@ test('a list that is left out by a rule still tells its twin its project, but no
   const mayStore = () => ({ allowed: false });
   take(archive, archiveOf('work', [a, { projects: ['/secret'], title: 'Theirs' }]), { ...IMPORT, mayStore });
   expect(generation(archive, 1)).toMatchObject({ projects: ['/secret'], title: 'Ours' });
+});
+
+test.for([
+  ['a repair leaves out the marks of an earlier state', REPAIR, 2, 1, [], 2],
+  ['a repair takes those of the same state', REPAIR, 1, 1, ['work'], 1],
+  ['a repair takes those of a later state, and its date', REPAIR, 1, 2, ['work'], 2],
+  ['an import takes those of an earlier state', IMPORT, 2, 1, ['work'], 2],
+  ['an import takes those of a later state, but not its date', IMPORT, 1, 2, ['work'], 1],
+])('between two migrated archives, %s', ([, options, ours, theirs, pins, date]) => {
+  const [archive, other] = [newArchive(), newArchive()];
+  setMark(archive, { kind: 'migration', subject: '', value: null, at: ours });
+  setMark(other, { kind: 'migration', subject: '', value: null, at: theirs });
+  setPinned(other, 'work', true, 0);
+  take(archive, other, options);
+  expect([[...pinnedNames(archive)], markOn(archive, 'migration', '').at]).toEqual([pins, date]);
+});
+
+test.for([
+  ['an import leaves out a list whose every task was erased', IMPORT, [], [], []],
+  ['an import takes one that has a task left', IMPORT, [], [a], ['work: 1, a']],
+  ['an import joins it to its twin', IMPORT, [[{ uid: 'u' }]], [], ['work: 1']],
+  ['a repair takes it', REPAIR, [], [], ['work: 1']],
+])('%s', ([, options, ours, tasks, left]) => {
+  const archive = archiveOf('work', ...ours);
+  take(archive, archiveOf('work', [...tasks, file('.highwatermark', '1'), { uid: 'u', erased_tasks: 1 }]), options);
+  expect(contents(archive)).toEqual(left);
 });

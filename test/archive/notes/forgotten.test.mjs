@@ -127,3 +127,37 @@ test.for([
   const purposes = [askedTombstones, tombstonesAgainstImports];
   expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive), list(name), clues))).toEqual(extents);
 });
+
+const reworded = (description, at) => read(version(1, { subject: 'new', description }, at));
+
+test.for([
+  ['its description', WORK, reworded('On secret'), {}, ['copy', 'copy']],
+  ['its description, from another time', WORK, reworded('On secret', T + 2 * DAY), {}, [undefined, 'copy']],
+  ['its description, in a list that only has the name', BARE, reworded('On secret'), {}, [undefined, undefined]],
+  ['its description, where a copy stays', WORK, reworded('On secret'), { staysIn: ['other'] }, [undefined, undefined]],
+  ['another description', WORK, reworded('other'), {}, [undefined, undefined]],
+])(
+  "whether a file with an erased task's id and %s is erased, and left out of an import",
+  ([, where, clues, burial, extents]) => {
+    const archive = buried(WORK, burial);
+    const purposes = [askedTombstones, tombstonesAgainstImports];
+    expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive), where, clues))).toEqual(extents);
+  },
+);
+
+test('two tasks with no description are not alike', () => {
+  const archive = buried(WORK, {}, read(version(1, { subject: 'secret', description: '' })));
+  expect(forgottenExtent(everyTombstone(archive), WORK, reworded(''))).toBeUndefined();
+});
+
+test.for([
+  ['made in its list are forgotten', WORK, {}, 'copy'],
+  ['only seen in its list are not', WORK, { seenOnly: true }],
+  ['made after a todo had that id are not', TODOS, {}],
+])("other words under an erased task's id, %s", ([, from, more, extent]) => {
+  const archive = buried(from);
+  const clues = words({ subjects: ['new'], ...more });
+  expect(
+    [everyTombstone, askedTombstones].map((tombstones) => forgottenExtent(tombstones(archive), from, clues)),
+  ).toEqual([extent, undefined]);
+});

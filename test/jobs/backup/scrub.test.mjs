@@ -112,11 +112,27 @@ test.for([
   expect([data.days(data.config.backup.dir), data.status().unheld.length]).toEqual([[1, 3], 1]);
 });
 
-test('an archive that is put back from before a mere expiry still holds its backups', () => {
+test('an archive that is put back from before an expiry does not hold its backups either', () => {
   const data = new DataDir();
   data.pass();
   const before = data.archive.bytes();
   data.forget('local');
   data.reopen(() => fs.writeFileSync(data.archive.file, before));
-  expect(data.status().unheld).toEqual([]);
+  expect(data.status().unheld).toHaveLength(1);
 });
+
+test.for(['the data directory', 'backup.dir'])(
+  'a backup in %s that is put back from before an erasure is erased from, once',
+  (place) => {
+    const data = new DataDir({ dir: place === 'backup.dir' ? scratch() : undefined });
+    data.pass();
+    const [{ file }] = data.status().files;
+    const before = fs.readFileSync(file);
+    data.forget();
+    fs.writeFileSync(file, before);
+    expect([data.pass(0), contentsOfFile(file)]).toEqual([[], ['other: kept']]);
+    fs.utimesSync(file, 0, 0);
+    data.pass(0);
+    expect(fs.statSync(file).mtimeMs).toBe(0);
+  },
+);
