@@ -9,7 +9,7 @@ import { isAnotherTask, parseTask } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { redirectRemovals } from '../notes/runs.ts';
-import { markCopied } from '../rows/identity.ts';
+import { identityAt, joinIdentities, markCopied } from '../rows/identity.ts';
 import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import {
@@ -105,6 +105,26 @@ export function returningGeneration(
   }
   const last = lastOnDisk(archive, rows);
   return last && isReturnOf(archive, last, files) ? last : undefined;
+}
+
+/** Gives a task the identity that it has in another generation of its name, where that holds its very file. */
+export function joinTasksHeldBefore(archive: Archive, row: ListRow, files: readonly FileCopy[]): void {
+  for (const { name, content, mtime } of files) {
+    const earlier = archive
+      .all<{ id: number; mtime: number; isLast: number }>(
+        `SELECT files.id, mtime, versions.id = version_id AS isLast
+         FROM lists CROSS JOIN files ON list_id = lists.id CROSS JOIN versions ON file_id = files.id
+         WHERE lists.name = ? AND lists.id != ? AND files.name = ? AND content = ?`,
+        ...[row.name, row.id, name, content],
+      )
+      .find((version) => isSameTime(version.mtime, mtime));
+    const copy = earlier && fileNamed(archive, row.id, name);
+    if (!copy) continue;
+    const [kept, dropped] = [identityAt(archive, earlier.id), identityAt(archive, copy.id)];
+    if (!kept || !dropped || kept === dropped) continue;
+    if (earlier.isLast) markCopied(archive, earlier.id, copy.id);
+    else joinIdentities(archive, dropped, kept);
+  }
 }
 
 /** Moves what a generation holds into the earlier one that it turned out to be a copy of. */

@@ -10,7 +10,15 @@ import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfR
 import { mergeFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
 import { addVersion, dropFile, fileNamed, filesOf, oweErasure, setPresent } from '../rows/versions.ts';
-import { holdsAnotherTask, isReturnOf, lastOnDisk, rejoin, returningGeneration, startAfresh } from './continuity.ts';
+import {
+  holdsAnotherTask,
+  isReturnOf,
+  joinTasksHeldBefore,
+  lastOnDisk,
+  rejoin,
+  returningGeneration,
+  startAfresh,
+} from './continuity.ts';
 import { endGenerations, finaliseLosses, recordLosses } from './departures.ts';
 
 export interface Capture {
@@ -212,6 +220,7 @@ export function record(archive: Archive, capture: Capture, now: Moment, mayStore
       incomplete: changes.incomplete || (wasWithheld && !snapshot.listing),
     });
   }
+  if (result.added > 0 && rows.some(({ id }) => id !== row.id)) joinTasksHeldBefore(archive, row, files);
   // What is on the disk is protected like any other file. If it is forgotten, it is erased again once it has gone.
   for (const file of allowed ? files : []) {
     const extent = forgetsFile(file);

@@ -63,3 +63,17 @@ test('a carried copy that is first captured after its task was forgotten is eras
   await passDays(desk, 1);
   expect(holdsText(desk.dataDir, 'Rotate the key')).toBe(false);
 });
+
+test('a task whose file comes back after another life of its list is the same task', async () => {
+  await desk.work((client) => client.create('work', 'Rotate the key'));
+  await laptop.receive(desk, 'work');
+  await desk.work((client) => client.sweep('work'));
+  await desk.work((client) => client.create('work', 'Write the docs'));
+  await desk.receive(laptop, 'work');
+  const open = (await desk.look()).tasks.filter(({ closed }) => !closed);
+  expect(open.map(({ address }) => address).sort()).toEqual(['work@2', 'work@3']);
+
+  await desk.work((client) => client.sweep('work'));
+  await desk.command(() => desk.forgetTask('work@3', '1'));
+  expect(holdsText(desk.dataDir, 'Rotate the key')).toBe(false);
+});
