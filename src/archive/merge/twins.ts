@@ -103,6 +103,12 @@ function joinParts(archive: Archive, ids: [number, number]): number | undefined 
   return earlier.id;
 }
 
+/** Whether two generations are still there and do not clash. A part that has been joined to one may have brought a clash. */
+function stillAgree(archive: Archive, ourId: number, other: Archive, theirId: number): boolean {
+  const [ours, theirs] = [rowById(archive, ourId), rowById(other, theirId)];
+  return !!ours && !!theirs && !compare(contentsOf(archive, ours), contentsOf(other, theirs), false).clashes;
+}
+
 /** For each of the other archive's generations of a name, by id, the one that this archive has of it, if any. */
 export function findTwins(archive: Archive, other: Archive, name: string): Map<number, number> {
   const ourLives = rowsOf(archive, name).map((row) => contentsOf(archive, row));
@@ -127,9 +133,9 @@ export function findTwins(archive: Archive, other: Archive, name: string): Map<n
   // What is left over on either side may be another part of a list that has been paired.
   for (const { ours, theirs } of candidates) {
     const [ourPart, theirPart] = [twins.get(theirs), theirTwinOf(ours)];
-    if (ourPart !== undefined && theirPart === undefined)
-      twins.set(theirs, joinParts(archive, [ourPart, ours]) ?? ourPart);
-    if (ourPart !== undefined || theirPart === undefined) continue;
+    if ((ourPart === undefined) === (theirPart === undefined) || !stillAgree(archive, ours, other, theirs)) continue;
+    if (ourPart !== undefined) twins.set(theirs, joinParts(archive, [ourPart, ours]) ?? ourPart);
+    if (theirPart === undefined) continue;
     const joined = joinParts(other, [theirPart, theirs]) ?? theirPart;
     twins.delete(theirPart);
     twins.set(joined, ours);

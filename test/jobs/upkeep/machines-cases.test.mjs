@@ -77,3 +77,20 @@ test('a task whose file comes back after another life of its list is the same ta
   await desk.command(() => desk.forgetTask('work@3', '1'));
   expect(holdsText(desk.dataDir, 'Rotate the key')).toBe(false);
 });
+
+test('an import keeps two tasks with one id apart where each archive has their list in two parts', async () => {
+  await desk.work((client) => client.create('work', 'Rotate the key'));
+  await laptop.receive(desk, 'work');
+  await desk.work((client) => client.sweep('work'));
+  await desk.work((client) => client.create('work', 'Write the docs'));
+  const exported = await desk.exportTo(fleet.newPath('export'));
+  laptop.useDataDir(fleet.newPath('data'));
+  fs.cpSync(exported, laptop.archiveFile);
+  await desk.receive(laptop, 'work');
+  await desk.work((client) => client.create('work', 'Tag the release'));
+  await laptop.work((client) => client.create('work', 'Fix the build'));
+
+  await laptop.import(await desk.exportTo(fleet.newPath('export')));
+  const seconds = (await laptop.look()).tasks.filter(({ id }) => id === '2');
+  expect(seconds.map(({ subject }) => subject).sort()).toEqual(['Fix the build', 'Tag the release']);
+});
