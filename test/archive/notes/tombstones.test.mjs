@@ -21,6 +21,7 @@ test('each kind of key is hashed from the words that stored tombstones have', ()
     [{ version: 'v', takes: 'task' }, 'print|task|v'],
     [{ erasedFrom: 'work' }, 'erased from|work'],
     [{ project: `${HOME}/app` }, 'project|~/app'],
+    [{ place: 'work', id: '1', description: 'd' }, 'id|work|1|d'],
     [{ title: 't' }, 'title text|t'],
     [{ titleOf: 's' }, 'title|s'],
     [{ anySession: 'made', id: '1', subject: 's' }, 'shared|1|s'],

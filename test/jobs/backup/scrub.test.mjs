@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { needsScrub } from '../../../src/archive/notes/tombstones.ts';
 import { finishErasures } from '../../../src/jobs/backup/backups.ts';
 import { closedLater, contentsOfFile, eraseList, scratch } from '../../archive/archives.mjs';
+import { zeroPage } from '../../support/damage.mjs';
 import { holdsText, readTree, writeTree } from '../../support/sandbox.mjs';
 import { DataDir, unmount } from './data-dir.mjs';
 
@@ -63,7 +64,7 @@ test.for(['the data directory', 'backup.dir'])(
     const [{ file }] = data.status().files;
     const bytes = fs.readFileSync(file);
     fs.writeFileSync(file, Buffer.from(bytes).fill(9, 63, 64));
-    expect(data.forget()).toEqual([file]);
+    expect([data.forget(), data.status().owed.length]).toEqual([[file], place === 'backup.dir' ? 1 : 0]);
     fs.writeFileSync(file, bytes);
     expect([finishErasures(data), data.pass(0), contentsOfFile(file)]).toEqual([[], [], ['other: kept']]);
   },
@@ -136,3 +137,11 @@ test.for(['the data directory', 'backup.dir'])(
     expect(fs.statSync(file).mtimeMs).toBe(0);
   },
 );
+
+test('a backup in backup.dir that SQLite cannot read is erased from all the same', () => {
+  const dir = scratch();
+  const data = new DataDir({ dir });
+  data.pass();
+  zeroPage(data.status().files[0].file, 1);
+  expect([data.forget(), holdsText(dir, 'secret')]).toEqual([[], false]);
+});
