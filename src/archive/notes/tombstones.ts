@@ -77,6 +77,9 @@ export function addErasureId(archive: Archive): string {
   return hash;
 }
 
+/** An erasure's id is a uid, which is shorter than a hash. */
+export const isErasureId = ({ hash }: Tombstone): boolean => hash.length < sha256('').length;
+
 /** Takes in a tombstone from elsewhere. Says whether it was news. */
 export const mergeTombstone = (archive: Archive, tombstone: Tombstone): boolean =>
   archive.call(`${INSERT} WHERE excluded.until > until`, (statement) => statement.run(tombstone)).changes > 0;

@@ -7,7 +7,15 @@ import { applyTombstones } from '../erase/apply-tombstones.ts';
 import { copyInto } from '../erase/exported-copy.ts';
 import { forgottenExtent } from '../notes/forgotten.ts';
 import { allBindings, dropSessions } from '../notes/sessions.ts';
-import { allTombstones, everyTombstone, markScrubbed, mergeTombstone, pendingTombstones } from '../notes/tombstones.ts';
+import type { Tombstone } from '../notes/tombstones.ts';
+import {
+  allTombstones,
+  everyTombstone,
+  isErasureId,
+  markScrubbed,
+  mergeTombstone,
+  pendingTombstones,
+} from '../notes/tombstones.ts';
 import { holdsVersion } from '../rows/versions.ts';
 import { formatInHeader, withOtherArchive } from './other-archive.ts';
 
@@ -36,10 +44,12 @@ function trimOldBackup(file: string, format: number, cleaned: Archive): void {
     db.function('kept_session', (id) => exists('sessions WHERE id = ?', id));
     const columns = format === 1 ? '@hash, @until' : "@hash, @since, @until, @kind != 'local'";
     const insert = db.prepare(`INSERT OR REPLACE INTO tombstones VALUES (${columns})`);
+    // Format 1 cannot mark a tombstone as local, and another archive would take it for a request.
+    const fits = (tombstone: Tombstone) => format > 1 || tombstone.kind !== 'local' || isErasureId(tombstone);
     db.transaction(() => {
       db.exec(TRIM_OLD_FORMAT);
       if (format === 2) db.exec("DELETE FROM properties WHERE name = 'recentSessions'");
-      for (const tombstone of allTombstones(cleaned)) insert.run(tombstone);
+      for (const tombstone of allTombstones(cleaned).filter(fits)) insert.run(tombstone);
     })();
     db.exec('VACUUM');
   } finally {

@@ -23,8 +23,8 @@ export function markCopied(archive: Archive, originalFileId: number, copyFileId:
   const [original, copy] = [identityAt(archive, originalFileId), identityAt(archive, copyFileId)];
   if (!original || !copy) return;
   joinIdentities(archive, copy, original);
-  // A copy of a forgotten task is forgotten too. A forgotten list leaves its carried copies.
-  const owed = "SELECT erasure_owed FROM files WHERE id = ? AND erasure_owed = 'task'";
+  // A copy of what is forgotten is forgotten too.
+  const owed = 'SELECT erasure_owed FROM files WHERE id = ?';
   archive.run(
     `UPDATE files SET erasure_owed = coalesce(erasure_owed, (${owed})) WHERE id = ?`,
     originalFileId,

@@ -6,6 +6,7 @@ import { setPinned } from '../../../src/archive/notes/marks.ts';
 import { setProperty } from '../../../src/archive/notes/properties.ts';
 import { runsSince } from '../../../src/archive/notes/runs.ts';
 import { askedTombstones, needsScrub } from '../../../src/archive/notes/tombstones.ts';
+import { eraseFromBackup } from '../../../src/archive/repair/erase-from-backup.ts';
 import { listBackups } from '../../../src/jobs/backup/backups.ts';
 import { erasuresOwedToLists } from '../../../src/jobs/erasure/erase-forgotten.ts';
 import { archiveAt, importArchive, planImport } from '../../../src/jobs/upkeep/import.ts';
@@ -15,6 +16,7 @@ import {
   copyOf,
   eraseList,
   file,
+  fixture,
   generation,
   newArchive,
   saved,
@@ -225,4 +227,12 @@ test('an untested copy goes once an import shows that a delete rule forbids its 
   other.run(`UPDATE lists SET projects = '["/secret"]'`);
   await take(world, other);
   expect(held(world)).toEqual(['work:']);
+});
+
+test('an expiry does not become a request by way of a backup of format 1', async ({ world }) => {
+  const [archive, backup] = [newArchive(fixture(1)), saved(fixture(1))];
+  eraseList(archive, 'odd', 'local');
+  eraseFromBackup(archive, backup);
+  await importArchive(world.ctx, saved(fixture(1)));
+  expect((await importArchive(world.ctx, backup)).erasures).toEqual([]);
 });

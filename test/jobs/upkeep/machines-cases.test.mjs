@@ -49,15 +49,6 @@ test.each([{ into: 'next' }, { as: 'next' }])(
   },
 );
 
-test('a task that is carried out of a forgotten list stays', async () => {
-  await desk.work((client) => client.create('work', 'Rotate the key'));
-  await laptop.import(await desk.exportTo(fleet.newPath('export')));
-  await laptop.command(() => laptop.forget({ patterns: ['work'] }));
-  await desk.import(await laptop.exportTo(fleet.newPath('export')));
-  await desk.command(() => desk.restore('work', { into: 'next' }));
-  expect((await desk.look()).owedToLists).toEqual(['work']);
-});
-
 test('a carried copy that is first captured after its task was forgotten is erased once it has gone', async () => {
   desk.config({ rules: [{ name: 'next', action: 'delete' }] });
   await desk.work((client) => client.create('work', 'Rotate the key'));
