@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
 import { test, uuid } from '../support/fixtures.mjs';
-import { listOf } from '../support/generate.mjs';
+import { listOf, task } from '../support/generate.mjs';
 import { copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { DAY, holdsText } from '../support/sandbox.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
@@ -141,4 +141,59 @@ test('a backup that is put back after an erasure is erased from by the next pass
   fs.cpSync(`${box.home}/clone`, `${box.home}/disk`, { recursive: true });
   box.json('daemon', '--once');
   expect(holdsText(`${box.home}/disk`, 'secret words')).toBe(false);
+});
+
+test('forget names the task that one which was reworded unwatched may have been', ({ box }) => {
+  box.list('work', { '1.json': task(1, { subject: 'Use key SECRET', description: 'It is SECRET' }) });
+  box.json('archive');
+  box.list('work', { '1.json': task(1, { subject: 'Use the vault', description: 'See there' }) });
+  box.json('purge', 'work', '--yes');
+  const { code, err } = box.run(['forget', 'work', '--task', '1', '--yes']);
+  expect([code, holdsText(box.data, 'SECRET')]).toEqual([3, true]);
+  box.json(.../run: taskkeeper (.*)/.exec(err)[1].split(' '), '--yes');
+  expect(holdsText(box.data, 'SECRET')).toBe(false);
+});
+
+test('an erasure that is owed to backup.dir is still named after the data directory has moved to another disk', ({
+  box,
+}) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('secret words'));
+  box.json('daemon', '--once');
+  fs.renameSync(dir, `${dir}.away`);
+  expect(box.run(['purge', 'work', '--delete', '--yes']).code).toBe(3);
+  fs.renameSync(box.data, `${box.data}.old`);
+  fs.cpSync(`${box.data}.old`, box.data, { recursive: true });
+  fs.renameSync(`${dir}.away`, dir);
+  box.json('daemon', '--once');
+  const [{ subject, message }] = box.json('status').erasuresOwed;
+  expect([holdsText(dir, 'secret words'), message]).toEqual([true, expect.stringContaining('Remove the file')]);
+  fs.rmSync(subject);
+  box.json('daemon', '--once');
+  expect([holdsText(dir, 'secret words'), box.json('status').erasuresOwed]).toEqual([false, []]);
+});
+
+test("an erasure names a sync tool's copy of a backup", ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('secret words'));
+  box.json('daemon', '--once');
+  const [{ file }] = box.json('status').backups;
+  fs.copyFileSync(file, file.replace('.db', ' (conflicted copy).db'));
+  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
+    code: 3,
+    err: expect.stringContaining('(conflicted copy)'),
+  });
+});
+
+test('recovered lives of one list are numbered from the oldest', async ({ world }) => {
+  const session = new WorkingSession(world, uuid('a'), SHOP);
+  for (const subject of ['first', 'second']) {
+    session.create(subject);
+    world.client.sweep(uuid('a'));
+    world.advance(DAY);
+  }
+  await world.recover();
+  expect(world.show(uuid('a'))).toMatchObject({ generation: { generation: 2 }, tasks: [{ subject: 'second' }] });
 });

@@ -233,3 +233,42 @@ describe('after 0.2.0', () => {
     });
   });
 });
+
+describe('between the last backup of 0.2.0 and the upgrade', () => {
+  const withRelease = releases['0.2.0'];
+
+  test('a task was archived, and a repair finds it in the copy that the migration made', async ({ box }) => {
+    await withRelease(box, () => {
+      box.list('early', listOf('early'));
+      box.json('daemon', '--once');
+      box.list('late', listOf('late'));
+      box.json('purge', 'late', '--yes');
+    });
+    box.json('daemon', '--once');
+    fs.rmSync(box.archive);
+    box.json('doctor', '--fix', '--yes');
+    expect(archivedTasks(box)).toContain('late late pending list');
+  });
+
+  test('a pin was undone, and an import of that backup leaves it undone', async ({ box }) => {
+    await withRelease(box, () => {
+      box.list('work', listOf('pinned once'));
+      box.json('pin', 'work');
+      box.json('daemon', '--once');
+      box.json('unpin', 'work');
+      box.json('daemon', '--once');
+    });
+    box.json('import', box.json('status').backups[0].file, '--yes');
+    expect(box.json('list', '--pinned').lists).toEqual([]);
+  });
+});
+
+test('what 0.2.0 forgot after a step back to it is erased from the backups of format 3', async ({ box }) => {
+  box.list('work', listOf('secret words'));
+  await releases['0.2.0'](box, () => box.json('purge', 'work', '--yes'));
+  box.json('daemon', '--once');
+  fs.copyFileSync(`${box.data}/backups/format-2.db`, box.archive);
+  await releases['0.2.0'](box, () => box.run(['forget', 'work', '--yes']));
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});

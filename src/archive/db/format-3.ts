@@ -217,7 +217,8 @@ const NOTES = `
   ${copy('tombstones', 'hash, since', {
     until: 'at',
     kind: "iif(deliberate, 'earlier', 'local')",
-    pending: 'EXISTS (SELECT 1 FROM old_flags)',
+    pending:
+      "EXISTS (SELECT 1 FROM old_flags UNION SELECT 1 FROM old_properties WHERE name = 'staleBackups' AND value != '[]')",
   })}
   INSERT INTO sessions (id, list, project, seen_at) SELECT * FROM old_bindings;
   UPDATE sessions SET process = recent.value ->> 'process', follows = recent.value ->> 'previous'

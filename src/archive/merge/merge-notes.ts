@@ -1,7 +1,9 @@
 // Merges what an archive holds besides its lists. Bookmarks never come along, so that transcripts are read again.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Archive } from '../db/archive.ts';
 import { allMarks, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
+import { property } from '../notes/properties.ts';
 import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
 
 /**
@@ -9,7 +11,12 @@ import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
  * an import, our backups have yet to be rid of what those stand for.
  */
 export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boolean): number {
-  const offered = !isImport && supersedesMarksOf(archive, other) ? [] : allMarks(other);
+  const isOwnBackup =
+    !isImport ||
+    (['createdAt', 'machine', 'claudeDir'] as const).every((name) =>
+      isDeepStrictEqual(property(archive, name), property(other, name)),
+    );
+  const offered = isOwnBackup && supersedesMarksOf(archive, other) ? [] : allMarks(other);
   const marks = offered.filter((mark) => !(isImport && mark.kind === 'migration') && mergeMark(archive, mark));
   const asked = allTombstones(other).filter(({ kind }) => kind === 'asked');
   return (

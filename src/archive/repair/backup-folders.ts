@@ -112,7 +112,6 @@ export function visitBackupFolders(archive: Archive, settings: BackupSettings): 
 
 export const reachableFolders = ({ folders }: BackupRecord): BackupFolder[] => folders.filter(({ away }) => !away);
 
-/** The backups of other data directories in a folder. */
-export function otherOwnersBackups(dir: string, owner: string): string[] {
-  return filesIn(dir, /\.db$/).filter((file) => ![undefined, owner].includes(ownerInName(path.basename(file))));
-}
+/** The backups in a folder that are other data directories', or copies under another name, as sync tools make. */
+export const otherOwnersBackups = (dir: string, owner: string): string[] =>
+  filesIn(dir, /^archive-\d{4}-.*\.db$/).filter((file) => ownerInName(path.basename(file)) !== owner);

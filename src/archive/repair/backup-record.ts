@@ -44,6 +44,8 @@ export interface BackupRecord {
   folders: BackupFolder[];
   /** The id of the last erasure. An archive that lacks it is older than they are. */
   lastErasure?: string | undefined;
+  /** The folders in which the data directory that this is a copy of owed an erasure. Their backups are not ours to change. */
+  owedByOriginal?: BackupFolder[] | undefined;
 }
 
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
@@ -84,7 +86,8 @@ export function readBackupRecord(archive: Archive, settings: BackupSettings): Ba
   const stored = fieldsIn(fs, recordFile(archive)) as Partial<BackupRecord>;
   if (stored.directory === directory) return stored as BackupRecord;
   const folders = stored.owner ? [] : foldersOfEarlierRelease(archive, settings);
-  return { owner: archive.newUid().slice(0, 12), directory, folders };
+  const owedByOriginal = [...(stored.folders ?? []), ...(stored.owedByOriginal ?? [])].filter(({ owed }) => owed);
+  return { owner: archive.newUid().slice(0, 12), directory, folders, owedByOriginal };
 }
 
 /** Only the holder of the remover's lock writes it. */

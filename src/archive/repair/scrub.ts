@@ -1,5 +1,6 @@
 // Finishes erasures, in every file of the data directory's own that may still hold their text.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { unique } from '../../model/collections.ts';
@@ -22,7 +23,9 @@ import {
   backupsIn,
   dailyBackups,
   innerBackups,
+  markerName,
   migrationBackups,
+  ownerInName,
   predatesLastErasure,
   saveBackupRecord,
 } from './backup-record.ts';
@@ -37,10 +40,18 @@ const stillHolds = (subject: string, cause: string): Problem => ({
 });
 
 /** What is owed to the folders on record. */
-export const erasuresOwedToBackups = ({ folders }: BackupRecord): Problem[] =>
-  folders.flatMap(({ dir, names, owed, away }) =>
+export const erasuresOwedToBackups = ({
+  folders,
+  owedByOriginal = [],
+}: Pick<BackupRecord, 'folders' | 'owedByOriginal'>): Problem[] => [
+  ...folders.flatMap(({ dir, names, owed, away }) =>
     owed && names.length > 0 ? stillHolds(dir, away ?? 'it could not be rewritten') : [],
-  );
+  ),
+  ...owedByOriginal.flatMap(backupsIn).map((subject) => ({
+    subject,
+    message: 'it holds what was erased, and belongs to the data directory that this is a copy of. Remove the file.',
+  })),
+];
 
 function eraseFromEach(archive: Archive, files: readonly string[]): Problem[] {
   return files.flatMap((file) => {
@@ -89,6 +100,22 @@ export function catchUpBackups(archive: Archive, record: BackupRecord): Problem[
   return [...(catchUp(innerBackups(archive), record.lastErasure) ?? []), ...outside];
 }
 
+/** Stops naming the original's backups that have been removed or erased from, or whose folder the config has given up. */
+export function reviewOriginalsBackups(archive: Archive, record: BackupRecord, { dir }: BackupSettings): void {
+  if (!record.owedByOriginal?.length) return;
+  record.owedByOriginal = record.owedByOriginal.flatMap((folder) => {
+    const isThere = [record.owner, ownerInName(folder.names[0] ?? '') ?? ''].some((owner) =>
+      fs.existsSync(path.join(folder.dir, markerName(owner))),
+    );
+    const holdsErased = (file: string) => fs.existsSync(file) && lacksErasure(file, folder.owed ?? '');
+    const names = folder.names.filter((name) =>
+      isThere ? holdsErased(path.join(folder.dir, name)) : folder.dir === dir,
+    );
+    return names.length > 0 ? { ...folder, names } : [];
+  });
+  saveBackupRecord(archive, record);
+}
+
 /** Names the backups of other owners that hold what has just been erased on request. They are not ours to change. */
 function findInOthersBackups(archive: Archive, record: BackupRecord, settings: BackupSettings): Problem[] {
   const dirs = unique(
@@ -111,7 +138,7 @@ function findInOthersBackups(archive: Archive, record: BackupRecord, settings: B
     .map((subject) => ({
       subject,
       message:
-        'this backup holds what was erased, and belongs to another data directory. Forget it there too, or remove the file.',
+        'this backup holds what was erased, and is a copy or belongs to another data directory. Forget it there too, or remove the file.',
     }));
 }
 
@@ -131,7 +158,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
   const outside = catchUpBackups(archive, record);
-  const away = erasuresOwedToBackups({ ...record, folders: record.folders.filter((folder) => folder.away) });
+  const away = erasuresOwedToBackups({ folders: record.folders.filter((folder) => folder.away) });
   const others = asked ? findInOthersBackups(archive, record, settings) : [];
   // The tombstones that an absent folder is waiting for must outlive the archive.
   if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);

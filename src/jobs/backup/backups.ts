@@ -8,7 +8,7 @@ import {
   unheldAmong,
 } from '../../archive/repair/backup-record.ts';
 import { keepBackups } from '../../archive/repair/backups.ts';
-import { catchUpBackups, erasuresOwedToBackups, scrub } from '../../archive/repair/scrub.ts';
+import { catchUpBackups, erasuresOwedToBackups, reviewOriginalsBackups, scrub } from '../../archive/repair/scrub.ts';
 import { absolute } from '../../config/paths.ts';
 import type { Problem } from '../../model/errors.ts';
 import { shellCommand } from '../../model/shell.ts';
@@ -53,6 +53,7 @@ export function tendBackups(ctx: GatedContext): Problem[] {
   const record = visitBackupFolders(ctx.archive, settings);
   const problems = catchUpBackups(ctx.archive, record);
   keepBackups(ctx.archive, record, settings, ctx.sys.now());
+  reviewOriginalsBackups(ctx.archive, record, settings);
   return problems;
 }
 

@@ -4,6 +4,7 @@ import { lastVersions, tasksOf } from '../../archive/read/tasks.ts';
 import type { TaskAddress } from '../../archive/rows/identity.ts';
 import { copiesOf, generationsWithCopiesOf } from '../../archive/rows/identity.ts';
 import { unique } from '../../model/collections.ts';
+import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
@@ -71,6 +72,19 @@ function taskErasure(archive: Archive, generation: Generation, id: string, obsta
   return { ...erasure(generation, { code: 'requested' }, obstacle), task: erased };
 }
 
+/** Names the tasks that this one overwrote. Unwatched, a task that is reworded throughout cannot be told from a new one. */
+function earlierWordings(archive: Archive, named: Generation, id: string, erased: readonly TaskAddress[]): Problem[] {
+  const earlier = generationsOf(archive, named.name).filter(({ generation }) => generation < named.generation);
+  return earlier
+    .slice(earlier.findLastIndex(({ leftBy }) => leftBy !== 'overwritten') + 1)
+    .filter((one) => !erased.some((address) => address.generationId === one.id && address.id === id))
+    .filter((one) => tasksOf(archive, one.id).some((task) => task.id === id))
+    .map(({ name, generation }) => ({
+      subject: `${name}@${generation}`,
+      message: `its #${id} may be this task in earlier words, and stays. To erase it too, run: ${listCommand('forget', `${name}@${generation}`, '--task', id)}`,
+    }));
+}
+
 /** Works out the erasure of one task, and of the copies that were carried from it or it from. The task comes first. */
 export function planForgetTask(ctx: Context, text: string, id: string, allowPrefixes: boolean): Plan {
   const { archive } = ctx;
@@ -100,5 +114,5 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
       throw refusal(name, obstacle, `Task #${id} of ${name}`);
     return taskErasure(archive, generation, address.id, obstacle);
   });
-  return { ...EMPTY_PLAN, erasures };
+  return { ...EMPTY_PLAN, erasures, problems: earlierWordings(archive, named, id, addresses) };
 }

@@ -97,6 +97,8 @@ export function storeTasks(
     .reverse()
     .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
   const counts = { added: 0, revised: 0, withheld: 0 };
+  const converted: ConvertedList[] = [];
+  // The latest life has the first choice of a generation, and new generations are numbered from the oldest.
   for (const { tasks: life, origin } of list.lives.toReversed()) {
     const { allowed, forgetsWords } = permissionFor({
       ...origin,
@@ -130,11 +132,8 @@ export function storeTasks(
     counts.revised += files.filter(isRevision).length;
     const activeAt = greatest(tasks, ({ at }) => at);
     const generationId = home?.generation.id;
-    storeConvertedList(
-      archive,
-      { name, generationId, listSource: 'transcript', source: 'transcript', origin, activeAt, files },
-      sys.now(),
-    );
+    converted.unshift({ name, generationId, listSource: 'transcript', source: 'transcript', origin, activeAt, files });
   }
+  for (const life of converted) storeConvertedList(archive, life, sys.now());
   return counts;
 }

@@ -1,6 +1,7 @@
 import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
+import { MIGRATIONS } from '../../archive/db/schema.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
@@ -17,11 +18,12 @@ import {
   setHeld,
 } from '../../archive/repair/backup-record.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
-import { withOtherArchive, withSalvaged } from '../../archive/repair/other-archive.ts';
+import { formatInHeader, withOtherArchive, withSalvaged } from '../../archive/repair/other-archive.ts';
 import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders } from '../../archive/repair/rescue.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import { catchUpBackups } from '../../archive/repair/scrub.ts';
+import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { EMPTY_PLAN } from '../../model/plan.ts';
@@ -53,8 +55,7 @@ class Rebuilder {
     this.#ctx = ctx;
   }
 
-  /** Says whether the file was whole. */
-  #take(file: string, { copy, casualties }: OtherArchive): boolean {
+  #take(file: string, { copy, casualties }: OtherArchive): void {
     const { archive, sys, progress } = this.#ctx;
     progress?.('Repairing', 0, 0);
     // What was held when the file was written is decided on at the end, when the disk and the pins are known.
@@ -76,7 +77,6 @@ class Rebuilder {
     );
     this.#casualties = this.#casualties.concat(casualties ?? []);
     if (!this.sources.includes(file)) this.sources.push(file);
-    return !casualties;
   }
 
   /** Its WAL may be another file's, so it is read both with that and without. */
@@ -86,29 +86,29 @@ class Rebuilder {
       withSalvaged(file, this.#ctx.paths.home, withWal, (other) => this.#take(file, other));
   }
 
-  add(file: string): boolean {
-    const isThere = statIfPresent(this.#ctx.sys.fs, file) !== undefined;
-    return isThere && withOtherArchive(file, this.#ctx.paths.home, (other) => this.#take(file, other)) === true;
+  add(file: string): void {
+    if (statIfPresent(this.#ctx.sys.fs, file))
+      withOtherArchive(file, this.#ctx.paths.home, (other) => this.#take(file, other));
   }
 
-  /** Takes in every daily backup that can be reached and, unless one of them is whole, the copy from before a migration. */
+  /** Takes in every backup that can be reached, the newest first. A migration's copy is newer than every daily one of its format. */
   addBackups({ folders }: BackupRecord): void {
     const { archive, sys } = this.#ctx;
-    const wereWhole = dailyBackups(archive, folders, sys.now()).map((file) => {
+    const addMigrationBackups = once(() => migrationBackups(archive).map((file) => this.add(file)));
+    for (const file of dailyBackups(archive, folders, sys.now())) {
       try {
         const away = folders.find((folder) => backupsIn(folder).includes(file))?.away;
         if (away) throw new Failure(away);
-        const isWhole = this.add(file);
+        if (statIfPresent(sys.fs, file) && formatInHeader(file) < MIGRATIONS.length) addMigrationBackups();
+        this.add(file);
         this.#taken.push(file);
-        return isWhole;
       } catch (error) {
         if (isBug(error)) throw error;
         const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: ${shellCommand('taskkeeper', 'import', file)}`;
         this.#unreached.push({ subject: file, message });
-        return false;
       }
-    });
-    if (!wereWhole.includes(true)) migrationBackups(archive).some((file) => this.add(file));
+    }
+    addMigrationBackups();
     setHeld(archive, this.#taken, true);
   }
 

@@ -436,6 +436,7 @@ test.for([
   const [archive, other] = [newArchive(), newArchive()];
   setMark(archive, { kind: 'migration', subject: '', value: null, at: ours });
   setMark(other, { kind: 'migration', subject: '', value: null, at: theirs });
+  setProperty(other, 'createdAt', 1);
   setPinned(other, 'work', true, 0);
   take(archive, other, options);
   expect([[...pinnedNames(archive)], markOn(archive, 'migration', '').at]).toEqual([pins, date]);

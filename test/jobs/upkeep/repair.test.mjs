@@ -104,15 +104,9 @@ test.for([
   ],
   ['a damaged rescue file is salvaged', () => ({ 'archive.rescue.db': damaged(holding('a')) }), ['a'], 0],
   [
-    'the copy from a migration is left out beside a whole backup',
-    () => ({ [NEWER]: sound('a'), 'backups/format-2.db': sound('b') }),
-    ['a'],
-    0,
-  ],
-  [
-    'the newest copy from a migration stands in for a whole backup',
-    () => ({ [NEWER]: damaged(holding('a')), 'backups/format-2.db': sound('b'), 'backups/format-1.db': sound('c') }),
-    ['a', 'b'],
+    'the copies from migrations are taken in, beside a whole backup too',
+    () => ({ [NEWER]: sound('a'), 'backups/format-2.db': sound('b'), 'backups/format-1.db': sound('c') }),
+    ['a', 'b', 'c'],
     0,
   ],
 ])('%s', async ([, files, names, folders], { world }) => {
