@@ -9,7 +9,7 @@ export function assignmentLines(
   { project, names, forbidden, exists }: { project: string; names: string[]; forbidden: string[]; exists: boolean },
   plan: Plan,
 ): Line[] {
-  const ruled = `A "delete" rule matches ${count(forbidden.length, 'list')} there: from now on no copy is made, and none is kept on expiry. Copies from before the rule stay until you forget them.`;
+  const ruled = `A "delete" rule matches ${count(forbidden.length, 'list')} there: from now on no copy is made, and none is kept on expiry. Any copy from before the rule stays until you forget it.`;
   return [
     heading(
       `Assign ${count(names.length, 'list')} to ${displayPath(screen, project)}${exists ? '' : ', which does not exist here'}`,

@@ -174,7 +174,7 @@ describe('an erasure takes from a backup what its plan names', () => {
     pass(box);
     fs.rmSync(box.archive);
     box.list('work', listOf('secret words'));
-    box.json('purge', 'work', '--delete', '--yes');
+    expect(box.run(['purge', 'work', '--delete', '--yes']).err).toContain('the archive lacks some of this backup');
     box.run(['doctor', '--fix', '--yes']);
     expect(archivedTasks(box)).toEqual(['work first of old pending list', 'work second of old pending list']);
     expect(holdsText(box.home, 'secret words')).toBe(false);
@@ -200,7 +200,7 @@ describe('an erasure takes from a backup what its plan names', () => {
     box.list('other', listOf('other words'), 40);
     pass(box);
     fs.rmSync(box.archive);
-    box.json('purge', 'secret', '--delete', '--yes');
+    expect(box.run(['purge', 'secret', '--delete', '--yes']).err).toContain('the archive lacks some of this backup');
     box.run(['doctor', '--fix', '--yes']);
     expect(archivedTasks(box)).toEqual(['other other words pending list']);
     expect(holdsText(box.home, 'secret words')).toBe(false);

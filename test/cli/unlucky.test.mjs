@@ -166,11 +166,10 @@ test('an erasure that is owed to backup.dir is still named after the data direct
   fs.renameSync(box.data, `${box.data}.old`);
   fs.cpSync(`${box.data}.old`, box.data, { recursive: true });
   fs.renameSync(`${dir}.away`, dir);
-  box.json('daemon', '--once');
-  const [{ subject, message }] = box.json('status').erasuresOwed;
-  expect([holdsText(dir, 'secret words'), message]).toEqual([true, expect.stringContaining('Remove the file')]);
-  fs.rmSync(subject);
-  box.json('daemon', '--once');
+  expect(box.json('status').erasuresOwed).toMatchObject([{ subject: dir }]);
+  const { code, out, err } = box.run(['daemon', '--once']);
+  expect(code).toBe(3);
+  fs.rmSync(/(\S+\.db): this backup holds what was erased/.exec(out + err)[1]);
   expect([holdsText(dir, 'secret words'), box.json('status').erasuresOwed]).toEqual([false, []]);
 });
 
@@ -196,4 +195,45 @@ test('recovered lives of one list are numbered from the oldest', async ({ world 
   }
   await world.recover();
   expect(world.show(uuid('a'))).toMatchObject({ generation: { generation: 2 }, tasks: [{ subject: 'second' }] });
+});
+
+test('a copy of the data directory writes nothing in place of a backup.dir that is away', ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('kept'));
+  box.json('daemon', '--once');
+  fs.renameSync(dir, `${dir}.away`);
+  fs.renameSync(box.data, `${box.data}.old`);
+  fs.cpSync(`${box.data}.old`, box.data, { recursive: true });
+  box.json('daemon', '--once');
+  expect([fs.existsSync(dir), box.json('status').backupsAway]).toMatchObject([false, [{ dir }]]);
+  fs.renameSync(`${dir}.away`, dir);
+  box.json('daemon', '--once');
+  expect(box.json('status').backups.filter(({ file }) => file.startsWith(dir))).toHaveLength(1);
+});
+
+test('an erasure from an archive that is behind its backups says so, and its advice erases the rest', ({ box }) => {
+  box.list('work', listOf('on disk', 'secret words'));
+  box.json('daemon', '--once');
+  for (const file of [box.archive, `${box.tasks}/work/2.json`]) fs.rmSync(file);
+  box.json('daemon', '--once');
+  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
+    code: 3,
+    err: expect.stringContaining('doctor --fix'),
+  });
+  box.json('doctor', '--fix', '--yes');
+  box.json('forget', 'work', '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('export reads the backups in a backup.dir that has come back since the last pass', ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('kept'));
+  box.json('daemon', '--once');
+  fs.renameSync(dir, `${dir}.away`);
+  box.json('daemon', '--once');
+  fs.renameSync(`${dir}.away`, dir);
+  fs.writeFileSync(box.archive, 'damaged');
+  expect(box.run(['export']).err).not.toContain('not taken in');
 });

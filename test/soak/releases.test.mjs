@@ -272,3 +272,33 @@ test('what 0.2.0 forgot after a step back to it is erased from the backups of fo
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
+
+describe('a pin that only a backup holds is taken in by a repair after the upgrade', () => {
+  const withRelease = releases['0.2.0'];
+  const pinAndBackUp = (box) => [box.json('pin', 'work'), box.json('daemon', '--once')];
+  function pinsAfterRepair(box) {
+    box.json('daemon', '--once');
+    box.json('doctor', '--fix', '--yes');
+    return box.json('list', '--pinned').lists.map(({ name }) => name);
+  }
+
+  test('where the archive was removed under 0.2.0', async ({ box }) => {
+    box.list('work', listOf('pinned'));
+    await withRelease(box, () => {
+      pinAndBackUp(box);
+      fs.rmSync(box.archive);
+      box.run(['daemon', '--once']);
+    });
+    expect(pinsAfterRepair(box)).toEqual(['work']);
+  });
+
+  test('after a step back to 0.2.0, and the first copy from a migration stays', async ({ box }) => {
+    box.list('work', listOf('pinned'));
+    await withRelease(box, () => box.json('archive'));
+    pinAndBackUp(box);
+    fs.copyFileSync(`${box.data}/backups/format-2.db`, box.archive);
+    await withRelease(box, () => box.run(['daemon', '--once']));
+    expect(pinsAfterRepair(box)).toEqual(['work']);
+    expect(fs.readdirSync(`${box.data}/backups`).filter((name) => name.startsWith('format-2'))).toHaveLength(2);
+  });
+});

@@ -38,6 +38,7 @@ export class Archive {
   readonly home: string;
   /** False for the empty stand-in that a command gets when it only looks and there is no archive yet. */
   readonly exists: boolean;
+  wasMigratedOnOpening = false;
   readonly #db: Database.Database;
   readonly #inode: number | undefined;
   readonly #uidPrefix = once(() => this.column<string>('SELECT lower(hex(randomblob(10)))')[0]);

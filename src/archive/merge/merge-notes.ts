@@ -13,7 +13,7 @@ import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
 export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boolean): number {
   const isOwnBackup =
     !isImport ||
-    (['createdAt', 'machine', 'claudeDir'] as const).every((name) =>
+    (['machine', 'claudeDir'] as const).every((name) =>
       isDeepStrictEqual(property(archive, name), property(other, name)),
     );
   const offered = isOwnBackup && supersedesMarksOf(archive, other) ? [] : allMarks(other);

@@ -2,9 +2,10 @@
 
 import type { Closed } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
+import { property } from './properties.ts';
 
 export interface Mark {
-  /** A `pin` is on a list's name. `closed` is on a task's identity. `migration` dates the state that format 3 took over. */
+  /** A `pin` is on a list's name. `closed` is on a task's identity. `migration` has the time of the last run before format 3. */
   kind: 'pin' | 'closed' | 'migration';
   subject: string;
   /** Null where the mark was taken back. */
@@ -36,10 +37,18 @@ export const allMarks = (archive: Archive): Mark[] => archive.all(MARKS);
 export const markOn = (archive: Archive, kind: Mark['kind'], subject: string): Mark | undefined =>
   archive.get(`${MARKS} WHERE kind = ? AND subject = ?`, kind, subject);
 
-/** Earlier formats did not record that a mark was taken back, so of two such states of an archive the later has all its marks. */
+/**
+ * Whether an archive went on from the state in a backup of an earlier format, and was then migrated. Those formats did not
+ * record that a mark was taken back, so a mark that only the backup has was undone.
+ */
 export function supersedesMarksOf(archive: Archive, backup: Archive): boolean {
-  const [ours, theirs] = [archive, backup].map((one) => markOn(one, 'migration', '')?.at);
-  return ours !== undefined && theirs !== undefined && ours > theirs;
+  const [ours = 0, theirs = 0] = [archive, backup].map((one) => markOn(one, 'migration', '')?.at);
+  return (
+    backup.wasMigratedOnOpening &&
+    ours > theirs &&
+    property(archive, 'createdAt') === property(backup, 'createdAt') &&
+    (theirs === 0 || archive.get('SELECT 1 FROM runs WHERE at = ?', theirs) !== undefined)
+  );
 }
 
 export const pinnedNames = (archive: Archive): Set<string> =>

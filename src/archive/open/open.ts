@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
-import { codeOf, Failure } from '../../model/errors.ts';
-import { SECOND } from '../../model/time.ts';
+import { codeOf, Failure, ignoringErrors } from '../../model/errors.ts';
+import { SECOND, timeInName } from '../../model/time.ts';
 import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
 import { backUp, ownBackupDir } from '../db/backup-file.ts';
 import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
@@ -36,16 +36,23 @@ function versionOf(db: Database.Database, file: string): number {
 const headerOfFormat = (format: number) =>
   `PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${format};`;
 
+/** The copy from an earlier migration may hold what this archive lacks, so it stays, under a dated name. */
+function backUpBeforeMigration(file: string, format: number): void {
+  const stem = `${ownBackupDir(path.dirname(file))}/format-${format}`;
+  ignoringErrors(['ENOENT'], () => fs.renameSync(`${stem}.db`, `${stem}-${timeInName(Date.now())}.db`));
+  backUp(file, `${stem}.db`);
+}
+
 /** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */
 function upgrade(db: Database.Database, archive: Archive, withBackup: boolean): void {
   archive.write(() => {
     // Asked again under the lock: another process may have done it.
     const version = versionOf(db, archive.file);
-    if (withBackup && version > 0 && version < MIGRATIONS.length)
-      backUp(archive.file, `${ownBackupDir(path.dirname(archive.file))}/format-${version}.db`);
+    archive.wasMigratedOnOpening = version > 0 && version < MIGRATIONS.length;
+    if (withBackup && archive.wasMigratedOnOpening) backUpBeforeMigration(archive.file, version);
     for (const step of version === 0 ? [NEW_ARCHIVE] : MIGRATIONS.slice(version)) db.exec(step);
     db.exec(headerOfFormat(MIGRATIONS.length));
-    if (version > 0 && version < MIGRATIONS.length) upgradeRows(archive, Date.now());
+    if (archive.wasMigratedOnOpening) upgradeRows(archive, Date.now());
   });
 }
 

@@ -63,12 +63,14 @@ function visit(archive: Archive, folder: BackupFolder, owner: string, settings: 
     const names = entries.filter((name) => ownerInName(name) === owner);
     const others = entries.filter(ownerInName).length - names.length;
     if (!entries.includes(markerName(owner))) {
-      if (names.length === 0) return { ...folder, others, away: `it lacks the file ${markerName(owner)}` };
+      const isInherited = entries.includes(markerName(folder.formerOwner ?? owner));
+      if (names.length === 0 && !isInherited)
+        return { ...folder, others, away: `it lacks the file ${markerName(owner)}` };
       markFolder(dir, owner);
     }
     for (const whole of entries.map((name) => name.replace(/\.partial$/, '')))
       if (ownerInName(whole) === owner) dropPartialBackup(path.join(dir, whole));
-    return { dir, names, others, owed: names.length > 0 ? folder.owed : undefined };
+    return { dir, names, others, owed: folder.owed };
   } catch (error) {
     if (isBug(error)) throw error;
     return { ...folder, away: codeOf(error) === 'ENOENT' ? 'it is not there' : codeOf(error) };

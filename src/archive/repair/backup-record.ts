@@ -34,6 +34,8 @@ export interface BackupFolder {
   away?: string | undefined;
   /** Set while an erasure has yet to reach it: that erasure's id among the tombstones. */
   owed?: string | undefined;
+  /** Until a copy of a data directory first reaches the folder: the original, whose marker shows that it is there. */
+  formerOwner?: string | undefined;
 }
 
 export interface BackupRecord {
@@ -44,12 +46,10 @@ export interface BackupRecord {
   folders: BackupFolder[];
   /** The id of the last erasure. An archive that lacks it is older than they are. */
   lastErasure?: string | undefined;
-  /** The folders in which the data directory that this is a copy of owed an erasure. Their backups are not ours to change. */
-  owedByOriginal?: BackupFolder[] | undefined;
 }
 
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
-const FROM_MIGRATION = /^format-\d+\.db$/;
+const FROM_MIGRATION = /^format-\d+(-[\dTZ-]+)?\.db$/;
 
 export const backupName = (at: number, owner: string): string => `archive-${timeInName(at)}-${owner}.db`;
 
@@ -85,9 +85,11 @@ export function readBackupRecord(archive: Archive, settings: BackupSettings): Ba
   const directory = stats ? dirIdOf(realSystem, stats) : '';
   const stored = fieldsIn(fs, recordFile(archive)) as Partial<BackupRecord>;
   if (stored.directory === directory) return stored as BackupRecord;
-  const folders = stored.owner ? [] : foldersOfEarlierRelease(archive, settings);
-  const owedByOriginal = [...(stored.folders ?? []), ...(stored.owedByOriginal ?? [])].filter(({ owed }) => owed);
-  return { owner: archive.newUid().slice(0, 12), directory, folders, owedByOriginal };
+  const inherited = (stored.folders ?? [])
+    .filter(({ dir }) => dir === settings.dir)
+    .map(({ dir, owed, away, formerOwner = stored.owner }) => ({ dir, names: [], owed, away, formerOwner }));
+  const folders = stored.owner ? inherited : foldersOfEarlierRelease(archive, settings);
+  return { owner: archive.newUid().slice(0, 12), directory, folders };
 }
 
 /** Only the holder of the remover's lock writes it. */

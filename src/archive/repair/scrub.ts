@@ -1,6 +1,5 @@
 // Finishes erasures, in every file of the data directory's own that may still hold their text.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { unique } from '../../model/collections.ts';
@@ -10,6 +9,7 @@ import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
 import { loadDriver } from '../db/driver.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
+import type { Tombstones } from '../notes/tombstones.ts';
 import {
   addErasureId,
   freshTombstones,
@@ -18,16 +18,15 @@ import {
   tombstonesByHash,
 } from '../notes/tombstones.ts';
 import { otherOwnersBackups, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
-import type { BackupRecord, BackupSettings } from './backup-record.ts';
+import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
   backupsIn,
   dailyBackups,
   innerBackups,
-  markerName,
   migrationBackups,
-  ownerInName,
   predatesLastErasure,
   saveBackupRecord,
+  unheldAmong,
 } from './backup-record.ts';
 import { backUpInDataDir } from './backups.ts';
 import { eraseFromBackup } from './erase-from-backup.ts';
@@ -40,18 +39,16 @@ const stillHolds = (subject: string, cause: string): Problem => ({
 });
 
 /** What is owed to the folders on record. */
-export const erasuresOwedToBackups = ({
-  folders,
-  owedByOriginal = [],
-}: Pick<BackupRecord, 'folders' | 'owedByOriginal'>): Problem[] => [
-  ...folders.flatMap(({ dir, names, owed, away }) =>
-    owed && names.length > 0 ? stillHolds(dir, away ?? 'it could not be rewritten') : [],
-  ),
-  ...owedByOriginal.flatMap(backupsIn).map((subject) => ({
-    subject,
-    message: 'it holds what was erased, and belongs to the data directory that this is a copy of. Remove the file.',
-  })),
-];
+export const erasuresOwedToBackups = (folders: readonly BackupFolder[]): Problem[] =>
+  folders.flatMap(({ dir, names, owed, away, formerOwner }) => {
+    if (!owed) return [];
+    if (formerOwner)
+      return {
+        subject: dir,
+        message: 'it may hold what was erased. The first pass that can reach it names those backups.',
+      };
+    return names.length > 0 ? stillHolds(dir, away ?? 'it could not be rewritten') : [];
+  });
 
 function eraseFromEach(archive: Archive, files: readonly string[]): Problem[] {
   return files.flatMap((file) => {
@@ -100,30 +97,15 @@ export function catchUpBackups(archive: Archive, record: BackupRecord): Problem[
   return [...(catchUp(innerBackups(archive), record.lastErasure) ?? []), ...outside];
 }
 
-/** Stops naming the original's backups that have been removed or erased from, or whose folder the config has given up. */
-export function reviewOriginalsBackups(archive: Archive, record: BackupRecord, { dir }: BackupSettings): void {
-  if (!record.owedByOriginal?.length) return;
-  record.owedByOriginal = record.owedByOriginal.flatMap((folder) => {
-    const isThere = [record.owner, ownerInName(folder.names[0] ?? '') ?? ''].some((owner) =>
-      fs.existsSync(path.join(folder.dir, markerName(owner))),
-    );
-    const holdsErased = (file: string) => fs.existsSync(file) && lacksErasure(file, folder.owed ?? '');
-    const names = folder.names.filter((name) =>
-      isThere ? holdsErased(path.join(folder.dir, name)) : folder.dir === dir,
-    );
-    return names.length > 0 ? { ...folder, names } : [];
-  });
-  saveBackupRecord(archive, record);
-}
-
-/** Names the backups of other owners that hold what has just been erased on request. They are not ours to change. */
-function findInOthersBackups(archive: Archive, record: BackupRecord, settings: BackupSettings): Problem[] {
-  const dirs = unique(
-    record.folders.map(({ dir }) => dir),
-    [outerBackupDir(archive, settings) ?? []].flat(),
-  );
+/** Names the backups of other owners that hold what some tombstones stand for. They are not ours to change. */
+export function findInOthersBackups(
+  archive: Archive,
+  tombstones: Tombstones,
+  dirs: readonly string[],
+  owner: string,
+): Problem[] {
   const holdsErased = (file: string) =>
-    withOtherArchive(file, archive.home, ({ copy }) => findForgotten(copy, freshTombstones(archive)).length > 0);
+    withOtherArchive(file, archive.home, ({ copy }) => findForgotten(copy, tombstones).length > 0);
   const ifReadable = <T>(read: () => T): T | undefined => {
     try {
       return read();
@@ -133,7 +115,7 @@ function findInOthersBackups(archive: Archive, record: BackupRecord, settings: B
     }
   };
   return dirs
-    .flatMap((dir) => ifReadable(() => otherOwnersBackups(dir, record.owner)) ?? [])
+    .flatMap((dir) => ifReadable(() => otherOwnersBackups(dir, owner)) ?? [])
     .filter((file) => ifReadable(() => holdsErased(file)))
     .map((subject) => ({
       subject,
@@ -158,8 +140,19 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
   const outside = catchUpBackups(archive, record);
-  const away = erasuresOwedToBackups({ folders: record.folders.filter((folder) => folder.away) });
-  const others = asked ? findInOthersBackups(archive, record, settings) : [];
+  const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
+  const dirs = unique(
+    record.folders.map(({ dir }) => dir),
+    [outerBackupDir(archive, settings) ?? []].flat(),
+  );
+  const others = asked ? findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner) : [];
+  const unheld = unheldAmong(archive, record, asked ? dailyBackups(archive, record.folders, now) : []).map(
+    (subject) => ({
+      subject,
+      message:
+        'the archive lacks some of this backup, so not all may have been erased. Run "taskkeeper doctor --fix", and erase again.',
+    }),
+  );
   // The tombstones that an absent folder is waiting for must outlive the archive.
   if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);
   // Nothing can be erased from a damaged archive, and a repair has taken all that it could from these.
@@ -176,5 +169,6 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     ...outside.filter(({ subject }) => !inDataDir.some((one) => one.subject === subject)),
     ...away,
     ...others,
+    ...unheld,
   ];
 }

@@ -1,4 +1,5 @@
-import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import { askedTombstones } from '../../archive/notes/tombstones.ts';
+import { reachableFolders, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import type { BackupSettings } from '../../archive/repair/backup-record.ts';
 import {
   dailyBackups,
@@ -8,7 +9,7 @@ import {
   unheldAmong,
 } from '../../archive/repair/backup-record.ts';
 import { keepBackups } from '../../archive/repair/backups.ts';
-import { catchUpBackups, erasuresOwedToBackups, reviewOriginalsBackups, scrub } from '../../archive/repair/scrub.ts';
+import { catchUpBackups, erasuresOwedToBackups, findInOthersBackups, scrub } from '../../archive/repair/scrub.ts';
 import { absolute } from '../../config/paths.ts';
 import type { Problem } from '../../model/errors.ts';
 import { shellCommand } from '../../model/shell.ts';
@@ -43,7 +44,7 @@ export function listBackups(ctx: Context): Backups {
       return away ? { dir, cause: away, fix } : [];
     }),
     shared: record.folders.flatMap(({ dir, others }) => (others ? { dir, others } : [])),
-    owed: erasuresOwedToBackups(record),
+    owed: erasuresOwedToBackups(record.folders),
   };
 }
 
@@ -51,10 +52,10 @@ export function listBackups(ctx: Context): Backups {
 export function tendBackups(ctx: GatedContext): Problem[] {
   const settings = backupSettings(ctx);
   const record = visitBackupFolders(ctx.archive, settings);
+  const returned = reachableFolders(record).flatMap(({ dir, owed }) => (owed ? dir : []));
   const problems = catchUpBackups(ctx.archive, record);
   keepBackups(ctx.archive, record, settings, ctx.sys.now());
-  reviewOriginalsBackups(ctx.archive, record, settings);
-  return problems;
+  return [...problems, ...findInOthersBackups(ctx.archive, askedTombstones(ctx.archive), returned, record.owner)];
 }
 
 /** Finishes every erasure that has been begun. Returns where erased text still is. */

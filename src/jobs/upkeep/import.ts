@@ -109,9 +109,9 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
     // The other archive may have shown a list here to be of a project that a rule forbids copying.
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
-    imported.problems.push(...finishErasures(ctx));
     if (listBackups(ctx).unheld.length > 0)
       noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
+    imported.problems.push(...finishErasures(ctx));
     await capture(ctx);
     recordRun(ctx.archive, {
       job: 'import',

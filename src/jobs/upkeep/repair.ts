@@ -31,7 +31,7 @@ import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Repaired } from '../../model/upkeep.ts';
 import { isBug } from '../../system/crash.ts';
-import { statIfPresent } from '../../system/files.ts';
+import { statIfPresent, statIfVisible } from '../../system/files.ts';
 import { backupSettings, finishErasures } from '../backup/backups.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context, Surroundings } from '../context.ts';
@@ -98,7 +98,7 @@ class Rebuilder {
     for (const file of dailyBackups(archive, folders, sys.now())) {
       try {
         const away = folders.find((folder) => backupsIn(folder).includes(file))?.away;
-        if (away) throw new Failure(away);
+        if (away && !statIfVisible(sys.fs, file)) throw new Failure(away);
         if (statIfPresent(sys.fs, file) && formatInHeader(file) < MIGRATIONS.length) addMigrationBackups();
         this.add(file);
         this.#taken.push(file);

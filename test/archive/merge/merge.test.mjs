@@ -430,13 +430,16 @@ test.for([
   ['a repair leaves out the marks of an earlier state', REPAIR, 2, 1, [], 2],
   ['a repair takes those of the same state', REPAIR, 1, 1, ['work'], 1],
   ['a repair takes those of a later state, and its date', REPAIR, 1, 2, ['work'], 2],
-  ['an import takes those of an earlier state', IMPORT, 2, 1, ['work'], 2],
+  ['a repair takes those of a state that the archive did not go on from', REPAIR, 3, 2, ['work'], 3],
+  ['an import takes those of an earlier state on another machine', IMPORT, 2, 1, ['work'], 2],
   ['an import takes those of a later state, but not its date', IMPORT, 1, 2, ['work'], 1],
 ])('between two migrated archives, %s', ([, options, ours, theirs, pins, date]) => {
   const [archive, other] = [newArchive(), newArchive()];
   setMark(archive, { kind: 'migration', subject: '', value: null, at: ours });
   setMark(other, { kind: 'migration', subject: '', value: null, at: theirs });
-  setProperty(other, 'createdAt', 1);
+  archive.insert('runs', { job: 'pass', at: 1, copied: 0 });
+  other.wasMigratedOnOpening = true;
+  setProperty(other, 'machine', 'another');
   setPinned(other, 'work', true, 0);
   take(archive, other, options);
   expect([[...pinnedNames(archive)], markOn(archive, 'migration', '').at]).toEqual([pins, date]);
