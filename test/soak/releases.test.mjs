@@ -269,7 +269,7 @@ test('what 0.2.0 forgot after a step back to it is erased from the backups of fo
   box.json('daemon', '--once');
   fs.copyFileSync(`${box.data}/backups/format-2.db`, box.archive);
   await releases['0.2.0'](box, () => box.run(['forget', 'work', '--yes']));
-  box.json('daemon', '--once');
+  box.run(['daemon', '--once']);
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
 
@@ -284,9 +284,11 @@ describe('a pin that only a backup holds is taken in by a repair after the upgra
 
   test('where the archive was removed under 0.2.0', async ({ box }) => {
     box.list('work', listOf('pinned'));
-    await withRelease(box, () => {
+    await withRelease(box, async () => {
       pinAndBackUp(box);
       fs.rmSync(box.archive);
+      // An archive records the second in which it was made.
+      await sleep(1000);
       box.run(['daemon', '--once']);
     });
     expect(pinsAfterRepair(box)).toEqual(['work']);

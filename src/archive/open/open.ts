@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
-import { codeOf, Failure, ignoringErrors } from '../../model/errors.ts';
+import { codeOf, Failure } from '../../model/errors.ts';
 import { SECOND, timeInName } from '../../model/time.ts';
 import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
 import { backUp, ownBackupDir } from '../db/backup-file.ts';
@@ -39,8 +39,12 @@ const headerOfFormat = (format: number) =>
 /** The copy from an earlier migration may hold what this archive lacks, so it stays, under a dated name. */
 function backUpBeforeMigration(file: string, format: number): void {
   const stem = `${ownBackupDir(path.dirname(file))}/format-${format}`;
-  ignoringErrors(['ENOENT'], () => fs.renameSync(`${stem}.db`, `${stem}-${timeInName(Date.now())}.db`));
-  backUp(file, `${stem}.db`);
+  const [copy, earlier] = [`${stem}.db`, `${stem}-${timeInName(Date.now())}.db`];
+  const hasEarlier = fs.existsSync(copy);
+  if (hasEarlier) fs.renameSync(copy, earlier);
+  backUp(file, copy);
+  // A migration that was cut short has left the same bytes.
+  if (hasEarlier && fs.readFileSync(earlier).equals(fs.readFileSync(copy))) fs.rmSync(earlier);
 }
 
 /** Brings an archive to the current format in one transaction, so that a kill leaves it as it was. */

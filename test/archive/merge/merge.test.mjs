@@ -441,7 +441,7 @@ test.for([
   other.wasMigratedOnOpening = true;
   setProperty(other, 'machine', 'another');
   setPinned(other, 'work', true, 0);
-  take(archive, other, options);
+  archive.write(() => merge(archive, other, options));
   expect([[...pinnedNames(archive)], markOn(archive, 'migration', '').at]).toEqual([pins, date]);
 });
 
