@@ -1,9 +1,11 @@
 // Where two features meet: names that are used again, older archives, and copies made at a bad time.
 import fs from 'node:fs';
-import { expect } from 'vitest';
-import { test, uuid } from '../support/fixtures.mjs';
+import { describe, expect } from 'vitest';
+import { pagesOf, zeroPage } from '../support/damage.mjs';
+import { done, test, uuid } from '../support/fixtures.mjs';
 import { listOf, task } from '../support/generate.mjs';
-import { copyLists, exportTo, otherMachine } from '../support/machines.mjs';
+import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
+import { preload } from '../support/package.mjs';
 import { DAY, holdsText } from '../support/sandbox.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
 
@@ -236,4 +238,78 @@ test('export reads the backups in a backup.dir that has come back since the last
   fs.renameSync(`${dir}.away`, dir);
   fs.writeFileSync(box.archive, 'damaged');
   expect(box.run(['export']).err).not.toContain('not taken in');
+});
+
+describe('a list that was restored, and then copied to another machine', () => {
+  function restoredAndCopied(box) {
+    const other = otherMachine(box);
+    box.list('work', listOf('secret words'), 2);
+    box.json('purge', 'work', '--yes');
+    box.json('restore', 'work');
+    copyLists(box, other);
+    return other;
+  }
+
+  test.for([
+    ['unchanged', () => {}],
+    ['changed since', (box) => box.list('work', listOf(done('secret words')))],
+  ])('is one list in an import, %s', ([, change], { box }) => {
+    const other = restoredAndCopied(box);
+    change(box);
+    other.json('archive');
+    other.json('import', exportTo(other, box), '--yes');
+    expect(other.json('show', 'work').otherGenerations).toEqual([]);
+  });
+
+  test('is one list where the import comes before the first capture', ({ box }) => {
+    const other = restoredAndCopied(box);
+    fs.renameSync(other.tasks, `${other.tasks}.away`);
+    other.json('import', exportTo(other, box), '--yes');
+    fs.renameSync(`${other.tasks}.away`, other.tasks);
+    other.json('archive');
+    expect(other.json('show', 'work').otherGenerations).toEqual([]);
+  });
+
+  test('is forgotten there by an import', ({ box }) => {
+    const other = restoredAndCopied(box);
+    other.json('purge', 'work', '--yes');
+    box.json('purge', 'work', '--delete', '--yes');
+    other.json('import', exportTo(other, box), '--yes');
+    expect(holdsText(other.data, 'secret words')).toBe(false);
+  });
+});
+
+test("a pin is taken from this machine's own backup, though its name has started again", ({ box }) => {
+  box.list('work', listOf('first'), 2);
+  box.json('pin', 'work');
+  box.json('export', '--to', 'saved.db');
+  for (const dir of [box.data, box.tasks]) fs.rmSync(dir, { recursive: true });
+  box.list('work', listOf('second'));
+  box.json('import', 'saved.db', '--yes');
+  expect(box.json('list', '--pinned').lists).toHaveLength(1);
+});
+
+test('a list that was restored is one list after a repair from backups of before and after', ({ box }) => {
+  box.list('work', listOf('only once'), 40);
+  box.json('daemon', '--once');
+  box.json('restore', 'work');
+  preload(box, clockAhead(DAY));
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  box.json('archive');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('show', 'work').otherGenerations).toEqual([]);
+});
+
+test('a repair that has lost the note of an owed erasure still erases from the backups', ({ box }) => {
+  box.list('old', listOf('secret words'));
+  box.json('purge', 'old', '--yes');
+  box.json('restore', 'old', '--as', 'copy');
+  box.json('daemon', '--once');
+  box.run(['forget', 'old', '--task', '1', '--yes']);
+  fs.rmSync(`${box.tasks}/copy`, { recursive: true });
+  box.json('archive');
+  zeroPage(box.archive, pagesOf(box.archive, 'versions')[0]);
+  box.run(['doctor', '--fix', '--yes']);
+  expect(holdsText(box.data, 'secret words')).toBe(false);
 });

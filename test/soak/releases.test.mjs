@@ -304,3 +304,17 @@ describe('a pin that only a backup holds is taken in by a repair after the upgra
     expect(fs.readdirSync(`${box.data}/backups`).filter((name) => name.startsWith('format-2'))).toHaveLength(2);
   });
 });
+
+test('what 0.2.0 forgot while backup.dir was away is erased there after the upgrade', async ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('secret words'), 40);
+  await releases['0.2.0'](box, () => {
+    box.json('daemon', '--once');
+    fs.renameSync(dir, `${dir}.away`);
+    box.run(['forget', 'work', '--yes']);
+  });
+  fs.renameSync(`${dir}.away`, dir);
+  box.json('daemon', '--once');
+  expect(holdsText(dir, 'secret words')).toBe(false);
+});

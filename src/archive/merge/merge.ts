@@ -145,7 +145,7 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
   other.write(() => {
     for (const name of other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)')) {
       const twins = findTwins(archive, other, name);
-      if (!options.repairing && areNamesakes(archive, other, name, twins)) dropPinMark(other, name);
+      if (options.from !== undefined && areNamesakes(archive, other, name, twins)) dropPinMark(other, name);
       for (const { id } of rowsOf(other, name).reverse())
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }

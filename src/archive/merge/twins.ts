@@ -10,7 +10,7 @@ import { identityAt, joinIdentities } from '../rows/identity.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
 import type { StoredFile } from '../rows/versions.ts';
-import { filesOf, taskIn, versionsOf } from '../rows/versions.ts';
+import { filesOf, sightingsOf, taskIn } from '../rows/versions.ts';
 
 /** A generation with its files. */
 interface Contents {
@@ -25,7 +25,11 @@ const contentsOf = (archive: Archive, row: ListRow): Contents => ({ archive, row
 function compareFiles(one: Contents, other: Contents, name: string) {
   const sideOf = ({ archive, files }: Contents) => {
     const file = files.get(name) as StoredFile;
-    return { task: taskIn(archive, file), identity: identityAt(archive, file.id), versions: versionsOf(archive, file) };
+    return {
+      task: taskIn(archive, file),
+      identity: identityAt(archive, file.id),
+      versions: sightingsOf(archive, file),
+    };
   };
   const [a, b] = [sideOf(one), sideOf(other)];
   const byContent = groupBy(b.versions, ({ content }) => content.toString('latin1'));

@@ -86,6 +86,15 @@ export const mergeTombstone = (archive: Archive, tombstone: Tombstone): boolean 
 
 const TOMBSTONES = 'SELECT hash, kind, since, until, pending FROM tombstones';
 
+/** Has the next scrub look again for all that a person asked to erase. */
+export function reopenRequests(archive: Archive): void {
+  archive.run("UPDATE tombstones SET pending = 1 WHERE kind = 'asked'");
+}
+
+/** Stands for the last erasure by a release before format 3, as an erasure's id does. */
+export const lastEarlierTombstone = (archive: Archive): string | undefined =>
+  archive.column<string>("SELECT hash FROM tombstones WHERE kind = 'earlier' ORDER BY until DESC LIMIT 1")[0];
+
 export const allTombstones = (archive: Archive): Tombstone[] => archive.all(TOMBSTONES);
 
 export const pendingTombstones = (archive: Archive): Tombstone[] => archive.all(`${TOMBSTONES} WHERE pending`);

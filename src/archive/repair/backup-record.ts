@@ -12,7 +12,7 @@ import type { Archive } from '../db/archive.ts';
 import { ownBackupDir } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
 import { property, setProperty } from '../notes/properties.ts';
-import { allTombstones, tombstonesByHash } from '../notes/tombstones.ts';
+import { allTombstones, lastEarlierTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 
 export interface BackupSettings {
   /** Unset for the folder in the data directory. */
@@ -89,7 +89,7 @@ export function readBackupRecord(archive: Archive, settings: BackupSettings): Ba
     .filter(({ dir }) => dir === settings.dir)
     .map(({ dir, owed, away, formerOwner = stored.owner }) => ({ dir, names: [], owed, away, formerOwner }));
   const folders = stored.owner ? inherited : foldersOfEarlierRelease(archive, settings);
-  return { owner: archive.newUid().slice(0, 12), directory, folders };
+  return { owner: archive.newUid().slice(0, 12), directory, folders, lastErasure: lastEarlierTombstone(archive) };
 }
 
 /** Only the holder of the remover's lock writes it. */

@@ -4,6 +4,7 @@ import { groupBy } from '../../model/collections.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Source } from '../../model/task.ts';
 import { parseTask, taskBytes, withoutSourceName } from '../../model/task.ts';
+import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { joinIdentities } from './identity.ts';
 import type { StoredFile, StoredVersion } from './versions.ts';
@@ -16,6 +17,7 @@ import {
   rankOf,
   setGone,
   setPresent,
+  sightingsOf,
   versionsOf,
 } from './versions.ts';
 
@@ -113,6 +115,18 @@ const copyFactsOf = (archive: Archive, fileId: number | undefined): CopyFacts | 
     fileId ?? 0,
   );
 
+/** Keeps the mtimes at which a file was seen elsewhere with bytes that it has had here, by which a third archive may know it. */
+function keepTimes(archive: Archive, listId: number, sightings: readonly FileCopy[]): void {
+  const [first] = sightings;
+  const file = first && fileNamed(archive, listId, first.name);
+  if (!file || file.source !== 'disk') return;
+  const held = groupBy(sightingsOf(archive, file), keyOf);
+  for (const sighting of sightings) {
+    const isKnown = held.get(keyOf(sighting))?.some(({ mtime }) => Math.abs(mtime - sighting.mtime) < SECOND);
+    if (isKnown === false) addPastVersion(archive, file.id, sighting, 'disk');
+  }
+}
+
 /** Merges a file of `source`, which may be the same archive, with what is known of its task. */
 export function mergeStoredFile(
   archive: Archive,
@@ -124,6 +138,9 @@ export function mergeStoredFile(
   const ours = copyFactsOf(archive, fileNamed(archive, listId, file.name)?.id);
   const theirs = copyFactsOf(source, file.id);
   const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
+  if (file.seenMtime !== file.mtime && merged.tookContent)
+    archive.run('UPDATE files SET seen_mtime = ? WHERE id = ?', file.seenMtime, merged.id);
+  if (!merged.isNew) keepTimes(archive, listId, sightingsOf(source, file));
   if (file.erasureOwed) oweErasure(archive, listId, file.name, file.erasureOwed);
   if (!theirs) return { ...merged, isNewTask: false };
   const { uid, identity, statusAt, movedAt } = ours ?? theirs;

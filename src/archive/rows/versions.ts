@@ -149,6 +149,9 @@ export function addVersion(
   source: Source,
 ): number {
   const id = known?.id ?? archive.run(ADD_FILE, listId, file.name);
+  // Another archive may know the bytes that are replaced only by the mtime that they had last.
+  if (known && known.seenMtime !== known.mtime)
+    addPastVersion(archive, id, { ...known, mtime: known.seenMtime }, known.source);
   const versionId = addPastVersion(archive, id, file, source);
   // A new file's row names that version already.
   if (!known) indexTask(archive, [id, listId, versionId], file);
@@ -168,6 +171,12 @@ export const versionsOf = (archive: Archive, { id, name }: Pick<StoredFile, 'id'
     name,
     id,
   );
+
+/** A file's versions, and its last once more if that has since had another mtime, as after a restore. A copy may have either. */
+export const sightingsOf = (archive: Archive, file: StoredFile): FileCopy[] => [
+  ...versionsOf(archive, file),
+  ...(file.seenMtime === file.mtime ? [] : [{ ...file, mtime: file.seenMtime }]),
+];
 
 export function hasVersion(archive: Archive, fileId: number, content: Buffer): boolean {
   return archive.get('SELECT 1 FROM versions WHERE file_id = ? AND content = ?', fileId, content) !== undefined;
@@ -221,7 +230,7 @@ export function cluesOfFile(archive: Archive, file: StoredFile): FileClues {
     'SELECT uid, identity FROM tasks WHERE file_id = ?',
     file.id,
   );
-  return { ...cluesOfVersions(versionsOf(archive, file)), ...ids };
+  return { ...cluesOfVersions(sightingsOf(archive, file)), ...ids };
 }
 
 /** Buries a file that is dropped unasked, as forbidden or superseded, so that the backups let go of it too. */

@@ -30,5 +30,5 @@ export function changesIn(versions: readonly Version[]): Change[] {
       ...(before ? { event: 'changed', fields: changedFields(before, task) } : { event: 'created' }),
     };
   });
-  return [...changes, ...endings.values()].sort((a, b) => a.at - b.at);
+  return [...changes.filter(({ fields }) => fields?.length !== 0), ...endings.values()].sort((a, b) => a.at - b.at);
 }

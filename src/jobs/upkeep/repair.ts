@@ -5,7 +5,13 @@ import { MIGRATIONS } from '../../archive/db/schema.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { askedTombstones, markScrubbed, needsScrub, pendingTombstones } from '../../archive/notes/tombstones.ts';
+import {
+  askedTombstones,
+  markScrubbed,
+  needsScrub,
+  pendingTombstones,
+  reopenRequests,
+} from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
@@ -26,7 +32,7 @@ import { catchUpBackups } from '../../archive/repair/scrub.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
-import { EMPTY_PLAN } from '../../model/plan.ts';
+import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Repaired } from '../../model/upkeep.ts';
@@ -59,11 +65,13 @@ class Rebuilder {
     const { archive, sys, progress } = this.#ctx;
     progress?.('Repairing', 0, 0);
     // What was held when the file was written is decided on at the end, when the disk and the pins are known.
-    copy.write(() =>
+    const forgotten = copy.write(() =>
       applyTombstones(copy, askedTombstones(archive), {
         whyHeld: (_, held) => (held?.erasureOwed ? { code: 'on-disk' } : undefined),
       }),
     );
+    // The row that said an erasure was owed may be among what is lost.
+    if (forgotten.some(goes)) reopenRequests(archive);
     // The fresh file has captured without knowing the projects that this archive has recorded.
     const permission = file === rescueFile(this.#ctx.paths.dataDir) ? mayStore(this.#ctx) : undefined;
     archive.write(() =>
