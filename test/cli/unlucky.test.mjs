@@ -313,3 +313,42 @@ test('a repair that has lost the note of an owed erasure still erases from the b
   box.run(['doctor', '--fix', '--yes']);
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
+
+describe("another machine's unpinning of its own list", () => {
+  const pinsOf = (box) => box.json('list', '--pinned').lists.length;
+  function namesake(box) {
+    const other = otherMachine(box);
+    box.list('work', listOf('ours'));
+    box.json('pin', 'work');
+    other.list('work', listOf('theirs'));
+    for (const command of ['pin', 'unpin']) other.json(command, 'work');
+    return other;
+  }
+
+  test('leaves a pin, though that list has since been erased', ({ box }) => {
+    const other = namesake(box);
+    other.json('purge', 'work', '--delete', '--yes');
+    box.json('import', exportTo(box, other), '--yes');
+    expect(pinsOf(box)).toBe(1);
+  });
+
+  test.for([['first'], ['last']])('leaves the pin in a third archive that takes it in %s', ([order], { box }) => {
+    const [other, third] = [namesake(box), otherMachine(box)];
+    preload(third, "require('node:os').hostname = () => 'third';");
+    for (const from of order === 'first' ? [other, box] : [box, other]) {
+      third.json('import', exportTo(third, from), '--yes');
+      fs.rmSync(`${third.home}/other.db`);
+    }
+    box.json('import', exportTo(box, third), '--yes');
+    expect([pinsOf(third), pinsOf(box)]).toEqual([1, 1]);
+  });
+});
+
+test('an erasure says that a backup.dir which it has never used is not there', ({ box }) => {
+  box.config({ backup: { dir: `${box.home}/unmounted` } });
+  box.list('work', listOf('secret words'));
+  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
+    code: 3,
+    err: expect.stringContaining('were not searched'),
+  });
+});

@@ -2,7 +2,8 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Archive } from '../db/archive.ts';
-import { allMarks, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
+import { AMONG } from '../db/archive.ts';
+import { allMarks, dropPinMark, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
 import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
 
@@ -24,6 +25,31 @@ export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boo
     asked.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: isImport ? 1 : tombstone.pending }))
       .length
   );
+}
+
+/**
+ * A pin is on a name, which machines may use for lists of their own. This drops the pin or unpin that is about another
+ * list, before the marks are merged. Where that cannot be told, the pin stays. `twins` has our id for each of theirs.
+ */
+export function dropPinsOfNamesakes(
+  archive: Archive,
+  other: Archive,
+  name: string,
+  twins: ReadonlyMap<number, number>,
+): void {
+  const listsIn = (holder: Archive, sharedIds: number[]) =>
+    holder.all<{ isOwn: number; isShared: number }>(
+      `SELECT machine IS NULL AS isOwn, max(id ${AMONG}) AS isShared FROM lists WHERE name = ? GROUP BY machine`,
+      ...[JSON.stringify(sharedIds), name],
+    );
+  const [ours, theirs] = [listsIn(archive, [...twins.values()]), listsIn(other, [...twins.keys()])];
+  if (ours.length === 0) return;
+  const isOneList = [...ours, ...theirs].every(({ isShared }) => isShared);
+  const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
+  const eachHasItsOwn = ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
+  const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;
+  if (eachHasItsOwn || (isUnpinned(other) && !isOneList)) dropPinMark(other, name);
+  else if (isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);
 }
 
 /** A run keeps its number, which `undo` takes, unless another run has that. */

@@ -7,7 +7,7 @@ import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
-import { dropPinMark, pinnedNames } from '../notes/marks.ts';
+import { allMarks, pinnedNames } from '../notes/marks.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
@@ -15,7 +15,7 @@ import { mergeStoredFile } from '../rows/merge-file.ts';
 import { recordedOrigins } from '../rows/origins.ts';
 import { addUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
-import { mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
+import { dropPinsOfNamesakes, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
 import { findTwins } from './twins.ts';
 
 export interface MergeOptions {
@@ -129,23 +129,17 @@ function mergeList(
   }
 }
 
-/** Whether each archive's machine has had a list of a name, and those are not one list. */
-function areNamesakes(archive: Archive, other: Archive, name: string, twins: ReadonlyMap<number, number>): boolean {
-  const ownIn = (holder: Archive) =>
-    holder.column<number>('SELECT id FROM lists WHERE name = ? AND machine IS NULL', name);
-  const [ours, theirs] = [ownIn(archive), ownIn(other)];
-  return ours.length > 0 && theirs.length > 0 && !theirs.some((id) => ours.includes(twins.get(id) ?? -1));
-}
-
 /** Runs inside a transaction. */
 export function merge(archive: Archive, other: Archive, options: MergeOptions): Merged {
   const merged: Merged = { lists: 0, known: 0, tasks: 0, versions: 0, forbidden: 0, notes: 0, unpinned: [] };
   const wasEmpty = archive.get('SELECT 1 FROM lists') === undefined;
   const pinsBefore = pinnedNames(archive);
   other.write(() => {
-    for (const name of other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)')) {
+    const names = other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)');
+    const marked = new Set(allMarks(other).flatMap(({ kind, subject }) => (kind === 'pin' ? subject : [])));
+    for (const name of new Set([...names, ...marked])) {
       const twins = findTwins(archive, other, name);
-      if (options.from !== undefined && areNamesakes(archive, other, name, twins)) dropPinMark(other, name);
+      if (options.from !== undefined && marked.has(name)) dropPinsOfNamesakes(archive, other, name, twins);
       for (const { id } of rowsOf(other, name).reverse())
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }

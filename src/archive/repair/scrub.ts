@@ -1,5 +1,6 @@
 // Finishes erasures, in every file of the data directory's own that may still hold their text.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { unique } from '../../model/collections.ts';
@@ -146,6 +147,12 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     [outerBackupDir(archive, settings) ?? []].flat(),
   );
   const others = asked ? findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner) : [];
+  const unsearched = dirs
+    .filter((dir) => asked && !fs.existsSync(dir) && !away.some(({ subject }) => subject === dir))
+    .map((subject) => ({
+      subject,
+      message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
+    }));
   const unheld = unheldAmong(archive, record, asked ? dailyBackups(archive, record.folders, now) : []).map(
     (subject) => ({
       subject,
@@ -169,6 +176,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     ...outside.filter(({ subject }) => !inDataDir.some((one) => one.subject === subject)),
     ...away,
     ...others,
+    ...unsearched,
     ...unheld,
   ];
 }

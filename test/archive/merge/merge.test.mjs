@@ -64,7 +64,7 @@ describe('two lives of a name', () => {
       'work',
       [[a, b]],
       [[a, later(2, 'b'), later(2, 'x')]],
-      ['a, b, x'],
+      ['a, b, x, b'],
     ],
     ['join where a task does not parse in one', 'work', [[a, b]], [[a, file('2.json', '{')]], ['a, b, {']],
     ['stay apart in two directories', 'work', [[a, { dir_id: 'd' }]], [[b, { dir_id: 'e' }]], ['a', 'b']],
@@ -408,7 +408,7 @@ test('a removal that a repair takes in names the list by its uid here, so that i
 test.for([
   ['of the same list holds', [[a]], [[c], [a]], IMPORT, []],
   ['of a list that is not here holds', [], [[b]], IMPORT, []],
-  ['of a list that is not there holds', [[a]], [[b, { machine: 'third' }]], IMPORT, []],
+  ['of a list that is not there does not', [[a]], [[b, { machine: 'third' }]], IMPORT, ['work']],
   ['of a mere namesake does not', [[a]], [[b]], IMPORT, ['work']],
   ['in a repair holds', [[a]], [[b]], REPAIR, []],
 ])('an unpinning %s', ([, ours, theirs, options, pins]) => {
