@@ -17,7 +17,7 @@ export const repairedLines = (screen: Screen, { sources, setAside, tasks, proble
   ),
   ...(setAside.length > 0
     ? [
-        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'}, pins and dismissals that are newer than the backup may have gone without a trace.`,
+        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'}, pins and dismissals that no backup above holds may have gone without a trace.`,
         command('Transcripts may still have them: ', 'taskkeeper recover'),
       ]
     : []),
@@ -39,7 +39,12 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   const facts = [
     `${count(tasks, 'new task')} and ${count(lists, 'new list')}; ${count(versions, 'version')} of files in all`,
     known > 0 && `${count(known, 'list')} that both archives hold`,
-    notes > 0 && count(notes, 'record of a pin, dismissal or erasure', 'records of pins, dismissals and erasures'),
+    notes > 0 &&
+      count(
+        notes,
+        'record of a pin, dismissal, erasure or project',
+        'records of pins, dismissals, erasures and projects',
+      ),
     forgotten > 0 && `left out, since forgotten: ${count(forgotten, 'task')}`,
     forbidden > 0 && `left out, because of a "delete" rule: ${count(forbidden, 'list')}`,
   ];

@@ -352,3 +352,27 @@ test('an erasure says that a backup.dir which it has never used is not there', (
     err: expect.stringContaining('were not searched'),
   });
 });
+
+test("an unpinning of a name's earlier list leaves the pin on its present one", ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('old work'), 2);
+  box.json('purge', 'work', '--yes');
+  box.json('pin', 'work');
+  other.json('import', exportTo(other, box), '--yes');
+  box.list('work', listOf('present work'));
+  other.json('unpin', 'work');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('list', '--pinned').lists).toHaveLength(1);
+});
+
+test('a repair names the backup from before a move, and its advice brings the tasks back', ({ box }) => {
+  box.config({ backup: { dir: `${box.home}/outside` } });
+  box.list('work', listOf('only in the backup'), 40);
+  box.json('daemon', '--once');
+  fs.renameSync(box.data, `${box.data}.old`);
+  fs.cpSync(`${box.data}.old`, box.data, { recursive: true });
+  fs.writeFileSync(box.archive, 'damaged');
+  const { err } = box.run(['doctor', '--fix', '--yes']);
+  expect(box.shell(`${/run: (taskkeeper import .*)/.exec(err)[1]} --yes`).code).toBe(0);
+  expect(box.json('search', 'only in the backup').total).toBe(1);
+});

@@ -110,7 +110,20 @@ class Model {
   }
 
   /** Another machine's pin or unpinning may be of another list of the name, and then changes nothing here. */
-  mayBeIgnored = (ledger, { subject, by }) => by !== ledger && this.homes.get(subject)?.size > 1;
+  mayBeIgnored = (ledger, { subject, by, isSet }) =>
+    by !== ledger &&
+    (this.homes.get(subject)?.size > 1 ||
+      (!isSet && this.homes.has(subject) && !this.holdOneList(subject, by, ledger)));
+
+  /** Whether two archives hold a list of a name, whole, and the name has had no other life. */
+  holdOneList(name, ...ledgers) {
+    const tasksOf = (ledger) => ledger.copies(({ list }) => list === name);
+    const firsts = ledgers.flatMap(tasksOf).filter(({ id }) => id === '1');
+    return (
+      new Set(firsts.map(copyOf)).size === 1 &&
+      ledgers.every((ledger) => tasksOf(ledger).length > 0 && !tasksOf(ledger).some(ledger.isErased))
+    );
+  }
 
   mark(machine, subject, isSet) {
     const { ledger } = machine;

@@ -318,3 +318,20 @@ test('what 0.2.0 forgot while backup.dir was away is erased there after the upgr
   box.json('daemon', '--once');
   expect(holdsText(dir, 'secret words')).toBe(false);
 });
+
+test('backups on a disk that 0.2.0 last found unmounted are erased from once it is back', async ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('secret words'), 40);
+  await releases['0.2.0'](box, () => {
+    box.json('daemon', '--once');
+    fs.renameSync(dir, `${dir}.away`);
+    box.json('daemon', '--once');
+  });
+  box.json('daemon', '--once');
+  box.json('forget', 'work', '--yes');
+  fs.rmSync(dir, { recursive: true });
+  fs.renameSync(`${dir}.away`, dir);
+  box.json('daemon', '--once');
+  expect([holdsText(dir, 'secret words'), box.json('status').backupsAway]).toEqual([false, []]);
+});

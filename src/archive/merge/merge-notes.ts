@@ -44,7 +44,12 @@ export function dropPinsOfNamesakes(
     );
   const [ours, theirs] = [listsIn(archive, [...twins.values()]), listsIn(other, [...twins.keys()])];
   if (ours.length === 0) return;
-  const isOneList = [...ours, ...theirs].every(({ isShared }) => isShared);
+  const [latest] = archive.column<number>(
+    'SELECT id FROM lists WHERE name = ? ORDER BY left_at IS NULL DESC, active_at DESC',
+    name,
+  );
+  const isOneList =
+    [...twins.values()].includes(latest as number) && [...ours, ...theirs].every(({ isShared }) => isShared);
   const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
   const eachHasItsOwn = ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
   const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;

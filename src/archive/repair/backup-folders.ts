@@ -8,6 +8,7 @@ import { forFolderOwner } from '../../system/ownership.ts';
 import type { Archive } from '../db/archive.ts';
 import { dropPartialBackup, PARTIAL } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
+import { supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
 import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
@@ -20,6 +21,7 @@ import {
   saveBackupRecord,
   timeOfBackup,
 } from './backup-record.ts';
+import { withArchiveToRead } from './other-archive.ts';
 
 /** Where a folder cannot be resolved, it is no other folder. */
 function resolved(dir: string): string {
@@ -41,6 +43,10 @@ export function markFolder(dir: string, owner: string): void {
   });
 }
 
+/** Release 0.2.0 lost its record of a backup whose disk was away. */
+const wentOnFrom = (archive: Archive, file: string): boolean =>
+  withArchiveToRead(file, archive.home, ({ copy }) => supersedesMarksOf(archive, copy)) ?? false;
+
 /** Gives the backups that release 0.2.0 made of this archive the owner's name. */
 function adoptEarlierBackups(
   archive: Archive,
@@ -50,8 +56,12 @@ function adoptEarlierBackups(
 ): void {
   const goesByTagAlone = settings.hasMachineId && !property(archive, 'backups')?.length;
   for (const name of fs.readdirSync(dir)) {
-    if (ownerInName(name) === settings.earlierTag && (goesByTagAlone || names.includes(name)))
-      fs.renameSync(path.join(dir, name), path.join(dir, backupName(timeOfBackup(name), owner)));
+    const file = path.join(dir, name);
+    if (
+      ownerInName(name) === settings.earlierTag &&
+      (goesByTagAlone || names.includes(name) || wentOnFrom(archive, file))
+    )
+      fs.renameSync(file, path.join(dir, backupName(timeOfBackup(name), owner)));
   }
 }
 

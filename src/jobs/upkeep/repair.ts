@@ -14,7 +14,7 @@ import {
 } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
-import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import { otherOwnersBackups, outerBackupDir, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import type { BackupRecord } from '../../archive/repair/backup-record.ts';
 import {
   backupsIn,
@@ -31,7 +31,7 @@ import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import { catchUpBackups } from '../../archive/repair/scrub.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
-import { Failure, messageOf } from '../../model/errors.ts';
+import { Failure, ignoringErrors, messageOf } from '../../model/errors.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
@@ -171,6 +171,17 @@ function takeOverRescue({ paths: { dataDir, home } }: Surroundings, rebuilder: R
   }
 }
 
+/** Names the newest backup in a `backup.dir` that has none of this data directory's. It may be from before a move. */
+function backupsOfOthersAlone({ archive, ...rest }: Context, { owner, folders }: BackupRecord): Problem[] {
+  const dir = outerBackupDir(archive, backupSettings(rest));
+  const hasOwnOrIsAway = folders.some((folder) => folder.dir === dir && (folder.away || folder.names.length > 0));
+  const others = dir && !hasOwnOrIsAway ? ignoringErrors(['EACCES', 'EIO'], () => otherOwnersBackups(dir, owner)) : [];
+  return (others ?? []).slice(-1).map((file) => ({
+    subject: file,
+    message: `this backup is not known to be this data directory's, and was not taken in. If it is, run: ${shellCommand('taskkeeper', 'import', file)}`,
+  }));
+}
+
 /**
  * Sets a damaged archive aside, and builds a new one from it, the backups and what was captured meanwhile. Each step can
  * be repeated, and until the last one capture goes into the fresh file and nothing is removed.
@@ -195,6 +206,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     takeOverRescue(surroundings, rebuilder);
     const problems = await rebuilder.finish();
     const ctx = { ...surroundings, archive, crashProblems: [] };
+    problems.push(...backupsOfOthersAlone(ctx, record));
     // What was copied while the records of projects could not be read may be forbidden.
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
     problems.push(...finishErasures(ctx), ...catchUpBackups(archive, readBackupRecord(archive, backupSettings(ctx))));
