@@ -10,7 +10,7 @@ import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
 import { loggableMessage } from '../system/crash.ts';
-import { finishErasures, listBackups, tendBackups } from './backup/backups.ts';
+import { finishErasures, isBehindBackups, tendBackups } from './backup/backups.ts';
 import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
 import type { Context, Surroundings } from './context.ts';
@@ -88,7 +88,8 @@ export function pass(
         return errorEvents(captured.problems);
       },
       async recover() {
-        const recovery = ctx.config.autoRecover && !invalidConfig ? await recoverMissed(ctx) : undefined;
+        const recovery =
+          ctx.config.autoRecover && !invalidConfig && !isBehindBackups(ctx) ? await recoverMissed(ctx) : undefined;
         const names = recovery?.lists.map(({ name }) => name) ?? [];
         return [
           ...eventsOn(names, 'recovered', 'capture had missed tasks that a transcript has'),
@@ -103,8 +104,7 @@ export function pass(
       owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: finishErasures(ctx) }),
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
-        // An archive that has been replaced may have lost its pins.
-        if (upkeepOnly || listBackups(ctx).unheld.length > 0) return errorEvents(ctx.crashProblems);
+        if (upkeepOnly || isBehindBackups(ctx)) return errorEvents(ctx.crashProblems);
         return eventsIn(await applyPlan(ctx, planPass(ctx, { policy, clock, request: {} })));
       },
       refresh() {

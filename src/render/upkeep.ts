@@ -1,4 +1,4 @@
-import { groupBy } from '../model/collections.ts';
+import { groupBy, unique } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
 import type { ErasureDecision } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
@@ -31,7 +31,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   const where = (one: ErasureDecision) =>
     `${one.task ? `#${one.task.id}` : one.file} of ${shortName(screen, one.generation.name)}`;
   const group = (title: string, entries: string[]) =>
-    entries.length > 0 ? ['', heading(title), ...entries.map((entry) => `  ${entry}`)] : [];
+    entries.length > 0 ? ['', heading(title), ...unique(entries).map((entry) => `  ${entry}`)] : [];
   const erased = erasures.filter(goes).map((one) => `${where(one)}  ${one.task?.subject ?? ''}`);
   const staying = erasures
     .filter((one) => !goes(one))

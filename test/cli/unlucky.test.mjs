@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { describe, expect } from 'vitest';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { done, test, uuid } from '../support/fixtures.mjs';
-import { listOf, task } from '../support/generate.mjs';
+import { listOf, Transcript, task } from '../support/generate.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
 import { DAY, holdsText } from '../support/sandbox.mjs';
@@ -375,4 +375,52 @@ test('a repair names the backup from before a move, and its advice brings the ta
   const { err } = box.run(['doctor', '--fix', '--yes']);
   expect(box.shell(`${/run: (taskkeeper import .*)/.exec(err)[1]} --yes`).code).toBe(0);
   expect(box.json('search', 'only in the backup').total).toBe(1);
+});
+
+test.for([['here'], ['on both machines']])(
+  'a list that a rule forbids copying %s keeps its pin and its dismissal in an import',
+  ([where], { box }) => {
+    const other = otherMachine(box);
+    for (const machine of where === 'here' ? [box] : [box, other])
+      machine.config({ rules: [{ name: 'work', action: 'delete' }] });
+    other.list('work', listOf('confidential'), 1);
+    for (const command of ['pin', 'dismiss']) other.json(command, 'work');
+    copyLists(other, box);
+    box.json('archive');
+    box.json('import', exportTo(box, other), '--yes');
+    expect(box.json('list', '--pinned').lists).toMatchObject([{ state: 'finished' }]);
+    expect(holdsText(box.data, 'confidential')).toBe(false);
+  },
+);
+
+test('purge waits for the repair of an archive that has lost its pins', ({ box }) => {
+  box.list('work', listOf('pinned'), 40);
+  box.json('pin', 'work');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  expect(box.run(['purge', '--yes'])).toMatchObject({ code: 1, err: expect.stringContaining('doctor --fix') });
+  box.json('doctor', '--fix', '--yes');
+  box.json('purge', '--older-than', '0d', '--yes');
+  expect(box.names()).toEqual(['work']);
+});
+
+test('a pass recovers nothing into an archive that has lost its tombstones', ({ box }) => {
+  new Transcript(uuid('a'), SHOP, Date.now() - 60_000).create('1', 'secret words').save(box.claude);
+  box.json('daemon', '--once');
+  box.json('forget', uuid('a'), '--yes');
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('an erasure is owed to a folder that backups/ links to', ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  fs.renameSync(`${box.data}/backups`, `${dir}.away`);
+  fs.symlinkSync(dir, `${box.data}/backups`);
+  expect(box.run(['forget', 'work', '--yes']).code).toBe(3);
+  fs.renameSync(`${dir}.away`, dir);
+  box.json('daemon', '--once');
+  expect(holdsText(dir, 'secret words')).toBe(false);
 });

@@ -335,3 +335,16 @@ test('backups on a disk that 0.2.0 last found unmounted are erased from once it 
   box.json('daemon', '--once');
   expect([holdsText(dir, 'secret words'), box.json('status').backupsAway]).toEqual([false, []]);
 });
+
+test('what 0.2.0 forgot stays out of a machine that has imported the archive', async ({ box }) => {
+  const other = otherMachine(box);
+  box.list(SESSION, listOf('secret words'), 40);
+  await releases['0.2.0'](box, () => {
+    box.json('purge', '--yes');
+    box.json('export', '--to', 'before.db');
+    box.json('forget', SESSION, '--yes');
+  });
+  other.json('import', exportTo(other, box), '--yes');
+  other.json('import', `${box.home}/before.db`, '--yes');
+  expect(holdsText(other.data, 'secret words')).toBe(false);
+});

@@ -10,7 +10,7 @@ import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import { identityAt, joinIdentities, markCopied } from '../rows/identity.ts';
-import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow } from '../rows/list-rows.ts';
+import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow, stampOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import {
   addVersion,
@@ -49,8 +49,7 @@ export function holdsAnotherTask(
 /** Whether some file is a copy of one of a generation's, times included, as after a move to another disk. */
 function recognises(archive: Archive, row: ListRow, files: readonly FileCopy[]): boolean {
   if (row.withheld) {
-    const [stamp] = archive.column<string | null>('SELECT stamp FROM lists WHERE id = ?', row.id);
-    const stamped = filesInStamp(stamp ?? '');
+    const stamped = filesInStamp(stampOfRow(archive, row));
     return files.some(({ name, content, mtime }) => {
       const known = stamped.get(name);
       return known?.size === content.length && isSameTime(known.mtime, mtime);

@@ -1,11 +1,12 @@
 // Merges what an archive holds besides its lists. Bookmarks never come along, so that transcripts are read again.
 
 import { isDeepStrictEqual } from 'node:util';
+import { kindOf } from '../../model/list-name.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { allMarks, dropPinMark, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
-import { allTombstones, mergeTombstone } from '../notes/tombstones.ts';
+import { allTombstones, isFromEarlierFormat, mergeTombstone } from '../notes/tombstones.ts';
 
 /**
  * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. After
@@ -20,6 +21,8 @@ export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boo
   const offered = isOwnBackup && supersedesMarksOf(archive, other) ? [] : allMarks(other);
   const marks = offered.filter((mark) => !(isImport && mark.kind === 'migration') && mergeMark(archive, mark));
   const asked = allTombstones(other).filter(({ kind }) => kind === 'asked');
+  const earlier = isImport && asked.length > 0 ? allTombstones(other).filter(isFromEarlierFormat) : [];
+  for (const tombstone of earlier) mergeTombstone(archive, { ...tombstone, kind: 'imported', pending: 0 });
   return (
     marks.length +
     asked.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: isImport ? 1 : tombstone.pending }))
@@ -51,7 +54,8 @@ export function dropPinsOfNamesakes(
   const isOneList =
     [...twins.values()].includes(latest as number) && [...ours, ...theirs].every(({ isShared }) => isShared);
   const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
-  const eachHasItsOwn = ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
+  const eachHasItsOwn =
+    kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
   const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;
   if (eachHasItsOwn || (isUnpinned(other) && !isOneList)) dropPinMark(other, name);
   else if (isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);

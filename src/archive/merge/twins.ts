@@ -1,14 +1,16 @@
 // Which generations of another archive are this archive's own, as another copy of it or another machine saw them.
 
-import { greatest, groupBy } from '../../model/collections.ts';
+import { greatest, groupBy, unique } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
-import { isAnotherTask } from '../../model/task.ts';
+import { filesInStamp } from '../../model/stamp.ts';
+import { isAnotherTask, taskIdOf } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import { rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
 import { identityAt, joinIdentities } from '../rows/identity.ts';
 import type { ListRow } from '../rows/list-rows.ts';
-import { rowById, rowsOf } from '../rows/list-rows.ts';
+import { rowById, rowsOf, stampOfRow } from '../rows/list-rows.ts';
+import { uncopiedIdentity } from '../rows/open-tasks.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import { filesOf, sightingsOf, taskIn } from '../rows/versions.ts';
 
@@ -45,6 +47,24 @@ function compareFiles(one: Contents, other: Contents, name: string) {
   };
 }
 
+/** The size and mtime of each task file. Of a list that a rule forbids copying, its stamp has no more than that. */
+function footprintOf({ archive, row, files }: Contents): Map<string, { size: number; mtime: number }> {
+  if (row.withheld) return filesInStamp(stampOfRow(archive, row));
+  return new Map(
+    [...files].map(([name, { content, seenMtime }]) => [name, { size: content.length, mtime: seenMtime }]),
+  );
+}
+
+/** The tasks that two generations share, where a rule forbids copying one of them. */
+function tasksAlikeOnDisk(one: Contents, other: Contents): string[] {
+  if (!one.row.withheld && !other.row.withheld) return [];
+  const [ours, theirs] = [footprintOf(one), footprintOf(other)];
+  return [...ours].flatMap(([name, { size, mtime }]) => {
+    const twin = theirs.get(name);
+    return taskIdOf(name) && twin?.size === size && Math.abs(twin.mtime - mtime) < SECOND ? name : [];
+  });
+}
+
 interface Comparison {
   /** Zero where nothing shows the two to be one list. */
   likeness: number;
@@ -75,10 +95,12 @@ function compare(one: Contents, other: Contents, isOnlyLife: boolean): Compariso
   });
   const isSameRecord = one.row.uid === other.row.uid;
   const isSameDirectory = one.row.dir_id !== null && one.row.dir_id === other.row.dir_id;
+  const alike = tasksAlikeOnDisk(one, other);
+  const same = agreeing.flatMap(({ name, tasks, isSameFile }) => (tasks && (isSameFile || trustsWords) ? name : []));
   return {
-    likeness: 1e9 * Number(isSameRecord) + 1e8 * Number(isSameDirectory) + agreeing.length,
+    likeness: 1e9 * Number(isSameRecord) + 1e8 * Number(isSameDirectory) + agreeing.length + alike.length,
     clashes,
-    sameTasks: agreeing.flatMap(({ name, tasks, isSameFile }) => (tasks && (isSameFile || trustsWords) ? name : [])),
+    sameTasks: unique(same, alike),
   };
 }
 
@@ -89,8 +111,8 @@ interface Pair extends Comparison {
 
 /** Tasks are the same although their lists have gone separate ways. Each keeps the identity that it has here. */
 function joinSameTasks({ ours, theirs, sameTasks }: Pair): void {
-  const identityIn = ({ archive, files }: Contents, name: string) =>
-    identityAt(archive, (files.get(name) as StoredFile).id) as string;
+  const identityIn = ({ archive, row, files }: Contents, name: string) =>
+    identityAt(archive, files.get(name)?.id ?? 0) ?? uncopiedIdentity(row.uid, taskIdOf(name) as string);
   for (const name of sameTasks) {
     const [kept, dropped] = [identityIn(ours, name), identityIn(theirs, name)];
     for (const { archive } of [ours, theirs]) joinIdentities(archive, dropped, kept);

@@ -28,8 +28,13 @@ export type TombstoneKey =
 /**
  * Only what a person `asked` to erase travels to other archives. What expired or was superseded is `local`. Releases
  * before format 3 did not always tell the two apart, and what they may have been asked to erase is `earlier`.
+ * Another archive keeps those as `imported`, which keep things out and erase nothing that it holds.
  */
-export type TombstoneKind = 'asked' | 'local' | 'earlier';
+export type TombstoneKind = 'asked' | 'local' | 'earlier' | 'imported';
+
+export const mayBeRequest = ({ kind }: Tombstone): boolean => kind === 'asked' || kind === 'earlier';
+
+export const isFromEarlierFormat = ({ kind }: Tombstone): boolean => kind === 'earlier' || kind === 'imported';
 
 /** A tombstone holds for what was made within this time. The same words, made at another, are another task. */
 export interface TimeSpan {
@@ -152,7 +157,7 @@ function tombstonesWhere(
     // A name that somebody chose is not enough to erase a task by.
     hasFromFormat1: (list, subject, madeAt) =>
       (onlyLeaveOut || kindOf(list) !== 'named') &&
-      holding({ list, subject }, madeAt).some(({ kind, until }) => kind === 'earlier' && until < FOR_EVER.until),
+      holding({ list, subject }, madeAt).some((one) => isFromEarlierFormat(one) && one.until < FOR_EVER.until),
   };
 }
 
@@ -160,12 +165,11 @@ function tombstonesWhere(
 export const everyTombstone = (archive: Archive): Tombstones => tombstonesWhere(archive, () => true);
 
 /** What may be erased from any archive. An `earlier` tombstone counts where the record of a run showed a request. */
-export const askedTombstones = (archive: Archive): Tombstones =>
-  tombstonesWhere(archive, ({ kind }) => kind !== 'local');
+export const askedTombstones = (archive: Archive): Tombstones => tombstonesWhere(archive, mayBeRequest);
 
 /** What an import leaves out. That loses nothing, so every `earlier` tombstone counts. */
 export function tombstonesAgainstImports(archive: Archive): Tombstones {
-  const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind = 'earlier'") !== undefined;
+  const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind IN ('earlier', 'imported')") !== undefined;
   return {
     ...tombstonesWhere(archive, ({ kind }) => kind !== 'local', true),
     ...(hasEarlier && { concern: () => true }),

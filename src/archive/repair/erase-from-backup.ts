@@ -13,6 +13,7 @@ import {
   everyTombstone,
   isErasureId,
   markScrubbed,
+  mayBeRequest,
   mergeTombstone,
   pendingTombstones,
 } from '../notes/tombstones.ts';
@@ -42,10 +43,10 @@ function trimOldBackup(file: string, format: number, cleaned: Archive): void {
     db.function('kept_list', (name, generation) => exists('lists WHERE name = ? AND generation = ?', name, generation));
     db.function('kept_title', (name, title) => exists('lists WHERE name = ? AND title = ?', name, title));
     db.function('kept_session', (id) => exists('sessions WHERE id = ?', id));
-    const columns = format === 1 ? '@hash, @until' : "@hash, @since, @until, @kind != 'local'";
+    const columns = format === 1 ? '@hash, @until' : "@hash, @since, @until, @kind IN ('asked', 'earlier')";
     const insert = db.prepare(`INSERT OR REPLACE INTO tombstones VALUES (${columns})`);
     // Format 1 cannot mark a tombstone as local, and another archive would take it for a request.
-    const fits = (tombstone: Tombstone) => format > 1 || tombstone.kind !== 'local' || isErasureId(tombstone);
+    const fits = (tombstone: Tombstone) => format > 1 || mayBeRequest(tombstone) || isErasureId(tombstone);
     db.transaction(() => {
       db.exec(TRIM_OLD_FORMAT);
       if (format === 2) db.exec("DELETE FROM properties WHERE name = 'recentSessions'");

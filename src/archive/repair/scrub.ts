@@ -7,6 +7,7 @@ import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
+import { lstatIfPresent } from '../../system/files.ts';
 import type { Archive } from '../db/archive.ts';
 import { loadDriver } from '../db/driver.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
@@ -23,6 +24,7 @@ import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record
 import {
   backupsIn,
   dailyBackups,
+  innerBackupDir,
   innerBackups,
   migrationBackups,
   predatesLastErasure,
@@ -140,6 +142,9 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0)
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
+  const inner = innerBackupDir(archive);
+  if (lstatIfPresent(fs, inner) && !fs.existsSync(inner))
+    inDataDir.push(stillHolds(inner, 'it links to a folder that is not there'));
   const outside = catchUpBackups(archive, record);
   const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
   const dirs = unique(

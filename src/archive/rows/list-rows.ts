@@ -42,6 +42,9 @@ export const rowsOf = (archive: Archive, name: string): ListRow[] =>
 export const rowById = (archive: Archive, id: number): ListRow | undefined =>
   archive.get(`SELECT ${COLUMNS} FROM lists WHERE id = ?`, id);
 
+export const stampOfRow = (archive: Archive, { id }: ListRow): string =>
+  archive.column<string | null>('SELECT stamp FROM lists WHERE id = ?', id)[0] ?? '';
+
 type OriginDetails = Omit<Origin, 'projects' | 'sessions' | 'title'>;
 
 /** A row's origin in one cell, which `storedOrigin` takes. */

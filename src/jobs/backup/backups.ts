@@ -48,6 +48,9 @@ export function listBackups(ctx: Context): Backups {
   };
 }
 
+/** The archive was removed or replaced, and may have lost its pins and tombstones. */
+export const isBehindBackups = (ctx: Context): boolean => listBackups(ctx).unheld.length > 0;
+
 /** A pass's last step: makes the erasures that are owed to backups, then the day's backup, and drops old ones. */
 export function tendBackups(ctx: GatedContext): Problem[] {
   const settings = backupSettings(ctx);

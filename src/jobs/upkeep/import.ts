@@ -21,7 +21,7 @@ import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
 import { statIfPresent } from '../../system/files.ts';
-import { backupSettings, finishErasures, listBackups } from '../backup/backups.ts';
+import { backupSettings, finishErasures, isBehindBackups } from '../backup/backups.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -109,7 +109,7 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
     // The other archive may have shown a list here to be of a project that a rule forbids copying.
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
-    if (listBackups(ctx).unheld.length > 0)
+    if (isBehindBackups(ctx))
       noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
     imported.problems.push(...finishErasures(ctx));
     await capture(ctx);
