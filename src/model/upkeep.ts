@@ -22,6 +22,8 @@ export interface Imported extends Merged {
   machine: string | undefined;
   /** Its tasks that were left out, since they are forgotten. */
   forgotten: number;
+  /** The lists that stay, with carried copies of the tasks of a list that one side has forgotten. */
+  keepingCopies: string[];
   /** What it has forgotten, and this archive holds. */
   erasures: readonly ErasureDecision[];
   problems: Problem[];

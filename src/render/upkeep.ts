@@ -54,6 +54,10 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
     ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
     ...group('Forgotten there; a pass erases it here once it is neither on disk nor pinned', staying),
+    ...group(
+      'These hold carried copies of the tasks of a forgotten list, and stay until you forget them',
+      imported.keepingCopies,
+    ),
     ...(erased.length > 0 && !done ? ['', FINAL_WARNING] : []),
   ];
 }

@@ -1,5 +1,6 @@
 // Where two features meet: names that are used again, older archives, and copies made at a bad time.
 import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { done, test, uuid } from '../support/fixtures.mjs';
@@ -175,18 +176,22 @@ test('an erasure that is owed to backup.dir is still named after the data direct
   expect([holdsText(dir, 'secret words'), box.json('status').erasuresOwed]).toEqual([false, []]);
 });
 
-test("an erasure names a sync tool's copy of a backup", ({ box }) => {
-  const dir = `${box.home}/outside`;
-  box.config({ backup: { dir } });
-  box.list('work', listOf('secret words'));
-  box.json('daemon', '--once');
-  const [{ file }] = box.json('status').backups;
-  fs.copyFileSync(file, file.replace('.db', ' (conflicted copy).db'));
-  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
-    code: 3,
-    err: expect.stringContaining('(conflicted copy)'),
-  });
-});
+test.for(['NAME (conflicted copy).db', 'NAME.db.conflict1', 'Copy of NAME.db', '.stversions/NAME.db'])(
+  "an erasure names a sync tool's copy of a backup, %s",
+  (form, { box }) => {
+    const dir = `${box.home}/outside`;
+    box.config({ backup: { dir } });
+    box.list('work', listOf('secret words'));
+    box.json('daemon', '--once');
+    const [{ file }] = box.json('status').backups;
+    const copy = `${dir}/${form.replace('NAME', path.basename(file, '.db'))}`;
+    fs.cpSync(file, copy);
+    expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
+      code: 3,
+      err: expect.stringContaining(copy),
+    });
+  },
+);
 
 test('recovered lives of one list are numbered from the oldest', async ({ world }) => {
   const session = new WorkingSession(world, uuid('a'), SHOP);
@@ -423,4 +428,17 @@ test('an erasure is owed to a folder that backups/ links to', ({ box }) => {
   fs.renameSync(`${dir}.away`, dir);
   box.json('daemon', '--once');
   expect(holdsText(dir, 'secret words')).toBe(false);
+});
+
+test('an import names the list that holds carried copies of a forgotten one, on either side', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('secret words'), 1);
+  copyLists(box, other);
+  box.json('purge', 'work', '--delete', '--yes');
+  other.json('restore', 'work', '--as', 'copy');
+  const [theirs, ours] = [exportTo(box, other), exportTo(other, box)];
+  expect(other.json('import', ours, '--dry-run').keepingCopies).toEqual(['copy']);
+  expect(box.run(['import', theirs, '--yes']).out).toMatch(/carried copies.*\n {2}copy/);
+  box.json('forget', 'copy', '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
 });

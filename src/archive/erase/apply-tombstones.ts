@@ -68,6 +68,16 @@ export function findForgotten(
   return [...found.values()];
 }
 
+/** The lists that hold carried copies of the tasks of forgotten lists, which stay. */
+export function listsKeepingCopies(archive: Archive, tombstones: Tombstones): string[] {
+  const ids = JSON.stringify(findForgotten(archive, tombstones).map(({ file }) => file.id));
+  return archive.column(
+    `SELECT DISTINCT name FROM tasks CROSS JOIN lists ON lists.id = list_id
+     WHERE identity IN (SELECT identity FROM tasks WHERE file_id ${AMONG}) AND NOT file_id ${AMONG}`,
+    ...[ids, ids],
+  );
+}
+
 export interface Exemptions {
   /** Why a file, or with none the record of its list, has to stay for now. */
   whyHeld?(generation: Generation, file?: StoredFile): Reason | undefined;

@@ -124,6 +124,12 @@ export function visitBackupFolders(archive: Archive, settings: BackupSettings): 
 
 export const reachableFolders = ({ folders }: BackupRecord): BackupFolder[] => folders.filter(({ away }) => !away);
 
-/** The backups in a folder that are other data directories', or copies under another name, as sync tools make. */
+/** The backups of other data directories in a folder. */
 export const otherOwnersBackups = (dir: string, owner: string): string[] =>
-  filesIn(dir, /^archive-\d{4}-.*\.db$/).filter((file) => ownerInName(path.basename(file)) !== owner);
+  filesIn(dir, /\.db$/).filter((file) => ![undefined, owner].includes(ownerInName(path.basename(file))));
+
+/** The same, with the copies that sync tools make: under a longer name, or in Syncthing's folder of old versions. */
+export const backupsAndCopiesOfOthers = (dir: string, owner: string): string[] =>
+  [dir, path.join(dir, '.stversions')]
+    .flatMap((folder) => filesIn(folder, /archive-\d{4}-\d\d-\d\dT\d{9}Z/))
+    .filter((file) => path.dirname(file) !== dir || ownerInName(path.basename(file)) !== owner);

@@ -19,7 +19,7 @@ import {
   pendingTombstones,
   tombstonesByHash,
 } from '../notes/tombstones.ts';
-import { otherOwnersBackups, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
+import { backupsAndCopiesOfOthers, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
 import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
   backupsIn,
@@ -118,7 +118,7 @@ export function findInOthersBackups(
     }
   };
   return dirs
-    .flatMap((dir) => ifReadable(() => otherOwnersBackups(dir, owner)) ?? [])
+    .flatMap((dir) => ifReadable(() => backupsAndCopiesOfOthers(dir, owner)) ?? [])
     .filter((file) => ifReadable(() => holdsErased(file)))
     .map((subject) => ({
       subject,

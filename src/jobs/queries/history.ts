@@ -15,7 +15,11 @@ const changedFields = (before: Task, after: Task) =>
 export function changesIn(versions: readonly Version[]): Change[] {
   const last = new Map<string, Task>();
   const endings = new Map<string, Change>();
-  const changes = versions.map(({ name: file, content, mtime: at, source, gone, goneAt }): Change => {
+  const lastBytes = new Map<string, Buffer>();
+  // The same bytes are stored again where they have had another mtime.
+  const isChange = ({ name, content }: Version) =>
+    !lastBytes.get(name)?.equals(content) && lastBytes.set(name, content);
+  const changes = versions.filter(isChange).map(({ name: file, content, mtime: at, source, gone, goneAt }): Change => {
     const before = last.get(file);
     const task = parseTask(file, content);
     if (task) last.set(file, task);
@@ -30,5 +34,5 @@ export function changesIn(versions: readonly Version[]): Change[] {
       ...(before ? { event: 'changed', fields: changedFields(before, task) } : { event: 'created' }),
     };
   });
-  return [...changes.filter(({ fields }) => fields?.length !== 0), ...endings.values()].sort((a, b) => a.at - b.at);
+  return [...changes, ...endings.values()].sort((a, b) => a.at - b.at);
 }

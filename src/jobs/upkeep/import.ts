@@ -1,7 +1,7 @@
 import type { Archive } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
-import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
+import { applyTombstones, listsKeepingCopies } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
@@ -53,6 +53,10 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
   const { archive, sys } = ctx;
   ctx.progress?.('Reading the archive', 0, 0);
   const imported = withOtherArchive(file, archive.home, ({ copy, casualties }) => {
+    const keepingCopies = unique(
+      listsKeepingCopies(copy, askedTombstones(archive)),
+      listsKeepingCopies(archive, askedTombstones(copy)),
+    );
     const forgotten = copy
       .write(() =>
         [tombstonesAgainstImports(archive), askedTombstones(copy)].flatMap((tombstones) =>
@@ -78,6 +82,7 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         file,
         machine,
         forgotten,
+        keepingCopies,
         erasures: erased,
         problems,
       };

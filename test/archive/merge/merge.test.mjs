@@ -353,7 +353,7 @@ describe('of the notes', () => {
     ]);
     expect([[...pinnedNames(archive)], tombstones(archive), runs(archive)]).toEqual([
       ['both'],
-      ['asked 1'],
+      ['asked 1', 'imported 0'],
       ['1 ours'],
     ]);
   });
