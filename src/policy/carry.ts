@@ -36,7 +36,7 @@ export function carry(
     .map((task) => ({
       from: task.id,
       task: {
-        ...withEdges(unclaimed(task), (id) => ids.get(id)),
+        ...withEdges(unclaimed(task), (id) => ids.get(id) ?? copyOf({ id })),
         id: ids.get(task.id) as string,
         metadata: {
           ...task.metadata,

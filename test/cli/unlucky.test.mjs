@@ -442,3 +442,27 @@ test('an import names the list that holds carried copies of a forgotten one, on 
   box.json('forget', 'copy', '--yes');
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
+
+test('a dismissal holds in an archive that first saw its task after a later edit', ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  box.list(id, { '1.json': task(1, { subject: 'let go' }) }, 1);
+  box.json('dismiss', id);
+  box.list(id, { '1.json': task(1, { subject: 'let go', description: 'edited' }) });
+  copyLists(box, other);
+  other.json('archive');
+  other.json('import', exportTo(other, box), '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect([box, other].map((one) => one.json('search', '--status', 'open').total)).toEqual([0, 0]);
+});
+
+test('an unpinning of its own list, on a machine with the same host name, leaves a pin', ({ box }) => {
+  const other = otherMachine(box);
+  preload(other, '');
+  box.list('work', listOf('ours'));
+  box.json('pin', 'work');
+  other.list('work', listOf('theirs'));
+  for (const command of ['pin', 'unpin']) other.json(command, 'work');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('list', '--pinned').lists).toHaveLength(1);
+});

@@ -9,7 +9,7 @@ const [OLD, NEW] = ['a', 'b'].map(uuid);
 test('a resume that is killed at any step leaves each task open somewhere, and a second one carries each once', ({
   box,
 }) => {
-  box.list(OLD, listOf('first', done('second'), 'third'), 1);
+  box.list(OLD, listOf('first', done('second'), { subject: 'third', blockedBy: ['1'] }), 1);
   box.json('archive');
   const before = box.files(OLD);
   box.defaults.env = { ...box.defaults.env, CLAUDE_CODE_SESSION_ID: NEW };
@@ -27,6 +27,7 @@ test('a resume that is killed at any step leaves each task open somewhere, and a
       before,
     ]);
     expect(Object.keys(box.files(NEW)).sort(), at).toEqual(['.highwatermark', '1.json', '3.json']);
+    expect(JSON.parse(box.files(NEW)['3.json']).blockedBy, at).toEqual(['1']);
     fs.rmSync(`${box.tasks}/${NEW}`, { recursive: true });
   });
 });

@@ -39,6 +39,7 @@ export function dropPinsOfNamesakes(
   other: Archive,
   name: string,
   twins: ReadonlyMap<number, number>,
+  isFromElsewhere: boolean,
 ): void {
   const listsIn = (holder: Archive, sharedIds: number[]) =>
     holder.all<{ isOwn: number; isShared: number }>(
@@ -57,8 +58,8 @@ export function dropPinsOfNamesakes(
   const eachHasItsOwn =
     kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
   const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;
-  if (eachHasItsOwn || (isUnpinned(other) && !isOneList)) dropPinMark(other, name);
-  else if (isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);
+  if ((isFromElsewhere && eachHasItsOwn) || (isUnpinned(other) && !isOneList)) dropPinMark(other, name);
+  else if (isFromElsewhere && isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);
 }
 
 /** A run keeps its number, which `undo` takes, unless another run has that. */

@@ -139,7 +139,8 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     const marked = new Set(allMarks(other).flatMap(({ kind, subject }) => (kind === 'pin' ? subject : [])));
     for (const name of new Set([...names, ...marked])) {
       const twins = findTwins(archive, other, name);
-      if (options.from !== undefined && marked.has(name)) dropPinsOfNamesakes(archive, other, name, twins);
+      if (!options.repairing && marked.has(name))
+        dropPinsOfNamesakes(archive, other, name, twins, options.from !== undefined);
       for (const { id } of rowsOf(other, name).reverse())
         mergeList(archive, other, wholeRow(other, id), rowById(archive, twins.get(id) ?? -1), options, merged);
     }

@@ -1,9 +1,9 @@
 // The one merge of two states of a file: for a late snapshot, a rejoined list, converted todos, an import and a repair.
 
-import { groupBy } from '../../model/collections.ts';
+import { greatest, groupBy } from '../../model/collections.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Source } from '../../model/task.ts';
-import { parseTask, taskBytes, withoutSourceName } from '../../model/task.ts';
+import { parseTask, taskBytes, tasksIn, withoutSourceName } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { joinIdentities } from './identity.ts';
@@ -104,6 +104,7 @@ export function mergeFile(
 interface CopyFacts {
   uid: string;
   identity: string;
+  status: string;
   statusAt: number;
   changedAt: number;
   movedAt: number | null;
@@ -111,9 +112,20 @@ interface CopyFacts {
 
 const copyFactsOf = (archive: Archive, fileId: number | undefined): CopyFacts | undefined =>
   archive.get(
-    'SELECT uid, identity, status_at AS statusAt, changed_at AS changedAt, moved_at AS movedAt FROM tasks WHERE file_id = ?',
+    'SELECT uid, identity, status, status_at AS statusAt, changed_at AS changedAt, moved_at AS movedAt FROM tasks WHERE file_id = ?',
     fileId ?? 0,
   );
+
+/** When a task's status last changed. An archive that saw no change knows only when it first saw the file, which may be much later. */
+function mergedStatusTime(sides: readonly (CopyFacts & { versions: readonly FileCopy[] })[]): number {
+  const sawNoChange = ({ statusAt, versions }: (typeof sides)[number]) =>
+    versions.some(({ mtime }) => mtime === statusAt) &&
+    tasksIn(versions).every(({ status }) => sides.every((side) => side.status === status));
+  const witnesses = sides.filter((side) => !sawNoChange(side));
+  return witnesses.length > 0
+    ? greatest(witnesses, ({ statusAt }) => statusAt)
+    : Math.min(...sides.map(({ statusAt }) => statusAt));
+}
 
 /** Keeps the mtimes at which a file was seen elsewhere with bytes that it has had here, by which a third archive may know it. */
 function keepTimes(archive: Archive, listId: number, sightings: readonly FileCopy[]): void {
@@ -135,18 +147,26 @@ export function mergeStoredFile(
   file: StoredFile,
   options?: MergeFileOptions,
 ): ReturnType<typeof mergeFile> & { isNewTask: boolean } {
-  const ours = copyFactsOf(archive, fileNamed(archive, listId, file.name)?.id);
+  const known = fileNamed(archive, listId, file.name);
+  const ours = copyFactsOf(archive, known?.id);
   const theirs = copyFactsOf(source, file.id);
+  const statusAt =
+    known && ours && theirs
+      ? mergedStatusTime([
+          { ...ours, versions: sightingsOf(archive, known) },
+          { ...theirs, versions: sightingsOf(source, file) },
+        ])
+      : theirs?.statusAt;
   const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
   if (file.seenMtime !== file.mtime && merged.tookContent)
     archive.run('UPDATE files SET seen_mtime = ? WHERE id = ?', file.seenMtime, merged.id);
   if (!merged.isNew) keepTimes(archive, listId, sightingsOf(source, file));
   if (file.erasureOwed) oweErasure(archive, listId, file.name, file.erasureOwed);
   if (!theirs) return { ...merged, isNewTask: false };
-  const { uid, identity, statusAt, movedAt } = ours ?? theirs;
+  const { uid, identity, movedAt } = ours ?? theirs;
   archive.run(
     'UPDATE tasks SET uid = ?, identity = ?, status_at = ?, changed_at = ?, moved_at = ? WHERE file_id = ?',
-    ...[uid, identity, Math.max(statusAt, theirs.statusAt), (merged.tookContent ? theirs : (ours ?? theirs)).changedAt],
+    ...[uid, identity, statusAt, (merged.tookContent ? theirs : (ours ?? theirs)).changedAt],
     Math.max(movedAt ?? 0, theirs.movedAt ?? 0) || null,
     merged.id,
   );

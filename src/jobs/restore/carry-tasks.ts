@@ -61,7 +61,8 @@ export async function carryTasks(
   const { highId } = generation;
   const source = {
     label: `${generation.name}@${generation.generation}`,
-    identities: new Map(tasks.map((task) => [task.id, identityOf(task)])),
+    // Of all its tasks: those that a run which was cut short has carried already are no longer open.
+    identities: new Map(tasksWherever(ctx, generation).map((task) => [task.id, identityOf(task)])),
     highId,
     mayKeepIds,
   };
