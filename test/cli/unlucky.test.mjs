@@ -337,6 +337,14 @@ describe("another machine's unpinning of its own list", () => {
     expect(pinsOf(box)).toBe(1);
   });
 
+  test('leaves a pin, also once each machine holds both lists', ({ box }) => {
+    const other = namesake(box);
+    other.json('import', exportTo(other, box), '--yes');
+    const file = exportTo(box, other);
+    for (let time = 0; time < 2; time++) box.json('import', file, '--yes');
+    expect(pinsOf(box)).toBe(1);
+  });
+
   test.for([['first'], ['last']])('leaves the pin in a third archive that takes it in %s', ([order], { box }) => {
     const [other, third] = [namesake(box), otherMachine(box)];
     preload(third, "require('node:os').hostname = () => 'third';");

@@ -52,8 +52,7 @@ export function dropPinsOfNamesakes(
     'SELECT id FROM lists WHERE name = ? ORDER BY left_at IS NULL DESC, active_at DESC',
     name,
   );
-  const isOneList =
-    [...twins.values()].includes(latest as number) && [...ours, ...theirs].every(({ isShared }) => isShared);
+  const isOneList = [...twins.values()].includes(latest as number) && ours.length === 1 && theirs.length === 1;
   const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
   const eachHasItsOwn =
     kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);

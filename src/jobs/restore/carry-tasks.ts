@@ -72,7 +72,8 @@ export async function carryTasks(
     carried = carry(tasks.map(asWritten), source, { tasks: tasksIn(list.files), highId: list.highId, identities });
     const files = carried.added.map(({ task }) => newTaskFile(task));
     // A model that remembers the old list must not find a new task under one of its ids.
-    return carried.keepsIds ? [...files, watermarkFile(highId)] : files;
+    // The watermark follows the first task, which shows a run that was cut short that the list is its own.
+    return carried.keepsIds ? files.toSpliced(1, 0, watermarkFile(highId)) : files;
   });
   await capture(ctx, { names: [name] });
   const { added = [], ids = [] } = carried ?? {};
