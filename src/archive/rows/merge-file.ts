@@ -131,7 +131,7 @@ function mergedStatusTime(sides: readonly (CopyFacts & { versions: readonly File
 function keepTimes(archive: Archive, listId: number, sightings: readonly FileCopy[]): void {
   const [first] = sightings;
   const file = first && fileNamed(archive, listId, first.name);
-  if (!file || file.source !== 'disk') return;
+  if (file?.source !== 'disk') return;
   const held = groupBy(sightingsOf(archive, file), keyOf);
   for (const sighting of sightings) {
     const isKnown = held.get(keyOf(sighting))?.some(({ mtime }) => Math.abs(mtime - sighting.mtime) < SECOND);
