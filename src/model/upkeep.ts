@@ -26,6 +26,8 @@ export interface Imported extends Merged {
   keepingCopies: string[];
   /** What it has forgotten, and this archive holds. */
   erasures: readonly ErasureDecision[];
+  /** The copies here that a `delete` rule forbids, now that their project is known. */
+  ruledOut: readonly ErasureDecision[];
   problems: Problem[];
 }
 

@@ -23,8 +23,8 @@ export const repairedLines = (screen: Screen, { sources, setAside, tasks, proble
     : []),
 ];
 
-export const addsOrErases = ({ lists, tasks, versions, notes, erasures }: Imported): boolean =>
-  lists + tasks + versions + notes > 0 || erasures.some(goes);
+export const addsOrErases = ({ lists, tasks, versions, notes, erasures, ruledOut }: Imported): boolean =>
+  lists + tasks + versions + notes + ruledOut.length > 0 || erasures.some(goes);
 
 export function importLines(screen: Screen, imported: Imported, done: boolean): Line[] {
   const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures, unpinned } = imported;
@@ -36,6 +36,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   const staying = erasures
     .filter((one) => !goes(one))
     .map((one) => `${where(one)}  ${one.task?.subject ?? ''}  (${explain(one.reason)})`);
+  const ruledOut = imported.ruledOut.map(({ generation }) => shortName(screen, generation.name));
   const facts = [
     `${count(tasks, 'new task')} and ${count(lists, 'new list')}; ${count(versions, 'version')} of files in all`,
     known > 0 && `${count(known, 'list')} that both archives hold`,
@@ -52,19 +53,20 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     heading(`${done ? 'Imported' : 'Import'} ${displayPath(screen, file)}${machine ? `, from ${machine}` : ''}`),
     ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
     ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
+    ...group(`${done ? 'Erased' : 'Erase'} here, since its project turns out to match a "delete" rule`, ruledOut),
     ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
     ...group('Forgotten there; a pass erases it here once it is neither on disk nor pinned', staying),
     ...group(
       'These hold carried copies of the tasks of a forgotten list, and stay until you forget them',
       imported.keepingCopies,
     ),
-    ...(erased.length > 0 && !done ? ['', FINAL_WARNING] : []),
+    ...(erased.length + ruledOut.length > 0 && !done ? ['', FINAL_WARNING] : []),
   ];
 }
 
-export const importJson = ({ erasures, ...counts }: Imported) => ({
+export const importJson = ({ erasures, ruledOut, ...counts }: Imported) => ({
   ...counts,
-  erasures: erasures.map(({ generation, task, file, action, reason }) => ({
+  erasures: [...erasures, ...ruledOut].map(({ generation, task, file, action, reason }) => ({
     name: generation.name,
     task: task?.id,
     subject: task?.subject,

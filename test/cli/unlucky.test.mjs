@@ -91,8 +91,18 @@ test('a copy whose project an import shows to be forbidden is erased', ({ box })
   box.list('work', listOf('confidential'), 1);
   copyLists(box, other);
   other.json('assign', '~/acme', 'work', '--yes');
-  box.json('import', exportTo(box, other), '--yes');
+  const file = exportTo(box, other);
+  expect(box.json('import', file, '--dry-run').erasures).toMatchObject([{ name: 'work', code: 'forbidden' }]);
+  expect(box.run(['import', file, '--yes']).out).toMatch(/match a "delete" rule\n {2}work/);
   expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('a project that an import would bring is a change', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('placed'), 1);
+  copyLists(box, other);
+  other.json('assign', '~/app', 'work', '--yes');
+  expect(box.run(['import', exportTo(box, other), '--dry-run']).out).not.toContain('all of it already');
 });
 
 test('a pin outlives the unpinning of another list of its name, at each import', ({ box }) => {

@@ -97,6 +97,7 @@ function mergeList(
 ): void {
   const { name } = theirs;
   const origin = mergedOrigin(twin && originOfRow(archive, twin), originOfRow(other, theirs), options);
+  merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];
   const permission = options.mayStore?.({ ...placed, name });

@@ -84,6 +84,8 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         forgotten,
         keepingCopies,
         erasures: erased,
+        // The other archive may have shown a list here to be of a project that a rule forbids copying.
+        ruledOut: forbiddenCopies(ctx, rulesOf(ctx)),
         problems,
       };
     });
@@ -112,8 +114,7 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
   return throughGate(ungated, async (ctx) => {
     await capture(ctx);
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
-    // The other archive may have shown a list here to be of a project that a rule forbids copying.
-    applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
+    applyErasures(ctx, { ...EMPTY_PLAN, erasures: imported.ruledOut });
     if (isBehindBackups(ctx))
       noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
     imported.problems.push(...finishErasures(ctx));
@@ -122,7 +123,7 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
       job: 'import',
       at: ctx.sys.now(),
       copied: imported.lists,
-      events: eventsIn({ ...EMPTY_PLAN, erasures: imported.erasures }),
+      events: eventsIn({ ...EMPTY_PLAN, erasures: [...imported.erasures, ...imported.ruledOut] }),
     });
     return imported;
   });
