@@ -13,6 +13,9 @@ export interface Moment {
   tick: number;
 }
 
+/** Whether two mtimes may be one file's, where some tools copy only the whole seconds. */
+export const isWithinASecond = (one: number, other: number): boolean => Math.abs(one - other) < SECOND;
+
 /** A time as part of a file's name, which sorts as the time does. */
 export const timeInName = (at: number): string => new Date(at).toISOString().replace(/[:.]/g, '');
 

@@ -26,7 +26,7 @@ import {
 import { endGenerations } from './departures.ts';
 
 /** Some tools copy only the whole seconds. */
-export const isSameTime = (known: number, mtime: number) =>
+const isSameTime = (known: number, mtime: number) =>
   Math.abs(known - mtime) < 1 || Math.floor(known / SECOND) * SECOND === mtime;
 
 /** Whether a file holds another task than the one that a generation knows under its name. `afterGap` says that the old one had gone, though that was not seen. */

@@ -20,8 +20,9 @@ export function mergeSharedNotes(archive: Archive, other: Archive, isImport: boo
     );
   const offered = isOwnBackup && supersedesMarksOf(archive, other) ? [] : allMarks(other);
   const marks = offered.filter((mark) => !(isImport && mark.kind === 'migration') && mergeMark(archive, mark));
-  const asked = allTombstones(other).filter(({ kind }) => kind === 'asked');
-  const earlier = isImport && asked.length > 0 ? allTombstones(other).filter(isFromEarlierFormat) : [];
+  const tombstones = allTombstones(other);
+  const asked = tombstones.filter(({ kind }) => kind === 'asked');
+  const earlier = isImport && asked.length > 0 ? tombstones.filter(isFromEarlierFormat) : [];
   for (const tombstone of earlier) mergeTombstone(archive, { ...tombstone, kind: 'imported', pending: 0 });
   return (
     marks.length +

@@ -4,7 +4,7 @@ import { greatest, groupBy, unique } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import { filesInStamp } from '../../model/stamp.ts';
 import { isAnotherTask, taskIdOf } from '../../model/task.ts';
-import { SECOND } from '../../model/time.ts';
+import { isWithinASecond } from '../../model/time.ts';
 import { rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
 import { identityAt, joinIdentities } from '../rows/identity.ts';
@@ -35,15 +35,14 @@ function compareFiles(one: Contents, other: Contents, name: string) {
   };
   const [a, b] = [sideOf(one), sideOf(other)];
   const byContent = groupBy(b.versions, ({ content }) => content.toString('latin1'));
-  const timesOfSameBytes = a.versions.flatMap(({ content, mtime }) =>
-    (byContent.get(content.toString('latin1')) ?? []).map((version) => Math.abs(version.mtime - mtime)),
+  const isSameTimeByPair = a.versions.flatMap(({ content, mtime }) =>
+    (byContent.get(content.toString('latin1')) ?? []).map((version) => isWithinASecond(version.mtime, mtime)),
   );
   return {
     name,
     tasks: a.task && b.task && ([a.task, b.task] as const),
-    sharesBytes: timesOfSameBytes.length > 0,
-    // Some tools copy only the whole seconds of a time.
-    isSameFile: timesOfSameBytes.some((gap) => gap < SECOND) || (a.identity !== undefined && a.identity === b.identity),
+    sharesBytes: isSameTimeByPair.length > 0,
+    isSameFile: isSameTimeByPair.includes(true) || (a.identity !== undefined && a.identity === b.identity),
   };
 }
 
@@ -61,7 +60,7 @@ function tasksAlikeOnDisk(one: Contents, other: Contents): string[] {
   const [ours, theirs] = [footprintOf(one), footprintOf(other)];
   return [...ours].flatMap(([name, { size, mtime }]) => {
     const twin = theirs.get(name);
-    return taskIdOf(name) && twin?.size === size && Math.abs(twin.mtime - mtime) < SECOND ? name : [];
+    return taskIdOf(name) && twin?.size === size && isWithinASecond(twin.mtime, mtime) ? name : [];
   });
 }
 

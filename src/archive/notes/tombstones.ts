@@ -121,6 +121,13 @@ export function markScrubbed(archive: Archive, tombstones: readonly Tombstone[])
   archive.write(() => tombstones.map((tombstone) => archive.run(sql, tombstone)));
 }
 
+/** Runs `work`, whose tombstones call for no scrub of their own. One that was due before is still due. */
+export function withoutNewScrub(archive: Archive, work: () => void): void {
+  const wasDue = needsScrub(archive);
+  work();
+  if (!wasDue) markScrubbed(archive, pendingTombstones(archive));
+}
+
 /** Those of an archive's tombstones that count for some purpose. */
 export interface Tombstones {
   /** Whether one of them stands for something that was made at a time, or at any. */

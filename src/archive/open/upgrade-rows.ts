@@ -8,7 +8,7 @@ import { HOUR } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
-import { addTombstone, markScrubbed, needsScrub, pendingTombstones } from '../notes/tombstones.ts';
+import { addTombstone, withoutNewScrub } from '../notes/tombstones.ts';
 import { markCarried } from '../rows/identity.ts';
 import { type ListRow, rowsOf } from '../rows/list-rows.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
@@ -127,9 +127,9 @@ function noteRequests(archive: Archive): void {
        AND (reason LIKE '%on request' OR run_id IN (SELECT id FROM runs WHERE job = 'purge' AND action = 'deleted'))
      EXCEPT SELECT subject FROM events WHERE action = 'forgotten' AND (reason LIKE 'off the disk%' OR reason LIKE '%claude purge%')`,
   );
-  const wasScrubbed = !needsScrub(archive);
-  for (const erasedFrom of names) addTombstone(archive, { erasedFrom }, 'asked');
-  if (wasScrubbed) markScrubbed(archive, pendingTombstones(archive));
+  withoutNewScrub(archive, () => {
+    for (const erasedFrom of names) addTombstone(archive, { erasedFrom }, 'asked');
+  });
 }
 
 /** Runs inside `archive.write`. */

@@ -51,12 +51,13 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     recordsOf(holder, name).some(
       (own) => (own.assignedAt ?? 0) >= assignedAt && own.projects.length >= Math.min(1, projects.length),
     );
+  const holdsMarks = () =>
+    allMarks(backup).every(
+      ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
+    ) && filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
-    (supersedesMarksOf(holder, backup) ? [] : allMarks(backup)).every(
-      ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
-    ) &&
-    (supersedesMarksOf(holder, backup) ? [] : filesWithLostMarks(holder, backup)).every((id) => forgotten().has(id)) &&
+    (supersedesMarksOf(holder, backup) || holdsMarks()) &&
     allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)
   );

@@ -43,14 +43,15 @@ function trimOldBackup(file: string, format: number, cleaned: Archive): void {
     db.function('kept_list', (name, generation) => exists('lists WHERE name = ? AND generation = ?', name, generation));
     db.function('kept_title', (name, title) => exists('lists WHERE name = ? AND title = ?', name, title));
     db.function('kept_session', (id) => exists('sessions WHERE id = ?', id));
-    const columns = format === 1 ? '@hash, @until' : "@hash, @since, @until, @kind IN ('asked', 'earlier')";
+    const columns = format === 1 ? '@hash, @until' : '@hash, @since, @until, @deliberate';
     const insert = db.prepare(`INSERT OR REPLACE INTO tombstones VALUES (${columns})`);
     // Format 1 cannot mark a tombstone as local, and another archive would take it for a request.
     const fits = (tombstone: Tombstone) => format > 1 || mayBeRequest(tombstone) || isErasureId(tombstone);
     db.transaction(() => {
       db.exec(TRIM_OLD_FORMAT);
       if (format === 2) db.exec("DELETE FROM properties WHERE name = 'recentSessions'");
-      for (const tombstone of allTombstones(cleaned).filter(fits)) insert.run(tombstone);
+      for (const tombstone of allTombstones(cleaned).filter(fits))
+        insert.run({ ...tombstone, deliberate: Number(mayBeRequest(tombstone)) });
     })();
     db.exec('VACUUM');
   } finally {

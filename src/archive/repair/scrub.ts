@@ -127,6 +127,34 @@ export function findInOthersBackups(
     }));
 }
 
+/** Names the backups that may still hold what a person has just had erased. `named` are the folders that are reported already. */
+function whereRequestMayFallShort(
+  archive: Archive,
+  record: BackupRecord,
+  settings: BackupSettings,
+  named: readonly Problem[],
+  now: number,
+): Problem[] {
+  const dirs = unique(
+    record.folders.map(({ dir }) => dir),
+    [outerBackupDir(archive, settings) ?? []].flat(),
+  );
+  const unsearched = dirs.filter((dir) => !fs.existsSync(dir) && !named.some(({ subject }) => subject === dir));
+  const unheld = unheldAmong(archive, record, dailyBackups(archive, record.folders, now));
+  return [
+    ...findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner),
+    ...unsearched.map((subject) => ({
+      subject,
+      message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
+    })),
+    ...unheld.map((subject) => ({
+      subject,
+      message:
+        'the archive lacks some of this backup, so not all may have been erased. Run "taskkeeper doctor --fix", and erase again.',
+    })),
+  ];
+}
+
 /**
  * Finishes every erasure, also of a run that was cut short: in the backups, and by rewriting the archive's file and
  * emptying its WAL. Deleted rows would otherwise linger in the gaps of pages that were rebalanced, and in old frames.
@@ -137,7 +165,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   const record = visitBackupFolders(archive, settings);
   const erasure = addErasureId(archive);
   for (const folder of record.folders) folder.owed = erasure;
-  const asked = pending.find(({ kind }) => kind === 'asked');
+  const isAsked = pending.some(({ kind }) => kind === 'asked');
   if (!predatesLastErasure(archive, record)) record.lastErasure = erasure;
   if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0)
     saveBackupRecord(archive, record);
@@ -147,24 +175,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     inDataDir.push(stillHolds(inner, 'it links to a folder that is not there'));
   const outside = catchUpBackups(archive, record);
   const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
-  const dirs = unique(
-    record.folders.map(({ dir }) => dir),
-    [outerBackupDir(archive, settings) ?? []].flat(),
-  );
-  const others = asked ? findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner) : [];
-  const unsearched = dirs
-    .filter((dir) => asked && !fs.existsSync(dir) && !away.some(({ subject }) => subject === dir))
-    .map((subject) => ({
-      subject,
-      message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
-    }));
-  const unheld = unheldAmong(archive, record, asked ? dailyBackups(archive, record.folders, now) : []).map(
-    (subject) => ({
-      subject,
-      message:
-        'the archive lacks some of this backup, so not all may have been erased. Run "taskkeeper doctor --fix", and erase again.',
-    }),
-  );
+  const beyondReach = isAsked ? whereRequestMayFallShort(archive, record, settings, away, now) : [];
   // The tombstones that an absent folder is waiting for must outlive the archive.
   if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);
   // Nothing can be erased from a damaged archive, and a repair has taken all that it could from these.
@@ -180,8 +191,6 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     ...inDataDir,
     ...outside.filter(({ subject }) => !inDataDir.some((one) => one.subject === subject)),
     ...away,
-    ...others,
-    ...unsearched,
-    ...unheld,
+    ...beyondReach,
   ];
 }

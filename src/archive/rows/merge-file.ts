@@ -4,7 +4,7 @@ import { greatest, groupBy } from '../../model/collections.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Source } from '../../model/task.ts';
 import { parseTask, taskBytes, tasksIn, withoutSourceName } from '../../model/task.ts';
-import { SECOND } from '../../model/time.ts';
+import { isWithinASecond } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { joinIdentities } from './identity.ts';
 import type { StoredFile, StoredVersion } from './versions.ts';
@@ -128,13 +128,12 @@ function mergedStatusTime(sides: readonly (CopyFacts & { versions: readonly File
 }
 
 /** Keeps the mtimes at which a file was seen elsewhere with bytes that it has had here, by which a third archive may know it. */
-function keepTimes(archive: Archive, listId: number, sightings: readonly FileCopy[]): void {
-  const [first] = sightings;
-  const file = first && fileNamed(archive, listId, first.name);
+function keepTimes(archive: Archive, listId: number, name: string, sightings: readonly FileCopy[]): void {
+  const file = fileNamed(archive, listId, name);
   if (file?.source !== 'disk') return;
   const held = groupBy(sightingsOf(archive, file), keyOf);
   for (const sighting of sightings) {
-    const isKnown = held.get(keyOf(sighting))?.some(({ mtime }) => Math.abs(mtime - sighting.mtime) < SECOND);
+    const isKnown = held.get(keyOf(sighting))?.some(({ mtime }) => isWithinASecond(mtime, sighting.mtime));
     if (isKnown === false) addPastVersion(archive, file.id, sighting, 'disk');
   }
 }
@@ -150,17 +149,18 @@ export function mergeStoredFile(
   const known = fileNamed(archive, listId, file.name);
   const ours = copyFactsOf(archive, known?.id);
   const theirs = copyFactsOf(source, file.id);
+  const theirSightings = known ? sightingsOf(source, file) : [];
   const statusAt =
     known && ours && theirs
       ? mergedStatusTime([
           { ...ours, versions: sightingsOf(archive, known) },
-          { ...theirs, versions: sightingsOf(source, file) },
+          { ...theirs, versions: theirSightings },
         ])
       : theirs?.statusAt;
   const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
   if (file.seenMtime !== file.mtime && merged.tookContent)
     archive.run('UPDATE files SET seen_mtime = ? WHERE id = ?', file.seenMtime, merged.id);
-  if (!merged.isNew) keepTimes(archive, listId, sightingsOf(source, file));
+  if (known) keepTimes(archive, listId, file.name, theirSightings);
   if (file.erasureOwed) oweErasure(archive, listId, file.name, file.erasureOwed);
   if (!theirs) return { ...merged, isNewTask: false };
   const { uid, identity, movedAt } = ours ?? theirs;

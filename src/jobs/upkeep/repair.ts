@@ -5,13 +5,7 @@ import { MIGRATIONS } from '../../archive/db/schema.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import {
-  askedTombstones,
-  markScrubbed,
-  needsScrub,
-  pendingTombstones,
-  reopenRequests,
-} from '../../archive/notes/tombstones.ts';
+import { askedTombstones, reopenRequests, withoutNewScrub } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import { otherOwnersBackups, outerBackupDir, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
@@ -53,7 +47,6 @@ import { casualtyProblems } from './import.ts';
 class Rebuilder {
   readonly sources: string[] = [];
   readonly #ctx: Context;
-  readonly #taken: string[] = [];
   readonly #unreached: Problem[] = [];
   #casualties: Casualty[] = [];
 
@@ -102,6 +95,7 @@ class Rebuilder {
   /** Takes in every backup that can be reached, the newest first. A migration's copy is newer than every daily one of its format. */
   addBackups({ folders }: BackupRecord): void {
     const { archive, sys } = this.#ctx;
+    const taken: string[] = [];
     const addMigrationBackups = once(() => migrationBackups(archive).map((file) => this.add(file)));
     for (const file of dailyBackups(archive, folders, sys.now())) {
       try {
@@ -109,7 +103,7 @@ class Rebuilder {
         if (away && !statIfVisible(sys.fs, file)) throw new Failure(away);
         if (statIfPresent(sys.fs, file) && formatInHeader(file) < MIGRATIONS.length) addMigrationBackups();
         this.add(file);
-        this.#taken.push(file);
+        taken.push(file);
       } catch (error) {
         if (isBug(error)) throw error;
         const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: ${shellCommand('taskkeeper', 'import', file)}`;
@@ -117,7 +111,7 @@ class Rebuilder {
       }
     }
     addMigrationBackups();
-    setHeld(archive, this.#taken, true);
+    setHeld(archive, taken, true);
   }
 
   /** Returns what is beyond repair. */
@@ -125,10 +119,8 @@ class Rebuilder {
     const { archive } = this.#ctx;
     await capture(this.#ctx);
     archive.write(() => {
-      const hadErasuresToFinish = needsScrub(archive);
-      dropFoundStrays(archive);
       // A stray's text is in its own list, so dropping the stray is no reason to remove the damaged files.
-      if (!hadErasuresToFinish) markScrubbed(archive, pendingTombstones(archive));
+      withoutNewScrub(archive, () => dropFoundStrays(archive));
       eraseForgotten(this.#ctx, askedTombstones(archive));
     });
     return [...casualtyProblems(archive, this.#casualties), ...this.#unreached];
