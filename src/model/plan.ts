@@ -66,6 +66,8 @@ export interface Plan {
   readonly erasesCopies: boolean;
   /** The folders of a project that is forgotten as a whole. */
   readonly erasedProject?: readonly string[] | undefined;
+  /** The lists to be archived that hold forgotten tasks, which a pass erases once they have left the disk. */
+  readonly holdingForgotten?: readonly string[];
   readonly problems: readonly Problem[];
 }
 

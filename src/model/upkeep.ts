@@ -47,7 +47,7 @@ export interface Backups {
   files: { file: string; at: number }[];
   /** Those of which the archive may lack something, as after it was removed or replaced. */
   unheld: string[];
-  /** The folders that the last pass could not reach. `fix` gives up the backups in one that is gone for good. */
+  /** The folders that could not be reached at the last try. `fix` gives up the backups in one that is gone for good. */
   away: { dir: string; cause: string; fix: string }[];
   /** The folders that hold backups of other data directories too. */
   shared: { dir: string; others: number }[];

@@ -159,8 +159,20 @@ export function planLines(screen: Screen, claudeDir: string, period: Period, pla
         ]
       : []),
     '',
-    ...(archived.length > 0 ? [command('Undo with: ', 'taskkeeper undo')] : []),
+    ...undoLines(screen, plan, 'Undo with: '),
     ...(final ? [FINAL_WARNING] : []),
+  ];
+}
+
+/** How to put the archived lists back, and what that cannot bring. */
+function undoLines(screen: Screen, { lists, holdingForgotten = [] }: Plan, lead: string): Line[] {
+  const archived = byRemoval(lists).archived.map(({ list }) => list.name);
+  const forgotten = archived.filter((name) => holdingForgotten.includes(name)).map((name) => shortName(screen, name));
+  const warning = `Some tasks of ${forgotten.join(', ')} were forgotten earlier. Once they have left the disk, a pass erases them with all their later changes, beyond undoing.`;
+  if (forgotten.length === 0) return archived.length > 0 ? [command(lead, 'taskkeeper undo')] : [];
+  return [
+    warning,
+    ...(archived.length > forgotten.length ? [command('To put back the rest: ', 'taskkeeper undo')] : []),
   ];
 }
 
@@ -189,9 +201,7 @@ export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line
       : []),
     ...notErasedLines(plan, outcome),
     ...(project ? [command(transcriptsToo, shellCommand('claude', 'purge', project))] : []),
-    ...(archived.length > 0
-      ? [command(`To put ${archived.length > 1 ? 'them' : 'it'} back: `, 'taskkeeper undo')]
-      : []),
+    ...undoLines(screen, outcome, `To put ${archived.length > 1 ? 'them' : 'it'} back: `),
   ];
 }
 
@@ -205,5 +215,6 @@ export const planJson = (period: Period, plan: Plan) => ({
     code: reason.code,
   })),
   erase: plan.erasesCopies || plan.erasures.length + plan.todoFiles.length > 0 ? erasureJson(plan) : undefined,
+  holdingForgotten: plan.holdingForgotten?.length ? plan.holdingForgotten : undefined,
   problems: problemsIn(plan),
 });

@@ -47,7 +47,7 @@ function leftBehindLines(
       : []),
     ...(notArchived > 0
       ? [
-          `The list had ${count(notArchived, 'more task')} that the archive does not hold: forgotten, or gone before a copy was made.`,
+          `The list had ${count(notArchived, 'more task')} that the archive does not hold: forgotten, lost to damage, or gone before a copy was made.`,
         ]
       : []),
     ...(others.length > 0 ? [`Other tasks have been under that name, in ${others.join(', ')}.`] : []),

@@ -87,6 +87,6 @@ export function backupWords(screen: Screen, { keep, files }: Backups): string {
 export const awayLines = (screen: Screen, { away }: Backups): Line[] =>
   away.flatMap(({ dir, cause, fix }) => [
     '',
-    [styled('yellow', `The last pass could not reach the backups in ${displayPath(screen, dir)}: ${cause}.`)],
+    [styled('yellow', `The backups in ${displayPath(screen, dir)} could not be reached at the last try: ${cause}.`)],
     command('  If they are gone for good: ', fix),
   ]);

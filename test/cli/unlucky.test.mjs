@@ -484,3 +484,60 @@ test('an unpinning of its own list, on a machine with the same host name, leaves
   box.json('import', exportTo(box, other), '--yes');
   expect(box.json('list', '--pinned').lists).toHaveLength(1);
 });
+
+describe('an assignment that puts a list under a delete rule', () => {
+  const arrange = (box) => {
+    const dir = path.join(box.home, 'disk');
+    box.config({ backup: { dir }, rules: [{ project: '~/acme', action: 'delete' }] });
+    box.list('work', listOf('secret words'), 1);
+    box.json('daemon', '--once');
+    box.json('purge', 'work', '--yes');
+    return dir;
+  };
+
+  test('names the backups that are away', ({ box }) => {
+    const dir = arrange(box);
+    fs.renameSync(dir, `${dir}.off`);
+    const { code, err } = box.run(['assign', '~/acme', 'work', '--yes']);
+    expect([code, err]).toEqual([3, expect.stringContaining('it still holds what was erased')]);
+  });
+
+  test('holds through the repair of an older archive that was put back', ({ box }) => {
+    arrange(box);
+    const older = fs.readFileSync(box.archive);
+    box.json('assign', '~/acme', 'work', '--yes');
+    fs.writeFileSync(box.archive, older);
+    box.json('doctor', '--fix', '--yes');
+    expect(holdsText(box.home, 'secret words')).toBe(false);
+  });
+});
+
+test.for([true, false])(
+  'a purge promises no undo of forgotten tasks that have come back (captured: %s)',
+  (captured, { box }) => {
+    box.list('work', listOf('secret words'), 1);
+    const saved = path.join(box.home, 'saved');
+    fs.cpSync(box.tasks, saved, { recursive: true, preserveTimestamps: true });
+    box.json('purge', 'work', '--delete', '--yes');
+    fs.cpSync(saved, box.tasks, { recursive: true, preserveTimestamps: true });
+    if (captured) box.json('archive');
+    const { out } = box.run(['purge', 'work', '--yes']);
+    expect(out).toContain('Some tasks of work were forgotten earlier');
+    expect(out).not.toContain('taskkeeper undo');
+  },
+);
+
+test.for([['archive'], ['forget', 'work', '--yes']])(
+  'status shows an erasure that was killed, and %s finishes it',
+  (args, { box }) => {
+    box.list('work', listOf('secret words'), 1);
+    box.json('daemon', '--once');
+    box.json('purge', 'work', '--yes');
+    preload(box, "require('fs').renameSync = () => process.kill(process.pid, 'SIGKILL');");
+    box.run(['forget', 'work', '--yes']);
+    preload(box, '');
+    expect(box.json('status').erasuresOwed).toMatchObject([{ message: expect.stringContaining('taskkeeper archive') }]);
+    box.run(args);
+    expect([box.json('status').erasuresOwed, holdsText(box.data, 'secret words')]).toEqual([[], false]);
+  },
+);

@@ -8,6 +8,8 @@ import { Transcript } from '../support/generate.mjs';
 import { ROOT, readTree } from '../support/sandbox.mjs';
 
 const RECOVERED = 'cb148ebb-f1db-487c-84ee-4cdcd0c3ec04';
+/** A tombstone holds for what was made before it. */
+const BEFORE_FIXTURES = Date.parse('2026-12-31');
 
 const RELEASED = fs.readdirSync(`${ROOT}test/fixtures`).flatMap((file) => /^format-(\d+)\.db$/.exec(file)?.[1] ?? []);
 
@@ -25,7 +27,10 @@ describe.each(RELEASED)('an archive of format %s', (format) => {
 
   test('keeps its pins, tombstones and reports, and can be restored from and added to', ({ box }) => {
     open(box);
-    new Transcript(RECOVERED, '/app').create(2, 'Drop the fetch polyfill').create(3, 'New').save(box.claude);
+    new Transcript(RECOVERED, '/app', BEFORE_FIXTURES)
+      .create(2, 'Drop the fetch polyfill')
+      .create(3, 'New')
+      .save(box.claude);
     expect(box.json('recover', '--yes').tasks).toBe(1);
     for (const name of ['my-list', 'odd']) box.json('restore', name);
     expect(byName(box.json('purge', '--older-than', '0d', '--yes').lists, ({ code }) => code)).toEqual({

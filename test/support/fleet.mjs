@@ -5,7 +5,7 @@ import { vi } from 'vitest';
 import { allGenerations } from '../../src/archive/read/generations.ts';
 import { historyOf, tasksOf } from '../../src/archive/read/tasks.ts';
 import { listBackups } from '../../src/jobs/backup/backups.ts';
-import { erasuresOwedToLists } from '../../src/jobs/erasure/erase-forgotten.ts';
+import { erasuresOwedToArchive } from '../../src/jobs/erasure/erase-forgotten.ts';
 import { openArchiveOf } from '../../src/jobs/open-archive.ts';
 import { exportArchive } from '../../src/jobs/queries/export.ts';
 import { importArchive } from '../../src/jobs/upkeep/import.ts';
@@ -116,7 +116,7 @@ export class Machine extends World {
           historyOf(archive, id).flatMap(({ name, content }) => (name.endsWith('.json') ? JSON.parse(content) : [])),
         ),
         pins: archive.column("SELECT subject FROM marks WHERE kind = 'pin' AND value IS NOT NULL"),
-        owedToLists: erasuresOwedToLists(ctx).map(({ subject }) => subject),
+        owedToLists: erasuresOwedToArchive(ctx).map(({ subject }) => subject),
         owedToFolders: listBackups(ctx).owed.map(({ subject }) => subject),
       };
     }, false);

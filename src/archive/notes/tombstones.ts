@@ -115,6 +115,10 @@ export function tombstonesFor(archive: Archive, key: TombstoneKey): Tombstone[] 
 export const needsScrub = (archive: Archive): boolean =>
   archive.get('SELECT 1 FROM tombstones WHERE pending') !== undefined;
 
+/** Whether an erasure that a person asked for has been begun, and not finished. */
+export const hasUnfinishedRequest = (archive: Archive): boolean =>
+  archive.get("SELECT 1 FROM tombstones WHERE pending AND kind = 'asked'") !== undefined;
+
 export function markScrubbed(archive: Archive, tombstones: readonly Tombstone[]): void {
   const sql =
     'UPDATE tombstones SET pending = 0 WHERE hash = @hash AND kind = @kind AND since = @since AND until = @until';

@@ -57,6 +57,8 @@ function adoptEarlierBackups(
   const goesByTagAlone = settings.hasMachineId && !property(archive, 'backups')?.length;
   for (const name of fs.readdirSync(dir)) {
     const file = path.join(dir, name);
+    const whole = path.basename(name, PARTIAL);
+    if (settings.hasMachineId && ownerInName(whole) === settings.earlierTag) dropPartialBackup(path.join(dir, whole));
     if (
       ownerInName(name) === settings.earlierTag &&
       (goesByTagAlone || names.includes(name) || wentOnFrom(archive, file))

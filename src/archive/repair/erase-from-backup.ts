@@ -17,6 +17,8 @@ import {
   mergeTombstone,
   pendingTombstones,
 } from '../notes/tombstones.ts';
+import type { ListRow } from '../rows/list-rows.ts';
+import { originOfRow, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { holdsVersion } from '../rows/versions.ts';
 import { formatInHeader, withOtherArchive } from './other-archive.ts';
 
@@ -59,9 +61,25 @@ function trimOldBackup(file: string, format: number, cleaned: Archive): void {
   }
 }
 
+/** A `delete` rule holds for a list by its project, so a backup that loses the list's text has to learn that project. */
+function takeWithheldRecords(archive: Archive, copy: Archive): void {
+  for (const record of archive.all<ListRow>('SELECT * FROM lists WHERE withheld')) {
+    const namesakes = rowsOf(copy, record.name);
+    const own = namesakes.find(({ uid }) => uid === record.uid);
+    if (own) {
+      setOriginOfRow(copy, own, { ...originOfRow(archive, record), title: own.title ?? undefined });
+      copy.run('UPDATE lists SET withheld = 1 WHERE id = ?', own.id);
+    } else {
+      const generation = Math.max(record.generation, (namesakes[0]?.generation ?? 0) + 1);
+      copy.insert('lists', { ...record, id: null, generation, title: null });
+    }
+  }
+}
+
 /** Takes out of a backup's private copy all that the archive has tombstones for, but for what the archive itself still holds. */
 function clean(archive: Archive, copy: Archive): void {
   const tombstones = everyTombstone(archive);
+  takeWithheldRecords(archive, copy);
   applyTombstones(copy, tombstones, { spares: (list, version) => holdsVersion(archive, list, version) });
   const forgotten = allBindings(copy).filter(({ session, list, project, seenAt }) => {
     const clues = { name: list || session, sessions: [session], projects: project ? [project] : [] };

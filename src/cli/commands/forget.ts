@@ -7,6 +7,7 @@ import { changesAnything } from '../../model/plan.ts';
 import { erasureJson, forgetLines, forgottenLines } from '../../render/erasure.ts';
 import type { Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
+import { finishBeforePlanning } from '../finish-interrupted.ts';
 import {
   exactSelectionOf,
   examples,
@@ -29,6 +30,7 @@ export const define: Define = (command, cli) => {
     const [first = '', second] = patterns;
     if (flags.task && second !== undefined) throw new Failure('--task takes one list.', 'usage');
     const ctx = await cli.context();
+    await finishBeforePlanning(cli, ctx, flags);
     const plan = flags.task
       ? planForgetTask(ctx, first, String(flags.task), !flags.yes)
       : planForget(ctx, exactSelectionOf(cli, patterns, flags));

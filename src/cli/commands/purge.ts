@@ -1,8 +1,6 @@
 import { Option } from 'commander';
 import type { Context } from '../../jobs/context.ts';
 import { carryOut } from '../../jobs/retention/apply-plan.ts';
-import { hasInterruptedWork } from '../../jobs/retention/crash-recovery.ts';
-import { finishInterrupted } from '../../jobs/retention/gate.ts';
 import { policyOf } from '../../jobs/retention/policy-in-force.ts';
 import { type PurgeRequest, planPurge } from '../../jobs/retention/purge.ts';
 import { Failure } from '../../model/errors.ts';
@@ -16,6 +14,7 @@ import { command as toRun } from '../../render/screen.ts';
 import { askEach } from '../ask-each.ts';
 import type { Cli, Define } from '../cli.ts';
 import { type ConfirmFlags, propose, withConfirmation } from '../confirm.ts';
+import { finishBeforePlanning } from '../finish-interrupted.ts';
 import { duration, exactSelectionOf, examples, type SelectorFlags, withSelectors } from '../options.ts';
 import { outputPath } from '../output-file.ts';
 
@@ -70,10 +69,7 @@ export const define: Define = (command, cli) => {
     const request = await requestOf(cli, ctx, patterns, flags);
     const saveTo = flags.save === undefined ? undefined : outputPath(cli, flags.save);
     const { period } = policyOf(ctx);
-    if (!dryRun && (flags.yes || cli.interactive) && hasInterruptedWork(ctx)) {
-      cli.forWriting(ctx);
-      cli.problems(await finishInterrupted(ctx));
-    }
+    await finishBeforePlanning(cli, ctx, { ...flags, dryRun });
     const planned = planPurge(ctx, request);
     if (saveTo) (await import('../../jobs/retention/saved-plan.ts')).savePlan(ctx, planned, saveTo);
     let chosen = planned;

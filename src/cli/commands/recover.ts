@@ -28,7 +28,7 @@ export async function recoveryProposal(
       return (screen) => recoveryLines(screen, done, true).slice(0, preview ? 1 : undefined);
     },
     json: () => ({ ...result }),
-    problems: () => replayed.problems,
+    problems: () => (result ?? replayed).problems,
   };
 }
 

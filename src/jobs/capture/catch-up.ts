@@ -1,5 +1,6 @@
 import { needsScrub } from '../../archive/notes/tombstones.ts';
 import type { Captured } from '../../model/capture.ts';
+import type { Problem } from '../../model/errors.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { finishErasures } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
@@ -22,18 +23,19 @@ export async function captureAndSettle(ctx: Context, options?: CaptureOptions): 
   return captured;
 }
 
-/** Erases the copies that have turned out to be forbidden, and finishes any erasure that is pending. Returns how many. */
-export async function eraseForbiddenCopies(ctx: Context): Promise<number> {
+/** Erases the copies that have turned out to be forbidden, and finishes any erasure that is pending. Says where text stays. */
+export async function eraseForbiddenCopies(ctx: Context): Promise<{ erased: number; problems: readonly Problem[] }> {
   const erasures = forbiddenCopies(ctx, rulesOf(ctx));
-  if (erasures.length > 0)
-    return (await carryOut(ctx, 'forget', { ...EMPTY_PLAN, erasures })).erasures.filter(goes).length;
-  if (needsScrub(ctx.archive)) await throughGate(ctx, finishErasures);
-  return 0;
+  if (erasures.length === 0)
+    return { erased: 0, problems: needsScrub(ctx.archive) ? await throughGate(ctx, finishErasures) : [] };
+  const outcome = await carryOut(ctx, 'forget', { ...EMPTY_PLAN, erasures });
+  return { erased: outcome.erasures.filter(goes).length, problems: outcome.problems };
 }
 
 /** What `archive` does. */
 export async function catchUp(ctx: Context, options?: CaptureOptions): Promise<Captured & { erased: number }> {
   const crashProblems = await finishInterrupted(ctx);
   const captured = await captureAndSettle(ctx, options);
-  return { ...captured, erased: await eraseForbiddenCopies(ctx), problems: [...crashProblems, ...captured.problems] };
+  const { erased, problems } = await eraseForbiddenCopies(ctx);
+  return { ...captured, erased, problems: [...crashProblems, ...captured.problems, ...problems] };
 }

@@ -2,7 +2,7 @@ import { applyTombstones, listsOwingErasure } from '../../archive/erase/apply-to
 import { buryFile } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Tombstones } from '../../archive/notes/tombstones.ts';
-import { NO_TOMBSTONES } from '../../archive/notes/tombstones.ts';
+import { hasUnfinishedRequest, NO_TOMBSTONES } from '../../archive/notes/tombstones.ts';
 import type { StoredFile } from '../../archive/rows/versions.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
@@ -31,9 +31,17 @@ export const eraseOwed = (ctx: Context): ErasureDecision[] =>
     ? ctx.archive.write(() => eraseForgotten(ctx, NO_TOMBSTONES)).filter(goes)
     : [];
 
-/** The lists in which forgotten text still is, and until when. */
-export const erasuresOwedToLists = ({ archive }: Context): Problem[] =>
-  listsOwingErasure(archive).map((subject) => ({
-    subject,
-    message: 'it holds what was forgotten, which a pass erases once it is neither on disk nor pinned',
-  }));
+/** Where forgotten text still is in the data directory, and until when. */
+export function erasuresOwedToArchive({ archive }: Context): Problem[] {
+  const unfinished = {
+    subject: archive.file,
+    message: 'an erasure is not finished, so this file or its backups may hold the text. Run: taskkeeper archive',
+  };
+  return [
+    ...(hasUnfinishedRequest(archive) ? [unfinished] : []),
+    ...listsOwingErasure(archive).map((subject) => ({
+      subject,
+      message: 'it holds what was forgotten, which a pass erases once it is neither on disk nor pinned',
+    })),
+  ];
+}

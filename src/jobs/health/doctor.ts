@@ -63,7 +63,7 @@ function checkMachinery(ctx: Context, { state, daemon }: Protection): Finding[] 
     const consequence =
       'Backups go to the data directory until it is back. If it is gone for good, the fix gives it up.';
     findings.push(
-      finding('warning', 'backups-away', dir, `the last pass could not reach it: ${cause}`, consequence, fix),
+      finding('warning', 'backups-away', dir, `it could not be reached at the last try: ${cause}`, consequence, fix),
     );
   }
   for (const { dir, others } of shared) {

@@ -110,6 +110,5 @@ export async function assign(
       if (moved !== binding.project) bind(archive, { ...binding, project: moved });
     }
   });
-  await eraseForbiddenCopies(ctx);
-  return problems;
+  return [...problems, ...(await eraseForbiddenCopies(ctx)).problems];
 }

@@ -9,7 +9,7 @@ import { listBackups } from '../backup/backups.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { newlyPurged } from '../erasure/claude-purge.ts';
-import { erasuresOwedToLists } from '../erasure/erase-forgotten.ts';
+import { erasuresOwedToArchive } from '../erasure/erase-forgotten.ts';
 import { troubledProfiles } from '../health/other-profiles.ts';
 import { checkProtection } from '../health/protection.ts';
 import { Catalog } from '../inventory/catalog.ts';
@@ -48,7 +48,7 @@ export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fa
     protection: checkProtection(ctx, { suspects, evidence: catalog.evidence }),
     troubledProfiles: troubledProfiles(ctx),
     backups,
-    erasuresOwed: [...erasuresOwedToLists(ctx), ...backups.owed],
+    erasuresOwed: [...erasuresOwedToArchive(ctx), ...backups.owed],
     period: invalid ? undefined : policy.period,
     settingsError: invalid?.message,
     lists,

@@ -98,8 +98,7 @@ export const previewRecovery = (ctx: Context, replayed: ReplayedTranscripts): Re
 export async function recover(ctx: Context, replayed: ReplayedTranscripts): Promise<Recovery> {
   await captureAndSettle(ctx);
   const recovery = ctx.archive.write(() => store(ctx, replayed));
-  await eraseForbiddenCopies(ctx);
-  return recovery;
+  return { ...recovery, problems: [...recovery.problems, ...(await eraseForbiddenCopies(ctx)).problems] };
 }
 
 /** So that the first pass of all still finds the session that has just ended. */

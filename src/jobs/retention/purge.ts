@@ -1,7 +1,10 @@
+import { listsOwingErasure } from '../../archive/erase/apply-tombstones.ts';
+import { namesOf } from '../../archive/notes/forgotten.ts';
+import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { allRecords, archivedNames, generationsById } from '../../archive/read/generations.ts';
 import { Failure } from '../../model/errors.ts';
 import type { ListDecision } from '../../model/plan.ts';
-import { EMPTY_PLAN, type Plan, type Request } from '../../model/plan.ts';
+import { EMPTY_PLAN, isRemoval, type Plan, type Request } from '../../model/plan.ts';
 import { chooseNames } from '../../policy/choose-names.ts';
 import { planCopyErasures, planSavedErasures } from '../../policy/plan-erasures.ts';
 import type { Circumstances } from '../../policy/plan-lists.ts';
@@ -9,6 +12,7 @@ import { planList } from '../../policy/plan-lists.ts';
 import { planTodoDeletions } from '../../policy/plan-todos.ts';
 import { keepDependents, keepPointerTargets, withoutTrustingClock } from '../../policy/safeguards.ts';
 import { isBehindBackups } from '../backup/backups.ts';
+import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { obstaclesIn } from '../erasure/apply-erasures.ts';
@@ -77,6 +81,17 @@ function planBeyondLists(ctx: Context, evidence: Evidence, lists: Plan['lists'],
   return clock.jumped ? withoutTrustingClock(expired) : expired;
 }
 
+/** Of the lists that are to be archived, those with forgotten tasks. A list's files may have come back since the last capture. */
+function holdingForgotten(ctx: Context, decisions: readonly ListDecision[]): string[] {
+  const archived = decisions.filter(isRemoval).flatMap(({ list, action }) => (action === 'archive' ? list : []));
+  const asked = askedTombstones(ctx.archive);
+  const names = archived.flatMap(({ name, origin, captured }) =>
+    !captured && asked.concern(namesOf({ ...origin, name })) ? name : [],
+  );
+  const owing = new Set(asIfCaptured(ctx, { names }, () => listsOwingErasure(ctx.archive)));
+  return archived.flatMap(({ name }) => (owing.has(name) ? name : []));
+}
+
 /** Works out what a purge would do. It changes nothing. */
 export function planPurge(ctx: Context, { patterns = [], allowPrefixes, ...asked }: PurgeRequest = {}): Plan {
   if (patterns.length === 0 && isBehindBackups(ctx)) {
@@ -92,6 +107,7 @@ export function planPurge(ctx: Context, { patterns = [], allowPrefixes, ...asked
   return keepDependents({
     ...planBeyondLists(ctx, catalog.evidence, lists, circumstances),
     lists,
+    holdingForgotten: holdingForgotten(ctx, lists),
     problems: catalog.problems,
   });
 }

@@ -8,7 +8,7 @@ import { runsSince } from '../../../src/archive/notes/runs.ts';
 import { askedTombstones, needsScrub } from '../../../src/archive/notes/tombstones.ts';
 import { eraseFromBackup } from '../../../src/archive/repair/erase-from-backup.ts';
 import { listBackups } from '../../../src/jobs/backup/backups.ts';
-import { erasuresOwedToLists } from '../../../src/jobs/erasure/erase-forgotten.ts';
+import { erasuresOwedToArchive } from '../../../src/jobs/erasure/erase-forgotten.ts';
 import { archiveAt, importArchive, planImport } from '../../../src/jobs/upkeep/import.ts';
 import {
   addList,
@@ -114,7 +114,7 @@ describe('a task that was forgotten there', () => {
     await take(world, other);
     await world.pass();
   }
-  const state = (world) => [held(world), erasuresOwedToLists(world.ctx).map(({ subject }) => subject)];
+  const state = (world) => [held(world), erasuresOwedToArchive(world.ctx).map(({ subject }) => subject)];
 
   test('stays while it is on disk here, and a pass erases it once it has gone', async ({ world }) => {
     await imported(world, () => {});
