@@ -34,7 +34,9 @@ export interface Imported extends Merged {
 export interface Repaired {
   /** The files that the archive was rebuilt from. */
   sources: string[];
-  /** Where the damaged files are now. */
+  /** False where the archive was only behind its backups. */
+  wasDamaged: boolean;
+  /** Where the damaged files are now, unless they held erased text and were removed. */
   setAside: string[];
   tasks: number;
   /** The tasks whose last state is beyond repair. */

@@ -9,16 +9,19 @@ import type { Line, Screen } from './screen.ts';
 import { command, heading, styled } from './screen.ts';
 import { displayPath, relative, shortName } from './words.ts';
 
-export const repairedLines = (screen: Screen, { sources, setAside, tasks, problems }: Repaired): Line[] => [
+export const repairedLines = (screen: Screen, { sources, wasDamaged, setAside, tasks, problems }: Repaired): Line[] => [
   [styled('green', `The archive is repaired, and holds ${count(tasks, 'task')}.`)],
   ...sources.map((file) => `  Took in ${displayPath(screen, file)}`),
   ...setAside.map(
     (folder) => `  The damaged files are in ${displayPath(screen, folder)}, until something is next erased.`,
   ),
-  ...(setAside.length > 0
+  ...(wasDamaged && setAside.length === 0
+    ? ['  The damaged files were removed, since they may have held what was forgotten.']
+    : []),
+  ...(wasDamaged
     ? [
-        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'}, pins and dismissals that no backup above holds may have gone without a trace.`,
-        command('Transcripts may still have them: ', 'taskkeeper recover'),
+        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'} that no backup above holds may have gone without a trace. Repeat any pin, unpin, dismiss or assign since the last backup: it may have been undone.`,
+        command('Transcripts may still have such tasks: ', 'taskkeeper recover'),
       ]
     : []),
 ];

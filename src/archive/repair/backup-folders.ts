@@ -43,27 +43,28 @@ export function markFolder(dir: string, owner: string): void {
   });
 }
 
-/** Release 0.2.0 lost its record of a backup whose disk was away. */
-const wentOnFrom = (archive: Archive, file: string): boolean =>
-  withArchiveToRead(file, archive.home, ({ copy }) => supersedesMarksOf(archive, copy)) ?? false;
-
-/** Gives the backups that release 0.2.0 made of this archive the owner's name. */
-function adoptEarlierBackups(
-  archive: Archive,
-  { dir, names }: BackupFolder,
-  owner: string,
-  settings: BackupSettings,
-): void {
+/**
+ * Whether a backup with this data directory's earlier tag is its own. Another machine can have that tag too, and an
+ * archive that came from here. Release 0.2.0 lost its record of a backup whose disk was away.
+ */
+function isEarlierBackup(archive: Archive, file: string, isListed: boolean, settings: BackupSettings): boolean {
   const goesByTagAlone = settings.hasMachineId && !property(archive, 'backups')?.length;
-  for (const name of fs.readdirSync(dir)) {
-    const file = path.join(dir, name);
-    const whole = path.basename(name, PARTIAL);
-    if (settings.hasMachineId && ownerInName(whole) === settings.earlierTag) dropPartialBackup(path.join(dir, whole));
-    if (
-      ownerInName(name) === settings.earlierTag &&
-      (goesByTagAlone || names.includes(name) || wentOnFrom(archive, file))
-    )
-      fs.renameSync(file, path.join(dir, backupName(timeOfBackup(name), owner)));
+  const isOwn = (copy: Archive) =>
+    (property(copy, 'machine') ?? settings.host) === settings.host &&
+    (isListed || goesByTagAlone || supersedesMarksOf(archive, copy));
+  return withArchiveToRead(file, archive.home, ({ copy }) => isOwn(copy)) ?? isListed;
+}
+
+/** Gives the backups that release 0.2.0 made of this archive the owner's name, and drops those that it did not finish. */
+function adoptEarlierBackups(archive: Archive, folder: BackupFolder, owner: string, settings: BackupSettings): void {
+  for (const entry of fs.readdirSync(folder.dir)) {
+    const name = path.basename(entry, PARTIAL);
+    const file = path.join(folder.dir, name);
+    if (ownerInName(name) !== settings.earlierTag) continue;
+    if (name !== entry) {
+      if (settings.hasMachineId) dropPartialBackup(file);
+    } else if (isEarlierBackup(archive, file, folder.names.includes(name), settings))
+      fs.renameSync(file, path.join(folder.dir, backupName(timeOfBackup(name), owner)));
   }
 }
 
@@ -75,7 +76,9 @@ function visit(archive: Archive, folder: BackupFolder, owner: string, settings: 
     const names = entries.filter((name) => ownerInName(name) === owner);
     const others = entries.filter(ownerInName).length - names.length;
     if (!entries.includes(markerName(owner))) {
-      const isInherited = entries.includes(markerName(folder.formerOwner ?? owner));
+      const isInherited = [markerName(folder.formerOwner ?? owner), ...folder.names].some((one) =>
+        entries.includes(one),
+      );
       if (names.length === 0 && !isInherited)
         return { ...folder, others, away: `it lacks the file ${markerName(owner)}` };
       markFolder(dir, owner);

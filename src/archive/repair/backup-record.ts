@@ -21,6 +21,7 @@ export interface BackupSettings {
   /** What release 0.2.0 ended this data directory's backups in. Without a machine id, other machines had the same. */
   earlierTag: string;
   hasMachineId: boolean;
+  host: string;
 }
 
 /** A folder outside the data directory, as it was when last visited. */

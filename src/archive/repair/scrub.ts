@@ -15,6 +15,7 @@ import type { Tombstones } from '../notes/tombstones.ts';
 import {
   addErasureId,
   freshTombstones,
+  lastEarlierTombstone,
   markScrubbed,
   pendingTombstones,
   tombstonesByHash,
@@ -81,16 +82,14 @@ function lacksErasure(file: string, erasure: string): boolean {
 
 /** Erases from each backup in reach that has missed the last erasure: one that was away, or has been put back. */
 export function catchUpBackups(archive: Archive, record: BackupRecord): Problem[] {
-  // An archive that has lost an erasure's tombstones gets them back in a repair.
-  const isKnown = (erasure: string | undefined): erasure is string =>
-    tombstonesByHash(archive, erasure ?? '').length > 0;
-  const catchUp = (files: readonly string[], erasure: string | undefined) =>
-    isKnown(erasure)
-      ? eraseFromEach(
-          archive,
-          files.filter((file) => lacksErasure(file, erasure)),
-        )
-      : undefined;
+  const catchUp = (files: readonly string[], erasure: string | undefined) => {
+    // An archive that has lost an erasure's tombstones gets them back in a repair.
+    if (erasure && tombstonesByHash(archive, erasure).length === 0) return undefined;
+    // An earlier release, which somebody went back to, erases without a word to the record.
+    const erasures = [erasure, lastEarlierTombstone(archive)].filter((one) => one !== undefined);
+    const behind = files.filter((file) => erasures.some((one) => lacksErasure(file, one)));
+    return eraseFromEach(archive, behind);
+  };
   const outside = reachableFolders(record).flatMap((folder) => {
     const problems = catchUp(backupsIn(folder), folder.owed ?? record.lastErasure);
     if (problems) folder.owed = problems.length > 0 ? (folder.owed ?? record.lastErasure) : undefined;

@@ -20,12 +20,13 @@ import type { GatedContext } from '../retention/gate.ts';
 
 export function backupSettings({ config, paths, sys }: Surroundings): BackupSettings {
   const { dir, keep } = config.backup;
-  const { machineId = '' } = sys.processes.space();
+  const { host, machineId = '' } = sys.processes.space();
   return {
     dir: dir === undefined ? undefined : absolute(dir, paths.home),
     keep,
     earlierTag: shortHash(`${machineId} ${paths.dataDir}`),
     hasMachineId: machineId !== '',
+    host,
   };
 }
 

@@ -205,6 +205,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     recordRun(archive, { job: 'repair', at: surroundings.sys.now(), copied: 0, events: errorEvents(problems) });
     return {
       sources: rebuilder.sources.slice(damaged),
+      wasDamaged: setAsideIn.length > 0,
       setAside: setAsideIn.filter((folder) => statIfPresent(surroundings.sys.fs, folder)),
       tasks: archiveTotals(archive).tasks,
       problems,

@@ -185,10 +185,14 @@ describe('a backup that release 0.2.0 made', () => {
     ['is adopted by its tag where the archive lists none', {}, true],
     ['is left where the archive lists only another', { listed: 'another' }, false],
     ['is left where it is not listed and there is no machine id', { machineId: '' }, false],
+    ['is left where it is not listed, and another host made it', { host: 'another' }, false],
+    ['is left where another host made it, with no machine id', { listed: 'it', machineId: '', host: 'another' }, false],
+    ['is left where another host made it, though it is listed', { listed: 'it', host: 'another' }, false],
     ["is left where it has another directory's tag, though it is listed", { listed: 'it', tag: 'aaaaaaaa' }, false],
-  ])('%s', ([, { listed, machineId = 'machine', tag, unset }, isAdopted]) => {
+  ])('%s', ([, { listed, machineId = 'machine', tag, unset, host }, isAdopted]) => {
     const dir = scratch();
     const data = Object.assign(new DataDir({ keep: 1, dir: unset ? undefined : dir }), { machineId });
+    if (host) setProperty(data.archive, 'machine', host);
     const file = data.plant(dir, tag);
     if (listed) setProperty(data.archive, 'backups', [listed === 'it' ? file : file.replace('2030', '2029')]);
     data.pass();
@@ -223,6 +227,25 @@ describe('a backup that release 0.2.0 made', () => {
     setProperty(data.archive, 'backups', [data.plant(data.inner)]);
     data.pass();
     expect([data.days(), markers(data.inner), data.status().files.at(-1).at]).toEqual([[0, 1], [], T]);
+  });
+
+  test('and that it did not finish is dropped', () => {
+    const dir = scratch();
+    const data = new DataDir({ dir });
+    const file = data.plant(dir);
+    fs.renameSync(file, `${file}.partial`);
+    data.pass();
+    expect(fs.existsSync(`${file}.partial`)).toBe(false);
+  });
+
+  test('is erased from after that release has erased again', () => {
+    const dir = scratch();
+    const data = new DataDir({ dir });
+    data.pass();
+    eraseList(data.archive, 'work');
+    data.archive.run("UPDATE tombstones SET kind = 'earlier', pending = 0");
+    data.pass(0);
+    expect(holdsText(dir, 'secret')).toBe(false);
   });
 
   test('is erased from where that release could not reach it', () => {
