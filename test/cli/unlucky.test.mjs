@@ -8,6 +8,7 @@ import { listOf, Transcript, task } from '../support/generate.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
 import { DAY, holdsText } from '../support/sandbox.mjs';
+import { Simulator } from '../support/simulator.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
 
 const [ACME, SHOP] = ['/home/user/acme', '/home/user/shop'];
@@ -541,3 +542,38 @@ test.for([['archive'], ['forget', 'work', '--yes']])(
     expect([box.json('status').erasuresOwed, holdsText(box.data, 'secret words')]).toEqual([[], false]);
   },
 );
+
+describe("the tasks of a named list that were recovered under their session's id", () => {
+  /** `other` has only the transcript. */
+  const arrange = (box) => {
+    const other = otherMachine(box);
+    const session = new WorkingSession(
+      { client: new Simulator(box.tasks), claude: box.claude },
+      uuid('a'),
+      SHOP,
+      'work',
+    );
+    session.create('secret words');
+    session.transcript.save(other.claude);
+    box.json('archive');
+    other.json('recover', '--yes');
+    box.json('import', exportTo(box, other), '--yes');
+  };
+
+  test.for([
+    ['forget', 'work', '--task', '1'],
+    ['forget', 'work'],
+  ])('are open once, and go with: %s %s %s', (args, { box }) => {
+    arrange(box);
+    box.json('purge', 'work', '--yes');
+    expect(box.json('search', '--status', 'open').total).toBe(1);
+    box.json(...args, '--yes');
+    expect(holdsText(box.data, 'secret words')).toBe(false);
+  });
+
+  test('are not imported against a delete rule on that name', ({ box }) => {
+    box.config({ rules: [{ name: 'work', action: 'delete' }] });
+    arrange(box);
+    expect(holdsText(box.data, 'secret words')).toBe(false);
+  });
+});

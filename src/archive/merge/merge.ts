@@ -9,6 +9,7 @@ import type { MayStore } from '../notes/forgotten.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, pinnedNames } from '../notes/marks.ts';
 import { redirectRemovals } from '../notes/runs.ts';
+import { joinRecoveredCopies } from '../rows/identity.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
@@ -100,7 +101,7 @@ function mergeList(
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];
-  const permission = options.mayStore?.({ ...placed, name });
+  const permission = options.mayStore?.({ ...placed, name, source: theirs.source });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
     // Its project is kept, so that the rule also holds for a copy that does not know it.
@@ -147,6 +148,7 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     }
   });
   merged.notes += mergeSharedNotes(archive, other, !options.repairing);
+  joinRecoveredCopies(archive);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);
   return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };

@@ -182,7 +182,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   archive.run('VACUUM');
   if (!archive.emptyWal()) {
     throw new Failure(
-      `What was forgotten is still in the WAL of ${archive.file}, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
+      `What was forgotten is still in ${archive.file} or its WAL, because another program is reading it. Close that program; the next pass or forget finishes the job.`,
     );
   }
   if (inDataDir.length === 0) markScrubbed(archive, pending);

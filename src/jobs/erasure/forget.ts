@@ -1,5 +1,5 @@
 import type { Archive } from '../../archive/db/archive.ts';
-import { generationsById, generationsOf } from '../../archive/read/generations.ts';
+import { generationsById, generationsNamed, generationsOf } from '../../archive/read/generations.ts';
 import { lastVersions, tasksOf } from '../../archive/read/tasks.ts';
 import type { TaskAddress } from '../../archive/rows/identity.ts';
 import { copiesOf, generationsWithCopiesOf } from '../../archive/rows/identity.ts';
@@ -7,12 +7,14 @@ import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
+import type { InspectedList } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
 import { EMPTY_PLAN, erasure, goes } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { listCommand } from '../../model/shell.ts';
 import { taskFileName } from '../../model/task.ts';
 import { titleLeaksTask } from '../../model/title.ts';
+import type { Obstacles } from '../../policy/plan-erasures.ts';
 import { planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
 import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
@@ -32,11 +34,28 @@ function refusal(name: string, { code }: Reason, what = name): Failure {
 export const isBlocked = ({ reason }: ErasureDecision): boolean =>
   reason.code === 'pinned' || reason.code === 'on-disk';
 
-/** Erasures of lists, with the other lists that hold carried copies of their tasks, which stay. */
-export function withCarriedCopies({ archive }: Context, erasures: readonly ErasureDecision[]): ErasureDecision[] {
-  const going = erasures.filter(goes).map(({ generation }) => generation.id);
+/**
+ * Completes the erasures of lists. What was recovered under the sessions of a named list is that list's, and goes too.
+ * The other lists that hold carried copies are named, and stay. `deleted` are the lists that go from the disk.
+ */
+export function withOtherCopies(
+  { archive }: Context,
+  erasures: readonly ErasureDecision[],
+  obstacles: Obstacles,
+  deleted: readonly InspectedList[] = [],
+): ErasureDecision[] {
+  const planned = new Set(erasures.map(({ generation }) => generation.id));
+  const sessions = [
+    ...erasures.filter(goes).map(({ generation }) => generation),
+    ...deleted.map(({ kind, origin }) => ({ kind, ...origin })),
+  ].flatMap((list) => (list.kind === 'named' ? list.sessions : []));
+  const recovered = generationsNamed(archive, sessions).filter(
+    ({ id, source }) => source === 'transcript' && !planned.has(id),
+  );
+  const all = [...erasures, ...planRequestedErasures(recovered, {}, obstacles)];
+  const going = all.filter(goes).map(({ generation }) => generation.id);
   const holders = generationsById(archive, generationsWithCopiesOf(archive, going));
-  return [...erasures, ...holders.map((holder) => erasure(holder, { code: 'requested' }, { code: 'carried' }))];
+  return [...all, ...holders.map((holder) => erasure(holder, { code: 'requested' }, { code: 'carried' }))];
 }
 
 /** Works out which generations a selection erases. It is refused where a pin or the disk holds all of them. */
@@ -52,7 +71,7 @@ export function planForget(ctx: Context, selection: Selection): Plan {
   if (blocked && !erasures.some(goes)) throw refusal(blocked.generation.name, blocked.reason);
   return {
     ...EMPTY_PLAN,
-    erasures: withCarriedCopies(ctx, erasures),
+    erasures: withOtherCopies(ctx, erasures, obstacles),
     erasedProject: patterns.length === 0 && !kind && !state ? project : undefined,
   };
 }

@@ -17,7 +17,7 @@ import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
 import { obstaclesIn } from '../erasure/apply-erasures.ts';
 import { expiredInArchive } from '../erasure/archive-expiry.ts';
-import { withCarriedCopies } from '../erasure/forget.ts';
+import { withOtherCopies } from '../erasure/forget.ts';
 import { Catalog } from '../inventory/catalog.ts';
 import type { Evidence } from '../inventory/evidence.ts';
 import { inspect } from '../inventory/inspect.ts';
@@ -65,12 +65,14 @@ function planBeyondLists(ctx: Context, evidence: Evidence, lists: Plan['lists'],
   }
   if (request.delete) {
     const erasedProject = olderThan === 0 && !names && !kind && !state ? project : undefined;
-    const erasures = planCopyErasures(allRecords(ctx.archive), lists, circumstances, obstaclesIn(ctx, onDisk));
+    const obstacles = obstaclesIn(ctx, onDisk);
+    const erasures = planCopyErasures(allRecords(ctx.archive), lists, circumstances, obstacles);
+    const deleted = lists.filter(isRemoval).map(({ list }) => list);
     return {
       ...EMPTY_PLAN,
       erasesCopies: true,
       erasedProject,
-      erasures: withCarriedCopies(ctx, erasures),
+      erasures: withOtherCopies(ctx, erasures, obstacles, deleted),
       todoFiles: erasedProject ? todoDeletions(true) : [],
     };
   }
