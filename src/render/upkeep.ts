@@ -4,7 +4,7 @@ import type { ErasureDecision } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
 import { explain } from '../model/reasons.ts';
 import type { Backups, Imported, Repaired } from '../model/upkeep.ts';
-import { FINAL_WARNING } from './erasure.ts';
+import { FINAL_WARNING, labelOf } from './erasure.ts';
 import type { Line, Screen } from './screen.ts';
 import { command, heading, styled } from './screen.ts';
 import { displayPath, relative, shortName } from './words.ts';
@@ -32,7 +32,7 @@ export const addsOrErases = ({ lists, tasks, versions, notes, erasures, ruledOut
 export function importLines(screen: Screen, imported: Imported, done: boolean): Line[] {
   const { file, machine, lists, known, tasks, versions, notes, forgotten, forbidden, erasures, unpinned } = imported;
   const where = (one: ErasureDecision) =>
-    `${one.task ? `#${one.task.id}` : one.file} of ${shortName(screen, one.generation.name)}`;
+    `${one.task ? `#${one.task.id}` : one.file} of ${shortName(screen, labelOf(one.generation))}`;
   const group = (title: string, entries: string[]) =>
     entries.length > 0 ? ['', heading(title), ...unique(entries).map((entry) => `  ${entry}`)] : [];
   const erased = erasures.filter(goes).map((one) => `${where(one)}  ${one.task?.subject ?? ''}`);
@@ -71,6 +71,7 @@ export const importJson = ({ erasures, ruledOut, ...counts }: Imported) => ({
   ...counts,
   erasures: [...erasures, ...ruledOut].map(({ generation, task, file, action, reason }) => ({
     name: generation.name,
+    generation: generation.generation,
     task: task?.id,
     subject: task?.subject,
     file,

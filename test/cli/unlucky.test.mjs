@@ -577,3 +577,28 @@ describe("the tasks of a named list that were recovered under their session's id
     expect(holdsText(box.data, 'secret words')).toBe(false);
   });
 });
+
+test('an import leaves a task that a resumed session made under the id and subject of a forgotten one', ({ box }) => {
+  const other = otherMachine(box, 2 * DAY);
+  const id = uuid('a');
+  box.list(id, listOf({ subject: 'Run tests', description: 'old' }), 1);
+  box.json('purge', id, '--yes');
+  other.list(id, listOf({ subject: 'Run tests', description: 'new' }), -1);
+  other.json('purge', id, '--yes');
+  preload(box, clockAhead(2 * DAY));
+  box.json('forget', id, '--yes');
+  other.json('import', exportTo(other, box), '--yes');
+  expect(other.json('search').total).toBe(1);
+});
+
+test('an erasure reaches the damaged files of an archive that was a link', ({ box }) => {
+  box.list('work', listOf('secret words'), 1);
+  box.json('purge', 'work', '--yes');
+  const target = path.join(box.home, 'elsewhere.db');
+  fs.renameSync(box.archive, target);
+  fs.symlinkSync(path.relative(box.data, target), box.archive);
+  zeroPage(target, 1);
+  box.json('doctor', '--fix', '--yes');
+  box.json('forget', 'work', '--yes');
+  expect(holdsText(box.home, 'secret words')).toBe(false);
+});

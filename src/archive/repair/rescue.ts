@@ -1,8 +1,11 @@
 // While the archive is damaged, capture goes into a fresh file beside it, whose being there says so to every process.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { moveSync } from 'fs-extra/esm';
 import { ignoringErrors } from '../../model/errors.ts';
 import { timeInName } from '../../model/time.ts';
+import { lstatIfPresent } from '../../system/files.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
 import { damageIn } from '../db/archive.ts';
 import { archiveFile, filesIn, touchPrivate } from '../db/data-dir.ts';
@@ -51,8 +54,12 @@ export function setAside(dataDir: string, at: number): void {
     unreadFolders(dataDir).find((begun) => !fs.existsSync(archiveFile(begun))) ??
     path.join(damagedDir(dataDir), UNREAD + timeInName(at));
   forFolderOwner(folder, () => fs.mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  const file = archiveFile(dataDir);
+  // Where the archive is a link, the text is in the files that it leads to.
+  const real = ignoringErrors(['ENOENT'], () => fs.realpathSync(file)) ?? file;
   for (const part of PARTS)
-    ignoringErrors(['ENOENT'], () => fs.renameSync(archiveFile(dataDir) + part, archiveFile(folder) + part));
+    ignoringErrors(['ENOENT'], () => moveSync(real + part, archiveFile(folder) + part, { overwrite: true }));
+  if (lstatIfPresent(fs, file)?.isSymbolicLink()) fs.unlinkSync(file);
 }
 
 /** Returns the folder's new path. */

@@ -101,9 +101,7 @@ describe.each([1, 2])('a backup of format %i', (format) => {
     const column = (sql) => closedLater(new Database(backup)).prepare(sql).pluck().all();
     expect(column('SELECT session FROM bindings')).toEqual([B]);
     if (format === 2) expect(column('SELECT name FROM properties')).not.toContain('recentSessions');
-    expect(everyTombstone(opened(backup)).has({ list: CART, id: '2', subject: 'Round once, at the end' }, T)).toBe(
-      true,
-    );
+    expect(everyTombstone(opened(backup)).has({ list: CART, id: '2', subject: 'Round once, at the end' })).toBe(true);
   });
 
   test('that is damaged is rewritten from what can be read', () => {
