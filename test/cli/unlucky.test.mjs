@@ -602,3 +602,34 @@ test('an erasure reaches the damaged files of an archive that was a link', ({ bo
   box.json('forget', 'work', '--yes');
   expect(holdsText(box.home, 'secret words')).toBe(false);
 });
+
+test('an import keeps apart two tasks that one session made under one id on two machines', ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  box.list(id, listOf('shared'), 1);
+  copyLists(box, other);
+  for (const [one, subject] of [
+    [box, 'ours'],
+    [other, 'theirs'],
+  ]) {
+    one.list(id, { '2.json': task(2, { subject, description: '', status: 'in_progress' }) });
+    one.json('purge', id, '--yes');
+  }
+  box.json('import', exportTo(box, other), '--yes');
+  expect(['ours', 'theirs'].map((text) => box.json('search', text).total)).toEqual([1, 1]);
+});
+
+test('with no backups to keep, an erasure that an absent folder waits for outlives the archive', ({ box }) => {
+  const dir = path.join(box.home, 'disk');
+  box.config({ backup: { dir } });
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  fs.renameSync(dir, `${dir}.off`);
+  box.config({ backup: { dir, keep: 0 } });
+  box.run(['forget', 'work', '--yes']);
+  box.run(['daemon', '--once']);
+  fs.rmSync(box.archive);
+  fs.renameSync(`${dir}.off`, dir);
+  box.json('doctor', '--fix', '--yes');
+  expect(holdsText(box.home, 'secret words')).toBe(false);
+});

@@ -227,14 +227,15 @@ class Model {
         : [false];
     for (const name of NAMES)
       expect(statesOf(lastMarks(name)), `the pin of ${name} on ${host}`).toContain(seen.pins.includes(name));
-    for (const [text, { isUntraceable, wasCarried, wasFinished }] of this.tasks) {
+    for (const [text, { isUntraceable, wasCarried, wasFinished, wasLeftOut }] of this.tasks) {
       const copies = seen.tasks.filter(({ description }) => description === text);
       if (copies.length === 0 || isUntraceable || copies.some(ledger.isErased)) continue;
       // The copy in which it went on is not here.
       if (copies.every(({ closed }) => closed === 'moved')) continue;
       const marks = lastMarks(text);
       // A task that is worked on after its dismissal counts again.
-      const mayHaveLapsed = wasFinished || (wasCarried && (!this.clocksAreTrue || wasCarried > marks[0]?.at));
+      const mayHaveLapsed =
+        wasFinished || wasLeftOut || (wasCarried && (!this.clocksAreTrue || wasCarried > marks[0]?.at));
       expect([...statesOf(marks), ...(mayHaveLapsed ? [false] : [])], `the dismissal of ${text} on ${host}`).toContain(
         copies.some(({ closed }) => closed === 'dismissed'),
       );
@@ -395,6 +396,9 @@ const STEPS = {
   async import(model, machine, { other }) {
     const file = await model.exportOf(other);
     await machine.import(file);
+    // An archive that gets a dismissal without its task cannot tie the two together later.
+    for (const { description } of other.ledger.copies(({ list }) => !model.allows(machine, list)))
+      model.tasks.get(description).wasLeftOut = true;
     machine.ledger.takeIn(other.ledger, (list) => model.allows(machine, list));
     machine.isBackedUp = false;
   },

@@ -3,7 +3,7 @@
 import { greatest, groupBy, unique } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import { filesInStamp } from '../../model/stamp.ts';
-import { isAnotherTask, taskIdOf } from '../../model/task.ts';
+import { taskIdOf } from '../../model/task.ts';
 import { isWithinASecond } from '../../model/time.ts';
 import { rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
@@ -90,7 +90,9 @@ function compare(one: Contents, other: Contents, isOnlyLife: boolean): Compariso
   );
   const clashes = files.some((file) => {
     if (!file.tasks || file.isSameFile || file.sharesBytes || sharesSubject(file)) return false;
-    return !trustsWords || (isAnotherTask(...file.tasks) && Number(file.tasks[0].id) > lastCommonId);
+    const [{ id, description }, twin] = file.tasks;
+    const isReworded = Number(id) <= lastCommonId || (description !== '' && description === twin.description);
+    return !trustsWords || !isReworded;
   });
   const isSameRecord = one.row.uid === other.row.uid;
   const isSameDirectory = one.row.dir_id !== null && one.row.dir_id === other.row.dir_id;

@@ -109,6 +109,8 @@ export function keepBackups(archive: Archive, record: BackupRecord, settings: Ba
     isDone ||= outer !== undefined && backUpOutside(archive, record, outer, now);
   } finally {
     if (!isDone) backUpInDataDir(archive, record, now);
-    dropOldBackups(archive, record, settings.keep, now);
+    // The tombstones that an absent folder is waiting for must outlive the archive.
+    const isAwaited = record.folders.some(({ away, owed }) => away && owed);
+    dropOldBackups(archive, record, Math.max(settings.keep, Number(isAwaited)), now);
   }
 }

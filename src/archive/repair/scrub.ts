@@ -176,7 +176,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
   const beyondReach = isAsked ? whereRequestMayFallShort(archive, record, settings, away, now) : [];
   // The tombstones that an absent folder is waiting for must outlive the archive.
-  if (away.length > 0 && settings.keep > 0) backUpInDataDir(archive, record, now);
+  if (away.length > 0) backUpInDataDir(archive, record, now);
   // Nothing can be erased from a damaged archive, and a repair has taken all that it could from these.
   dropSetAside(path.dirname(archive.file));
   archive.run('VACUUM');

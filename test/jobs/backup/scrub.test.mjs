@@ -49,7 +49,7 @@ test('an erasure stays owed while the archive has lost its tombstones', () => {
   data.pass();
   const remount = unmount(dir);
   data.config.backup.keep = 0;
-  expect([data.forget(), data.days()]).toEqual([[dir], []]);
+  expect([data.forget(), data.days()]).toEqual([[dir], [1]]);
   data.archive.run('DELETE FROM tombstones');
   remount();
   data.pass(0);
