@@ -156,7 +156,10 @@ export class Daemon {
     this.#lastTick = now;
     if (this.#archive.tick()) {
       this.#log.warn('the archive is another file now, so every list is read again');
-      void this.#watcher.start().then(() => this.#checkProtection());
+      void this.#watcher.start().then(() => {
+        this.#beat(true);
+        return this.#checkProtection();
+      });
     }
     this.#watcher.tick();
     if (lapse || minuteUp) {

@@ -15,8 +15,10 @@ import { createLog } from './log.ts';
 export async function serve({ node, script, paths }: { node: string; script: string; paths: Paths }): Promise<void> {
   const log = createLog(paths.dataDir, process.stdout);
   const lock = takeLock(paths.dataDir, 'daemon', SECOND);
-  if (!lock) {
-    const other = readHeartbeat(sys, paths.dataDir);
+  const other = readHeartbeat(sys, paths.dataDir);
+  // A daemon's lock goes with its data directory if that is removed, and its heartbeat is written again.
+  if (!lock || other?.running) {
+    lock?.release();
     throw new Failure(`A daemon is already running${other ? ` for ${other.claudeDir} (pid ${other.pid})` : ''}.`);
   }
   const logFatal = (error: unknown) => log.fatal({ problem: loggableMessage(error) }, 'cannot go on');

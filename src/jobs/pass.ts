@@ -101,12 +101,12 @@ export function pass(
         const erasures = invalidConfig ? [] : forbiddenCopies(ctx, rulesOf(ctx));
         return erasures.length > 0 ? eventsIn(await applyPlan(ctx, { ...EMPTY_PLAN, erasures })) : [];
       },
-      owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: finishErasures(ctx) }),
       async expire() {
         if (invalid) return errorEvents([problemWith('settings', invalid), ...ctx.crashProblems]);
         if (upkeepOnly || isBehindBackups(ctx)) return errorEvents(ctx.crashProblems);
         return eventsIn(await applyPlan(ctx, planPass(ctx, { policy, clock, request: {} })));
       },
+      owed: () => eventsIn({ ...EMPTY_PLAN, erasures: invalid ? [] : eraseOwed(ctx), problems: finishErasures(ctx) }),
       refresh() {
         const { refreshed, problems } = refreshAll(ctx, policy.period);
         return [...eventsOn(refreshed, 'refreshed', "kept from Claude Code's sweep"), ...errorEvents(problems)];

@@ -7,7 +7,7 @@ import { done, test, uuid } from '../support/fixtures.mjs';
 import { listOf, Transcript, task } from '../support/generate.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
-import { DAY, holdsText } from '../support/sandbox.mjs';
+import { DAY, holdsText, ROOT } from '../support/sandbox.mjs';
 import { Simulator } from '../support/simulator.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
 
@@ -632,4 +632,45 @@ test('with no backups to keep, an erasure that an absent folder waits for outliv
   fs.renameSync(`${dir}.off`, dir);
   box.json('doctor', '--fix', '--yes');
   expect(holdsText(box.home, 'secret words')).toBe(false);
+});
+
+test("a removed archive is noticed by the migration's copy alone, which a repair takes in", ({ box }) => {
+  fs.cpSync(`${ROOT}test/fixtures/format-2.db`, box.archive);
+  box.json('archive');
+  const { total } = box.json('search');
+  expect(needsRepair(box)).toBe(false);
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  expect(needsRepair(box)).toBe(true);
+  box.json('doctor', '--fix', '--yes');
+  expect([needsRepair(box), box.json('search').total]).toEqual([false, total]);
+});
+
+test.for(['a backup that was away', 'an older archive'])(
+  'a repair leaves out what has expired since %s',
+  (what, { box }) => {
+    const dir = path.join(box.home, 'disk');
+    box.config({ backup: { dir }, archive: { keepDays: 1 } });
+    box.list('work', listOf('expired words'), 1);
+    box.json('daemon', '--once');
+    const older = fs.readFileSync(box.archive);
+    const wasAway = what === 'a backup that was away';
+    if (wasAway) fs.renameSync(dir, `${dir}.off`);
+    box.json('purge', 'work', '--yes');
+    preload(box, clockAhead(2 * DAY));
+    box.run(['daemon', '--once']);
+    if (wasAway) fs.renameSync(`${dir}.off`, dir);
+    if (wasAway) zeroPage(box.archive, 1);
+    else fs.writeFileSync(box.archive, older);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('search').total).toBe(0);
+  },
+);
+
+test('a daemon whose data directory was removed is still known to be running', async ({ box }) => {
+  box.list('work', listOf('one'));
+  await box.daemon();
+  fs.rmSync(box.data, { recursive: true });
+  await expect.poll(() => box.json('status').capture.state).toBe('working');
+  expect(box.run(['daemon']).err).toContain('already running');
 });

@@ -190,3 +190,9 @@ export function tombstonesAgainstImports(archive: Archive): Tombstones {
 /** What has just been erased on request. */
 export const freshTombstones = (archive: Archive): Tombstones =>
   tombstonesWhere(archive, ({ kind, pending }) => kind === 'asked' && pending === 1);
+
+/** What has expired or been ruled out in an archive since an earlier state of it, `earlier`. */
+export const localTombstonesSince = (archive: Archive, earlier: Archive): Tombstones => ({
+  ...tombstonesWhere(archive, ({ kind, hash }) => kind === 'local' && tombstonesByHash(earlier, hash).length === 0),
+  concern: everyTombstone(archive).concern,
+});

@@ -11,6 +11,7 @@ import { dirIdOf, realSystem } from '../../system/system.ts';
 import type { Archive } from '../db/archive.ts';
 import { ownBackupDir } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
+import { markOn, setMark } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
 import { allTombstones, lastEarlierTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 
@@ -133,6 +134,21 @@ export function unheldAmong(archive: Archive, record: BackupRecord, files: reado
   const held = new Set(property(archive, 'backups')?.map(timeOfBackup));
   return files.filter((file) => !held.has(timeOfBackup(file)));
 }
+
+/** An archive that was migrated, or has taken in a migration's copy, has a mark of that. */
+export const unheldMigrationBackups = (archive: Archive): string[] =>
+  markOn(archive, 'migration', '') ? [] : migrationBackups(archive);
+
+export function holdMigrationBackups(archive: Archive): void {
+  if (unheldMigrationBackups(archive).length > 0)
+    setMark(archive, { kind: 'migration', subject: '', value: null, at: 0 });
+}
+
+/** Every backup on record of which the archive may lack something. */
+export const unheldBackups = (archive: Archive, record: BackupRecord, now: number): string[] => [
+  ...unheldAmong(archive, record, dailyBackups(archive, record.folders, now)),
+  ...unheldMigrationBackups(archive),
+];
 
 /** Notes whether the archive holds all that some backups do. */
 export function setHeld(archive: Archive, files: readonly string[], held: boolean): void {

@@ -10,6 +10,7 @@ import type { BackupRecord, BackupSettings } from './backup-record.ts';
 import {
   backupName,
   dailyBackups,
+  holdMigrationBackups,
   innerBackupDir,
   innerBackups,
   predatesLastErasure,
@@ -17,6 +18,7 @@ import {
   setHeld,
   timeOfBackup,
   unheldAmong,
+  unheldMigrationBackups,
 } from './backup-record.ts';
 import { covers } from './coverage.ts';
 import { withArchiveToRead } from './other-archive.ts';
@@ -63,6 +65,7 @@ export function noteCoveredBackups(archive: Archive, record: BackupRecord, now: 
     record.lastErasure = undefined;
     saveBackupRecord(archive, record);
   }
+  if (unheldMigrationBackups(archive).every((file) => covers(archive, file, archive))) holdMigrationBackups(archive);
   const unheld = unheldAmong(archive, record, dailyBackups(archive, reachableFolders(record), now));
   setHeld(
     archive,

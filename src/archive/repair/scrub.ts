@@ -30,7 +30,7 @@ import {
   migrationBackups,
   predatesLastErasure,
   saveBackupRecord,
-  unheldAmong,
+  unheldBackups,
 } from './backup-record.ts';
 import { backUpInDataDir } from './backups.ts';
 import { eraseFromBackup } from './erase-from-backup.ts';
@@ -139,7 +139,7 @@ function whereRequestMayFallShort(
     [outerBackupDir(archive, settings) ?? []].flat(),
   );
   const unsearched = dirs.filter((dir) => !fs.existsSync(dir) && !named.some(({ subject }) => subject === dir));
-  const unheld = unheldAmong(archive, record, dailyBackups(archive, record.folders, now));
+  const unheld = unheldBackups(archive, record, now);
   return [
     ...findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner),
     ...unsearched.map((subject) => ({

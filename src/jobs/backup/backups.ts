@@ -6,7 +6,7 @@ import {
   markerName,
   readBackupRecord,
   timeOfBackup,
-  unheldAmong,
+  unheldBackups,
 } from '../../archive/repair/backup-record.ts';
 import { keepBackups } from '../../archive/repair/backups.ts';
 import { catchUpBackups, erasuresOwedToBackups, findInOthersBackups, scrub } from '../../archive/repair/scrub.ts';
@@ -39,7 +39,7 @@ export function listBackups(ctx: Context): Backups {
   return {
     keep: settings.keep,
     files: files.map((file) => ({ file, at: timeOfBackup(file) })),
-    unheld: unheldAmong(archive, record, files),
+    unheld: unheldBackups(archive, record, sys.now()),
     away: record.folders.flatMap(({ dir, away }) => {
       const fix = `${shellCommand('mkdir', '-p', dir)} && ${shellCommand('touch', `${dir}/${markerName(record.owner)}`)}`;
       return away ? { dir, cause: away, fix } : [];

@@ -2,10 +2,17 @@ import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/ar
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { MIGRATIONS } from '../../archive/db/schema.ts';
+import type { Exemptions } from '../../archive/erase/apply-tombstones.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
+import { pinnedNames } from '../../archive/notes/marks.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { askedTombstones, reopenRequests, withoutNewScrub } from '../../archive/notes/tombstones.ts';
+import {
+  askedTombstones,
+  localTombstonesSince,
+  reopenRequests,
+  withoutNewScrub,
+} from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
 import { archiveTotals } from '../../archive/read/totals.ts';
 import { otherOwnersBackups, outerBackupDir, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
@@ -13,6 +20,7 @@ import type { BackupRecord } from '../../archive/repair/backup-record.ts';
 import {
   backupsIn,
   dailyBackups,
+  holdMigrationBackups,
   migrationBackups,
   readBackupRecord,
   setHeld,
@@ -23,12 +31,15 @@ import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders }
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import { catchUpBackups } from '../../archive/repair/scrub.ts';
+import { holdsVersion } from '../../archive/rows/versions.ts';
+import { listDir } from '../../claude/layout.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, ignoringErrors, messageOf } from '../../model/errors.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
+import type { FileCopy } from '../../model/snapshot.ts';
 import type { Repaired } from '../../model/upkeep.ts';
 import { isBug } from '../../system/crash.ts';
 import { statIfPresent, statIfVisible } from '../../system/files.ts';
@@ -43,12 +54,16 @@ import { takeRemoverLock } from '../retention/gate.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { casualtyProblems } from './import.ts';
 
+/** What was held when a file was written is decided on at the end, when the disk and the pins are known. */
+const whyStillOwed: Exemptions['whyHeld'] = (_, file) => (file?.erasureOwed ? { code: 'on-disk' } : undefined);
+
 /** Gathers into one archive all that the remains of a damaged one hold. */
 class Rebuilder {
   readonly sources: string[] = [];
   readonly #ctx: Context;
   readonly #unreached: Problem[] = [];
   #casualties: Casualty[] = [];
+  #wasSalvaged = false;
 
   constructor(ctx: Context) {
     this.#ctx = ctx;
@@ -57,12 +72,7 @@ class Rebuilder {
   #take(file: string, { copy, casualties }: OtherArchive): void {
     const { archive, sys, progress } = this.#ctx;
     progress?.('Repairing', 0, 0);
-    // What was held when the file was written is decided on at the end, when the disk and the pins are known.
-    const forgotten = copy.write(() =>
-      applyTombstones(copy, askedTombstones(archive), {
-        whyHeld: (_, held) => (held?.erasureOwed ? { code: 'on-disk' } : undefined),
-      }),
-    );
+    const forgotten = copy.write(() => applyTombstones(copy, askedTombstones(archive), { whyHeld: whyStillOwed }));
     // The row that said an erasure was owed may be among what is lost.
     if (forgotten.some(goes)) reopenRequests(archive);
     // The fresh file has captured without knowing the projects that this archive has recorded.
@@ -77,11 +87,13 @@ class Rebuilder {
       }),
     );
     this.#casualties = this.#casualties.concat(casualties ?? []);
-    if (!this.sources.includes(file)) this.sources.push(file);
+    const isIdleRescue = permission && archiveTotals(copy).lists === 0;
+    if (!isIdleRescue && !this.sources.includes(file)) this.sources.push(file);
   }
 
   /** Its WAL may be another file's, so it is read both with that and without. */
   addDamaged(file: string): void {
+    this.#wasSalvaged = true;
     const hasWal = Boolean(statIfPresent(this.#ctx.sys.fs, `${file}-wal`)?.size);
     for (const withWal of hasWal ? [true, false] : [false])
       withSalvaged(file, this.#ctx.paths.home, withWal, (other) => this.#take(file, other));
@@ -92,17 +104,40 @@ class Rebuilder {
       withOtherArchive(file, this.#ctx.paths.home, (other) => this.#take(file, other));
   }
 
+  /** Takes out of the earlier of two states of the archive what the later has let expire, or a rule has ruled out. */
+  #dropExpiredSince(earlier: Archive, later: Archive): void {
+    const pins = pinnedNames(earlier);
+    const spares = (list: string, version: FileCopy) =>
+      holdsVersion(later, list, version) ||
+      (earlier === this.#ctx.archive &&
+        (pins.has(list) || !!statIfPresent(this.#ctx.sys.fs, listDir(this.#ctx, list))));
+    earlier.write(() =>
+      applyTombstones(earlier, localTombstonesSince(later, earlier), { whyHeld: whyStillOwed, spares }),
+    );
+  }
+
+  /** A damaged file may have lost tombstones that it knew, and so cannot be told to be the earlier. */
+  #addBackup(file: string): void {
+    const { archive, sys, paths } = this.#ctx;
+    if (!statIfPresent(sys.fs, file)) return;
+    withOtherArchive(file, paths.home, (backup) => {
+      if (!backup.casualties) this.#dropExpiredSince(backup.copy, archive);
+      if (!backup.casualties && !this.#wasSalvaged) this.#dropExpiredSince(archive, backup.copy);
+      this.#take(file, backup);
+    });
+  }
+
   /** Takes in every backup that can be reached, the newest first. A migration's copy is newer than every daily one of its format. */
   addBackups({ folders }: BackupRecord): void {
     const { archive, sys } = this.#ctx;
     const taken: string[] = [];
-    const addMigrationBackups = once(() => migrationBackups(archive).map((file) => this.add(file)));
+    const addMigrationBackups = once(() => migrationBackups(archive).map((file) => this.#addBackup(file)));
     for (const file of dailyBackups(archive, folders, sys.now())) {
       try {
         const away = folders.find((folder) => backupsIn(folder).includes(file))?.away;
         if (away && !statIfVisible(sys.fs, file)) throw new Failure(away);
         if (statIfPresent(sys.fs, file) && formatInHeader(file) < MIGRATIONS.length) addMigrationBackups();
-        this.add(file);
+        this.#addBackup(file);
         taken.push(file);
       } catch (error) {
         if (isBug(error)) throw error;
@@ -112,6 +147,7 @@ class Rebuilder {
     }
     addMigrationBackups();
     setHeld(archive, taken, true);
+    holdMigrationBackups(archive);
   }
 
   /** Returns what is beyond repair. */

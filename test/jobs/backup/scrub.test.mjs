@@ -16,6 +16,7 @@ test('erased text is in no file of the data directory or backup.dir, and the res
   data.config.backup.dir = dir;
   data.pass();
   data.archive.run('VACUUM INTO ?', `${data.inner}/format-12.db`);
+  data.pass(0);
   writeTree(data.paths.dataDir, { [DAMAGED]: 'secret' });
   // As an earlier connection may have left it.
   data.archive.get('PRAGMA secure_delete = OFF');
