@@ -674,3 +674,20 @@ test('a daemon whose data directory was removed is still known to be running', a
   await expect.poll(() => box.json('status').capture.state).toBe('working');
   expect(box.run(['daemon']).err).toContain('already running');
 });
+
+test('a copy of a data directory whose backups/ is a link leaves the backups of the original, and names them', ({
+  box,
+}) => {
+  const shared = path.join(box.home, 'disk');
+  box.list('work', listOf('only copy'), 1);
+  box.json('purge', 'work', '--yes');
+  fs.mkdirSync(shared);
+  fs.symlinkSync(shared, path.join(box.data, 'backups'));
+  box.json('daemon', '--once');
+  const copy = path.join(box.home, 'copy');
+  fs.cpSync(box.data, copy, { recursive: true });
+  const { code, err } = box.run(['--data-dir', copy, 'forget', 'work', '--yes']);
+  expect([code, err]).toEqual([3, expect.stringContaining('another data directory')]);
+  box.json('--data-dir', copy, 'daemon', '--once');
+  expect([holdsText(shared, 'only copy'), needsRepair(box)]).toEqual([true, false]);
+});

@@ -136,5 +136,5 @@ export const otherOwnersBackups = (dir: string, owner: string): string[] =>
 /** The same, with the copies that sync tools make: under a longer name, or in Syncthing's folder of old versions. */
 export const backupsAndCopiesOfOthers = (dir: string, owner: string): string[] =>
   [dir, path.join(dir, '.stversions')]
-    .flatMap((folder) => filesIn(folder, /archive-\d{4}-\d\d-\d\dT\d{9}Z/))
+    .flatMap((folder) => filesIn(folder, /archive-\d{4}-\d\d-\d\dT\d{9}Z|^format-\d.*\.db$/))
     .filter((file) => path.dirname(file) !== dir || ownerInName(path.basename(file)) !== owner);

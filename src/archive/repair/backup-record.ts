@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, unique } from '../../model/collections.ts';
 import { HOUR, timeFromName, timeInName } from '../../model/time.ts';
-import { fieldsIn, readIfPossible } from '../../system/files.ts';
+import { fieldsIn, lstatIfPresent, readIfPossible } from '../../system/files.ts';
 import { replaceFile } from '../../system/replace-file.ts';
 import { dirIdOf, realSystem } from '../../system/system.ts';
 import type { Archive } from '../db/archive.ts';
-import { ownBackupDir } from '../db/backup-file.ts';
+import { ownBackupDir, PARTIAL } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
 import { markOn, setMark } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
@@ -45,11 +45,14 @@ export interface BackupRecord {
   owner: string;
   /** The identity of the data directory. A copy has another, and so is a new owner. */
   directory: string;
+  /** The data directory came from another owner's. */
+  isCopy?: boolean;
   folders: BackupFolder[];
   /** The id of the last erasure. An archive that lacks it is older than they are. */
   lastErasure?: string | undefined;
 }
 
+const OWNER_LENGTH = 12;
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
 const FROM_MIGRATION = /^format-\d+(-[\dTZ-]+)?\.db$/;
 
@@ -82,16 +85,20 @@ function foldersOfEarlierRelease(archive: Archive, { earlierTag }: BackupSetting
   }));
 }
 
-export function readBackupRecord(archive: Archive, settings: BackupSettings): BackupRecord {
+function storedRecord(archive: Archive): { stored: Partial<BackupRecord>; directory: string } {
   const stats = fs.statSync(dataDirOf(archive), { throwIfNoEntry: false });
-  const directory = stats ? dirIdOf(realSystem, stats) : '';
-  const stored = fieldsIn(fs, recordFile(archive)) as Partial<BackupRecord>;
+  return { stored: fieldsIn(fs, recordFile(archive)), directory: stats ? dirIdOf(realSystem, stats) : '' };
+}
+
+export function readBackupRecord(archive: Archive, settings: BackupSettings): BackupRecord {
+  const { stored, directory } = storedRecord(archive);
   if (stored.directory === directory) return stored as BackupRecord;
   const inherited = (stored.folders ?? [])
     .filter(({ dir }) => dir === settings.dir)
     .map(({ dir, owed, away, formerOwner = stored.owner }) => ({ dir, names: [], owed, away, formerOwner }));
   const folders = stored.owner ? inherited : foldersOfEarlierRelease(archive, settings);
-  return { owner: archive.newUid().slice(0, 12), directory, folders, lastErasure: lastEarlierTombstone(archive) };
+  const owner = archive.newUid().slice(0, OWNER_LENGTH);
+  return { owner, directory, isCopy: stored.owner !== undefined, folders, lastErasure: lastEarlierTombstone(archive) };
 }
 
 /** Only the holder of the remover's lock writes it. */
@@ -101,9 +108,25 @@ export function saveBackupRecord(archive: Archive, record: BackupRecord): void {
     replaceFile(recordFile(archive), text, { mode: 0o600 });
 }
 
+export const isInnerDirLinked = (archive: Archive): boolean =>
+  lstatIfPresent(fs, innerBackupDir(archive))?.isSymbolicLink() ?? false;
+
+/** The paths in `backups/` that may be this data directory's. A copy shares a linked folder, and owns only what it made there. */
+function filesInInnerDir(archive: Archive, pattern: RegExp): string[] {
+  const files = filesIn(innerBackupDir(archive), pattern);
+  if (!isInnerDirLinked(archive)) return files;
+  const { stored, directory } = storedRecord(archive);
+  const isSame = stored.directory === directory;
+  const isCopy = isSame ? stored.isCopy : stored.owner !== undefined;
+  return files.filter((file) => {
+    const owner = ownerInName(path.basename(file, PARTIAL));
+    return owner?.length === OWNER_LENGTH ? isSame && owner === stored.owner : !isCopy;
+  });
+}
+
 /** The daily backups in the data directory, wherever that came from. Only those that another owner puts there are not its own. */
 export function innerBackups(archive: Archive, ending = ''): string[] {
-  const names = filesIn(innerBackupDir(archive), /./).map((file) => path.basename(file));
+  const names = filesInInnerDir(archive, /./).map((file) => path.basename(file));
   return names.flatMap((name) => {
     const owner = name.endsWith(ending) && ownerInName(name.slice(0, name.length - ending.length));
     return owner && !names.includes(markerName(owner)) ? path.join(innerBackupDir(archive), name) : [];
@@ -111,8 +134,7 @@ export function innerBackups(archive: Archive, ending = ''): string[] {
 }
 
 /** The copies that migrations made, the newest format first. */
-export const migrationBackups = (archive: Archive): string[] =>
-  filesIn(innerBackupDir(archive), FROM_MIGRATION).reverse();
+export const migrationBackups = (archive: Archive): string[] => filesInInnerDir(archive, FROM_MIGRATION).reverse();
 
 export const backupsIn = ({ dir, names }: BackupFolder): string[] => names.map((name) => path.join(dir, name));
 

@@ -27,6 +27,7 @@ import {
   dailyBackups,
   innerBackupDir,
   innerBackups,
+  isInnerDirLinked,
   migrationBackups,
   predatesLastErasure,
   saveBackupRecord,
@@ -139,9 +140,10 @@ function whereRequestMayFallShort(
     [outerBackupDir(archive, settings) ?? []].flat(),
   );
   const unsearched = dirs.filter((dir) => !fs.existsSync(dir) && !named.some(({ subject }) => subject === dir));
+  const linked = isInnerDirLinked(archive) ? [innerBackupDir(archive)] : [];
   const unheld = unheldBackups(archive, record, now);
   return [
-    ...findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner),
+    ...findInOthersBackups(archive, freshTombstones(archive), [...dirs, ...linked], record.owner),
     ...unsearched.map((subject) => ({
       subject,
       message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
