@@ -20,10 +20,11 @@ export const repairedLines = (screen: Screen, { sources, wasDamaged, setAside, t
     : []),
   ...(wasDamaged
     ? [
-        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'} that no backup above holds may have gone without a trace. Repeat any pin, unpin, dismiss or assign since the last backup: it may have been undone.`,
+        `${problems.length > 0 ? 'What is named below could not be read. Other tasks' : 'No task is known to be lost. Tasks'} that no backup above holds may have gone without a trace.`,
         command('Transcripts may still have such tasks: ', 'taskkeeper recover'),
       ]
     : []),
+  'Any pin, unpin, dismiss, assign or forget that no backup above holds may have been undone. Repeat those.',
 ];
 
 export const addsOrErases = ({ lists, tasks, versions, notes, erasures, ruledOut }: Imported): boolean =>

@@ -691,3 +691,34 @@ test('a copy of a data directory whose backups/ is a link leaves the backups of 
   box.json('--data-dir', copy, 'daemon', '--once');
   expect([holdsText(shared, 'only copy'), needsRepair(box)]).toEqual([true, false]);
 });
+
+test.for([['archive'], ['purge', 'source', 'target', '--yes']])(
+  'a carried task that is copied with its list is one task after %s',
+  (args, { box }) => {
+    const other = otherMachine(box);
+    other.list('source', listOf('secret words'), 1);
+    other.list('target', listOf('kept'), 1);
+    other.json('restore', 'source', '--into', 'target');
+    copyLists(other, box);
+    box.json(...args);
+    expect(box.json('search', 'secret', '--status', 'open').matches).toMatchObject([{ list: 'target' }]);
+    box.json('purge', '--older-than', '0d', '--yes');
+    box.json('forget', 'source', '--task', '1', '--yes');
+    expect(holdsText(box.data, 'secret words')).toBe(false);
+  },
+);
+
+test('an erasure names a linked backups/ whose disk is not mounted, and a pass reaches it later', ({ box }) => {
+  const disk = path.join(box.home, 'disk');
+  box.list('work', listOf('secret words'), 1);
+  box.json('purge', 'work', '--yes');
+  fs.mkdirSync(disk);
+  fs.symlinkSync(disk, path.join(box.data, 'backups'));
+  box.json('daemon', '--once');
+  fs.renameSync(disk, `${disk}.off`);
+  fs.mkdirSync(disk);
+  expect(box.run(['forget', 'work', '--yes']).code).toBe(3);
+  fs.renameSync(`${disk}.off`, disk);
+  box.json('daemon', '--once');
+  expect(holdsText(box.home, 'secret words')).toBe(false);
+});

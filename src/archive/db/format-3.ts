@@ -149,6 +149,7 @@ const INDEXES = `
   CREATE INDEX versions_by_file ON versions (file_id);
   CREATE INDEX tasks_by_list ON tasks (list_id, number, status);
   CREATE INDEX tasks_by_identity ON tasks (identity);
+  CREATE INDEX tasks_copied ON tasks (identity) WHERE identity != uid;
   CREATE INDEX tasks_unfinished ON tasks (list_id) WHERE status != 'completed';
   CREATE INDEX tombstones_pending ON tombstones (kind) WHERE pending;
   CREATE INDEX tombstones_earlier ON tombstones (kind) WHERE kind = 'earlier';

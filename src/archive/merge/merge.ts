@@ -9,7 +9,7 @@ import type { MayStore } from '../notes/forgotten.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, pinnedNames } from '../notes/marks.ts';
 import { redirectRemovals } from '../notes/runs.ts';
-import { joinRecoveredCopies } from '../rows/identity.ts';
+import { joinCopies } from '../rows/join-copies.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
@@ -148,7 +148,7 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     }
   });
   merged.notes += mergeSharedNotes(archive, other, !options.repairing);
-  joinRecoveredCopies(archive);
+  joinCopies(archive);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);
   return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };

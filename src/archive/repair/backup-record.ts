@@ -179,3 +179,9 @@ export function setHeld(archive: Archive, files: readonly string[], held: boolea
   const others = (property(archive, 'backups') ?? []).filter((name) => !times.has(timeOfBackup(name)));
   setProperty(archive, 'backups', held ? [...others, ...Array.from(times, timeInName)] : others);
 }
+
+/** Whether a backup that was made, and has not been dropped, is in no folder. */
+export function areBackupsMissing(archive: Archive, { folders }: BackupRecord, now: number): boolean {
+  const found = dailyBackups(archive, folders, now).map(timeOfBackup);
+  return (property(archive, 'backups') ?? []).some((name) => !found.includes(timeOfBackup(name)));
+}

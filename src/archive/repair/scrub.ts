@@ -23,6 +23,7 @@ import {
 import { backupsAndCopiesOfOthers, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
 import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
+  areBackupsMissing,
   backupsIn,
   dailyBackups,
   innerBackupDir,
@@ -148,6 +149,13 @@ function whereRequestMayFallShort(
       subject,
       message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
     })),
+    ...linked
+      .filter((dir) => fs.existsSync(dir) && areBackupsMissing(archive, record, now))
+      .map((subject) => ({
+        subject,
+        message:
+          'some backups are missing from it, as when its disk is not mounted. The first pass that finds them erases from them.',
+      })),
     ...unheld.map((subject) => ({
       subject,
       message:
@@ -168,7 +176,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   for (const folder of record.folders) folder.owed = erasure;
   const isAsked = pending.some(({ kind }) => kind === 'asked');
   if (!predatesLastErasure(archive, record)) record.lastErasure = erasure;
-  if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0)
+  if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0 || isInnerDirLinked(archive))
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
   const inner = innerBackupDir(archive);

@@ -107,18 +107,3 @@ export const generationsWithCopiesOf = (archive: Archive, generationIds: readonl
 /** Whether some copy of a task has been completed. */
 export const isFinishedElsewhere = (archive: Archive, { generationId, id }: TaskAddress): boolean =>
   archive.get(`SELECT 1 ${COPIES} AND status = 'completed'`, generationId, Number(id)) !== undefined;
-
-/** Joins each task that was recovered under a session's id to the same task in the named list that the session used. */
-export function joinRecoveredCopies(archive: Archive): void {
-  const pairs = archive.rows<[recoveredFileId: number, namedFileId: number]>(
-    'copy.file_id, own.file_id',
-    `lists AS named, json_each(named.sessions) AS session CROSS JOIN lists AS recovered ON recovered.name = session.value
-     CROSS JOIN tasks AS copy ON copy.list_id = recovered.id CROSS JOIN tasks AS own ON own.list_id = named.id AND own.number = copy.number
-     WHERE named.kind = 'named' AND recovered.source = 'transcript' AND own.subject = copy.subject AND own.identity != copy.identity`,
-  );
-  if (pairs.length === 0) return;
-  archive.write(() => {
-    for (const [recovered, named] of pairs)
-      joinIdentities(archive, identityAt(archive, recovered) as string, identityAt(archive, named) as string);
-  });
-}

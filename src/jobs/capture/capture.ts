@@ -1,5 +1,6 @@
 import { type Capture, type Recorded, record, recordAbsence } from '../../archive/capture/record.ts';
 import { lastStamps } from '../../archive/read/disk-index.ts';
+import { joinCopies } from '../../archive/rows/join-copies.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { listNames, scanNamed } from '../../claude/lists.ts';
 import { readList } from '../../claude/snapshot.ts';
@@ -107,5 +108,6 @@ export async function capture(ctx: Context, options: CaptureOptions = {}): Promi
     }
     if (!(await continueAfterBatch(ctx, 'Archiving', result.lists, 0))) break;
   }
+  if (result.versions > 0) joinCopies(ctx.archive);
   return result;
 }

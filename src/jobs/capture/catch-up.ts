@@ -1,5 +1,5 @@
 import { needsScrub } from '../../archive/notes/tombstones.ts';
-import { joinRecoveredCopies } from '../../archive/rows/identity.ts';
+import { joinCopies } from '../../archive/rows/join-copies.ts';
 import type { Captured } from '../../model/capture.ts';
 import type { Problem } from '../../model/errors.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
@@ -19,7 +19,7 @@ export async function captureAndSettle(ctx: Context, options?: CaptureOptions): 
   settleRuleProjects(ctx);
   const captured = await capture(ctx, options);
   settleOrigins(ctx);
-  joinRecoveredCopies(ctx.archive);
+  joinCopies(ctx.archive);
   passVettedCopies(ctx, rulesOf(ctx));
   noticePurges(ctx);
   return captured;

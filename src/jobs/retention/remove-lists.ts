@@ -3,6 +3,7 @@ import { ArchiveFailure } from '../../archive/db/archive.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Refresh } from '../../archive/notes/refreshes.ts';
 import { refreshes } from '../../archive/notes/refreshes.ts';
+import { joinCopies } from '../../archive/rows/join-copies.ts';
 import { listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
 import { isBusy, scanAt } from '../../claude/lists.ts';
@@ -212,5 +213,6 @@ export async function removeLists(ctx: GatedContext, plan: Plan): Promise<Pick<O
   } finally {
     await Promise.all(emptying);
   }
+  joinCopies(ctx.archive);
   return { lists, problems: (await Promise.all(emptying)).flat() };
 }

@@ -1,0 +1,47 @@
+// Finds the copies of one task that came into the archive separately, and gives them one identity.
+
+import type { FileCopy } from '../../model/snapshot.ts';
+import { carriedFromList, parseTask } from '../../model/task.ts';
+import type { Archive } from '../db/archive.ts';
+import { identityAt, joinIdentities } from './identity.ts';
+
+/** The first of each pair takes the identity of the second. */
+type Pair = [droppedFileId: number, keptFileId: number];
+
+/** A task that was recovered under a session's id, and the same task in the named list that the session used. */
+const recoveredPairs = (archive: Archive): Pair[] =>
+  archive.rows(
+    'copy.file_id, own.file_id',
+    `lists AS named, json_each(named.sessions) AS session CROSS JOIN lists AS recovered ON recovered.name = session.value
+     CROSS JOIN tasks AS copy ON copy.list_id = recovered.id CROSS JOIN tasks AS own ON own.list_id = named.id AND own.number = copy.number
+     WHERE named.kind = 'named' AND recovered.source = 'transcript' AND own.subject = copy.subject AND own.identity != copy.identity`,
+  );
+
+/** The task that a carried one names as its source. Another archive made the copy, and knew that task under another uid. */
+function carriedPairs(archive: Archive): Pair[] {
+  const copies = archive.all<FileCopy & { id: number; identity: string }>(
+    `SELECT files.id, identity, name, content, mtime FROM tasks CROSS JOIN files ON files.id = tasks.file_id
+     CROSS JOIN versions ON versions.id = (SELECT min(id) FROM versions WHERE file_id = files.id)
+     WHERE identity != uid AND NOT EXISTS (SELECT 1 FROM tasks AS head WHERE head.identity = tasks.identity AND head.uid = head.identity)`,
+  );
+  return copies.flatMap(({ id, identity, name, content, mtime }): Pair[] => {
+    const task = parseTask(name, content);
+    const source = task && carriedFromList(task);
+    if (!source) return [];
+    const original = archive.get<{ id: number; identity: string }>(
+      `SELECT file_id AS id, identity FROM lists JOIN tasks ON list_id = lists.id WHERE name = ? AND number = ? AND subject = ?
+         AND (SELECT min(mtime) FROM versions WHERE file_id = tasks.file_id) <= ? ORDER BY identity != ?, active_at DESC`,
+      ...[source.name, Number(source.id), task.subject, mtime, identity],
+    );
+    return original && original.identity !== identity ? [[original.id, id]] : [];
+  });
+}
+
+export function joinCopies(archive: Archive): void {
+  const pairs = [...recoveredPairs(archive), ...carriedPairs(archive)];
+  if (pairs.length === 0) return;
+  archive.write(() => {
+    for (const [dropped, kept] of pairs)
+      joinIdentities(archive, identityAt(archive, dropped) as string, identityAt(archive, kept) as string);
+  });
+}
