@@ -6,7 +6,7 @@ import type { Reason } from '../model/reasons.ts';
 import { DAY } from '../model/time.ts';
 import { ageOf, believableTime } from './clock.ts';
 import type { Circumstances } from './plan-lists.ts';
-import { rulesForbidding } from './rules.ts';
+import { mayCopy, rulesForbidding } from './rules.ts';
 import { whyNotSelected } from './select.ts';
 
 /** What stands in the way of erasures: the pinned names, and the directory of each list that is on disk. */
@@ -132,14 +132,17 @@ export function planArchiveExpiry(
 /**
  * Erases what a rule forbade, of the generations that were copied before it could be tested. No pin holds it, as none
  * would have let it be copied. `unvetted` has, for each such rule, the mtime of the newest version from before it.
+ * `formerRules` were in force then, and have been rewritten since.
  */
 export function planForbiddenErasures(
   generations: readonly Generation[],
   unvetted: ReadonlyMap<number, Readonly<Record<string, number>>>,
   rules: readonly Rule[],
+  formerRules: readonly Rule[] = [],
 ): ErasureDecision[] {
   return generations.flatMap((generation) => {
-    const forbidding = rulesForbidding(generation.name, generation, rules);
+    if (mayCopy(generation.name, generation, rules)) return [];
+    const forbidding = rulesForbidding(generation.name, generation, [...rules, ...formerRules]);
     const marks = forbidding.flatMap(({ key }) => unvetted.get(generation.id)?.[key] ?? []);
     return marks.length > 0 ? { ...erasure(generation, { code: 'forbidden' }), copiedAfter: Math.min(...marks) } : [];
   });

@@ -48,6 +48,7 @@ function unfinishedNote({ state, endsUnseen }: Generation): string {
 export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[] {
   const generations = erasedGenerations(plan);
   const todoFiles = plan.todoFiles.filter(goes).length;
+  const isInPart = plan.erasures.some((one) => goes(one) && one.copiedAfter);
   const rows = generations
     .slice(0, verbose ? undefined : FEW)
     .map((one): Span[] => [
@@ -66,6 +67,7 @@ export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[
     ...(generations.length > 0 ? ['', heading(`Erase from the archive ${listCount(generations)} and ${tasks}`)] : []),
     ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
     ...andMore(generations.length - rows.length),
+    ...(isInPart ? ['  Only what was copied under the rule goes. Earlier versions stay.'] : []),
     ...(left.length > 0 ? ['', heading('Leave as it is'), ...left] : []),
   ];
 }

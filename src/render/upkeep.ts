@@ -35,7 +35,7 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   const where = (one: ErasureDecision) =>
     `${one.task ? `#${one.task.id}` : one.file} of ${shortName(screen, labelOf(one.generation))}`;
   const group = (title: string, entries: string[]) =>
-    entries.length > 0 ? ['', heading(title), ...unique(entries).map((entry) => `  ${entry}`)] : [];
+    entries.length > 0 ? ['', heading(title), ...unique(entries).map((entry) => `  ${entry}`.trimEnd())] : [];
   const erased = erasures.filter(goes).map((one) => `${where(one)}  ${one.task?.subject ?? ''}`);
   const staying = erasures
     .filter((one) => !goes(one))
@@ -57,7 +57,10 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
     heading(`${done ? 'Imported' : 'Import'} ${displayPath(screen, file)}${machine ? `, from ${machine}` : ''}`),
     ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
     ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
-    ...group(`${done ? 'Erased' : 'Erase'} here, since its project turns out to match a "delete" rule`, ruledOut),
+    ...group(
+      `${done ? 'Erased' : 'Erase'} here what was copied under a "delete" rule that its project turns out to match`,
+      ruledOut,
+    ),
     ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
     ...group('Forgotten there; a pass erases it here once it is neither on disk nor pinned', staying),
     ...group(

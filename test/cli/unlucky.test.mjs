@@ -722,3 +722,46 @@ test('an erasure names a linked backups/ whose disk is not mounted, and a pass r
   box.json('daemon', '--once');
   expect(holdsText(box.home, 'secret words')).toBe(false);
 });
+
+test('the repair of a removed archive keeps the copies from before a delete rule', ({ box }) => {
+  box.list('work', listOf('stays', 'only archived'), 1);
+  box.json('assign', '~/acme', 'work');
+  fs.rmSync(`${box.tasks}/work/2.json`);
+  box.json('daemon', '--once');
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('search', 'only archived').total).toBe(1);
+});
+
+test.for([
+  ['~/clients/acme', false],
+  ['~/elsewhere', true],
+])(
+  'a copy that was made under a rule on %s, which is then rewritten to match it, stays: %s',
+  ([project, stays], { box }) => {
+    box.config({ rules: [{ project, action: 'delete' }] });
+    box.list('work', listOf('secret words'), 1);
+    box.json('archive');
+    box.config({ rules: [{ project: '~/clients/*', action: 'delete' }] });
+    box.json('assign', '~/clients/acme', 'work', '--yes');
+    expect(holdsText(box.data, 'secret words')).toBe(stays);
+  },
+);
+
+test('an import that would erase what only a backup holds waits for the repair, and then heeds its pin', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('pinned words'), 1);
+  box.json('purge', 'work', '--yes');
+  other.json('import', exportTo(other, box), '--yes');
+  other.json('forget', 'work', '--yes');
+  box.json('pin', 'work');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  const file = exportTo(box, other);
+  expect(box.run(['import', file, '--yes']).err).toContain('taskkeeper doctor --fix');
+  box.json('doctor', '--fix', '--yes');
+  box.json('import', file, '--yes');
+  expect(box.json('search', 'pinned words').total).toBe(1);
+});

@@ -1,5 +1,6 @@
 // Merges the lists of a private copy of another archive into this one. The copy is changed on the way.
 
+import { greatest } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import { taskIdOf } from '../../model/task.ts';
@@ -14,7 +15,7 @@ import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import { recordedOrigins } from '../rows/origins.ts';
-import { addUnvetted, noteUnvetted } from '../rows/unvetted.ts';
+import { mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
 import { dropPinsOfNamesakes, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
 import { findTwins } from './twins.ts';
@@ -115,7 +116,13 @@ function mergeList(
   if (twin) updateList(archive, twin.id, theirs, options);
   setOriginOfRow(archive, list, twin?.withheld ? { ...origin, title: twin.title ?? undefined } : origin);
   if (permission) noteUnvetted(archive, list, permission.untested);
-  else if (theirs.unvetted) addUnvetted(archive, list, JSON.parse(theirs.unvetted));
+  else
+    mergeUnvetted(
+      archive,
+      list,
+      JSON.parse(theirs.unvetted ?? '{}'),
+      greatest(files, ({ mtime }) => mtime),
+    );
   if (options.repairing && list.uid !== theirs.uid) redirectRemovals(other, theirs.uid, list.uid);
   merged[twin ? 'known' : 'lists']++;
 

@@ -8,11 +8,21 @@ import type { ListRow } from './list-rows.ts';
 export type Unvetted = Record<string, number>;
 
 /** Adds to what is noted of a generation. Where a rule is noted twice, the earlier time holds. */
-export function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
+function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
   const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
   for (const [key, time] of Object.entries(added)) unvetted[key] = Math.min(time, unvetted[key] ?? time);
   row.unvetted = JSON.stringify(unvetted);
   archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);
+}
+
+/** Takes in what another state of a generation notes. Its versions, up to `newest`, are from before any rule that it does not note. */
+export function mergeUnvetted(archive: Archive, row: ListRow, theirs: Unvetted, newest: number): void {
+  const ours = Object.entries<number>(JSON.parse(row.unvetted ?? '{}'));
+  if (ours.length + Object.keys(theirs).length === 0) return;
+  row.unvetted = JSON.stringify(
+    Object.fromEntries(ours.map(([key, time]) => [key, key in theirs ? time : Math.max(time, newest)])),
+  );
+  addUnvetted(archive, row, theirs);
 }
 
 /** Notes rules that could not be tested, before what they may forbid is stored. */

@@ -1,15 +1,26 @@
 import { generationsById } from '../../archive/read/generations.ts';
 import { markVetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
+import { unique } from '../../model/collections.ts';
+import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import type { Rule } from '../../model/policy.ts';
 import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
 import { vettingBy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
+import { deleteRuleWithKey } from '../retention/policy-in-force.ts';
 
 /** Plans the erasure of what was copied under a `delete` rule before the list was known to be of the rule's project. */
-export function forbiddenCopies(ctx: Context, rules: readonly Rule[]): ErasureDecision[] {
+export function forbiddenCopies(
+  ctx: Context,
+  rules: readonly Rule[],
+  among?: readonly Generation[],
+): ErasureDecision[] {
   const unvetted = unvettedGenerations(ctx.archive);
-  return unvetted.size > 0 ? planForbiddenErasures(generationsById(ctx.archive, unvetted.keys()), unvetted, rules) : [];
+  if (unvetted.size === 0) return [];
+  const formerRules = unique([...unvetted.values()].flatMap(Object.keys))
+    .filter((key) => !rules.some((rule) => rule.key === key))
+    .map((key) => deleteRuleWithKey(ctx, key));
+  return planForbiddenErasures(among ?? generationsById(ctx.archive, unvetted.keys()), unvetted, rules, formerRules);
 }
 
 /** Clears the copies whose project has turned out to be one that no rule forbids. */

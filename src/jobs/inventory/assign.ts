@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { allBindings, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
-import { unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
@@ -12,12 +11,12 @@ import { assignedTo } from '../../model/origin.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { isInside } from '../../model/project.ts';
 import { splitGeneration } from '../../policy/choose-names.ts';
-import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
 import { mayCopy } from '../../policy/rules.ts';
 import { matchesFilter } from '../../policy/select.ts';
 import { capture } from '../capture/capture.ts';
 import { eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
+import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { chooseLists } from './catalog.ts';
 import type { Selection } from './selection.ts';
@@ -86,7 +85,7 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
     projectsOf,
     movedFrom,
     forbidden: unique(afterwards.flatMap((list) => (mayCopy(list.name, list, rules) ? [] : list.name))),
-    erasures: planForbiddenErasures(assigned, unvettedGenerations(ctx.archive), rules),
+    erasures: forbiddenCopies(ctx, rules, assigned),
     onDisk: onDisk.map(({ name }) => name),
   };
 }

@@ -30,6 +30,18 @@ export function rulesOf(ctx: Context): Rule[] {
   }));
 }
 
+/** The `delete` rule on a project that had a key, though the config may no longer have it. */
+export function deleteRuleWithKey({ paths }: Context, key: string): Rule {
+  const [project, name, kind] = JSON.parse(key);
+  return {
+    key,
+    action: 'delete',
+    name: name ?? undefined,
+    kind: kind ?? undefined,
+    ...projectAsWritten(project, paths.home),
+  };
+}
+
 /** Throws where Claude Code's settings are invalid, even if the config sets the period. */
 export function periodOf(ctx: Surroundings): Period {
   const managed = managedPeriod(ctx);

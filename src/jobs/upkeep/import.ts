@@ -1,14 +1,15 @@
 import type { Archive } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
-import { applyTombstones, listsKeepingCopies } from '../../archive/erase/apply-tombstones.ts';
+import { applyTombstones, findForgotten, listsKeepingCopies } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
 import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import { noteCoveredBackups } from '../../archive/repair/backups.ts';
-import { refuseUnlessArchive, withOtherArchive } from '../../archive/repair/other-archive.ts';
+import type { OtherArchive } from '../../archive/repair/other-archive.ts';
+import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { holdsLostState } from '../../archive/repair/salvage.ts';
 import { realPath } from '../../config/paths.ts';
@@ -20,8 +21,8 @@ import { EMPTY_PLAN } from '../../model/plan.ts';
 import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
-import { statIfPresent } from '../../system/files.ts';
-import { backupSettings, finishErasures, isBehindBackups } from '../backup/backups.ts';
+import { statIfPresent, statIfVisible } from '../../system/files.ts';
+import { backupSettings, finishErasures, isBehindBackups, listBackups } from '../backup/backups.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -48,11 +49,26 @@ export const casualtyProblems = (archive: Archive, casualties: readonly Casualty
   }));
 };
 
+/** An erasure reaches the backups too. What only they hold can be neither shown in the plan nor spared for a pin. */
+function refuseUnseenErasures(ctx: Context, copy: Archive): void {
+  const wouldLose = (backup: OtherArchive) =>
+    findForgotten(backup.copy, askedTombstones(copy)).some(({ file }) => !file.erasureOwed);
+  const backup = listBackups(ctx).unheld.find(
+    (file) => statIfVisible(ctx.sys.fs, file) && withArchiveToRead(file, ctx.archive.home, wouldLose),
+  );
+  if (backup) {
+    throw new Failure(
+      `This import would erase from ${backup}, which the archive has not taken in. Nothing was changed. First run: taskkeeper doctor --fix`,
+    );
+  }
+}
+
 /** `commit` runs the merge, for good or not. */
 function importWith(ctx: Context, file: string, commit: (merging: () => Imported) => Imported): Imported {
   const { archive, sys } = ctx;
   ctx.progress?.('Reading the archive', 0, 0);
   const imported = withOtherArchive(file, archive.home, ({ copy, casualties }) => {
+    refuseUnseenErasures(ctx, copy);
     const keepingCopies = unique(
       listsKeepingCopies(copy, askedTombstones(archive)),
       listsKeepingCopies(archive, askedTombstones(copy)),
