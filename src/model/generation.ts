@@ -13,6 +13,8 @@ export interface Generation extends Origin, Progress {
   uid: string;
   name: string;
   generation: number;
+  /** The archive has another generation of its name. */
+  hasNamesakes: boolean;
   source: Source;
   kind: Kind;
   state: State;

@@ -17,7 +17,8 @@ export const erasedGenerations = ({ erasures }: Plan): Generation[] =>
 export const listCount = (generations: readonly Generation[]): string =>
   count(unique(generations.map(({ name }) => name)).length, 'list');
 
-export const labelOf = ({ name, generation }: Generation) => (generation > 1 ? `${name}@${generation}` : name);
+export const labelOf = ({ name, generation, hasNamesakes }: Generation) =>
+  hasNamesakes ? `${name}@${generation}` : name;
 
 /** What stays, with why. A generation that never held a task is not worth a word. */
 const staying = ({ erasures, todoFiles }: Plan) => [

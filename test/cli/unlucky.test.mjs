@@ -94,7 +94,7 @@ test('a copy whose project an import shows to be forbidden is erased', ({ box })
   other.json('assign', '~/acme', 'work', '--yes');
   const file = exportTo(box, other);
   expect(box.json('import', file, '--dry-run').erasures).toMatchObject([{ name: 'work', code: 'forbidden' }]);
-  expect(box.run(['import', file, '--yes']).out).toMatch(/match a "delete" rule\n {2}work/);
+  expect(box.run(['import', file, '--yes']).out).toMatch(/its project turns out to match\n {2}work/);
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });
 
@@ -764,4 +764,35 @@ test('an import that would erase what only a backup holds waits for the repair, 
   box.json('doctor', '--fix', '--yes');
   box.json('import', file, '--yes');
   expect(box.json('search', 'pinned words').total).toBe(1);
+});
+
+test('a forgotten named list is known by one file, and takes its task that changed before the other machine saw it', ({
+  box,
+}) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('secret words', 'second'), 1);
+  copyLists(box, other);
+  other.list('work', listOf(done('secret words')), 0.5);
+  box.json('purge', 'work', '--delete', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test("forgetting a task takes a sync tool's copy of it, and not one of another task with its id", ({ box }) => {
+  const conflicts = {
+    '1.sync-conflict-a.json': task(1, { subject: 'secret words' }),
+    '1 (copy).json': task(1, { subject: 'another' }),
+  };
+  box.list('work', { ...listOf('secret words'), ...conflicts }, 1);
+  box.json('purge', 'work', '--yes');
+  box.json('forget', 'work', '--task', '1', '--yes');
+  expect(['secret words', 'another'].map((text) => holdsText(box.data, text))).toEqual([false, true]);
+});
+
+test('a plan to erase names the generation, where the name has several', ({ box }) => {
+  for (const subject of ['old', 'new']) {
+    box.list('work', listOf(subject), 1);
+    box.json('purge', 'work', '--yes');
+  }
+  expect(box.run(['forget', 'work@1', '--dry-run']).out).toMatch(/work@1 +1 task/);
 });

@@ -48,10 +48,12 @@ export function findForgotten(
   const carried = archive.column<string>('SELECT DISTINCT identity FROM tasks WHERE identity != uid');
   const identities = new Set(carried.filter((uid) => tombstones.has({ uid })));
   for (const generation of among) {
-    for (const file of filesOf(archive, generation.id).values()) {
-      if (isBookkeeping(file)) continue;
-      const clues = cluesOfFile(archive, file);
-      const extent = file.erasureOwed ?? forgottenExtent(tombstones, generation, clues);
+    const files = [...filesOf(archive, generation.id).values()].flatMap((file) =>
+      isBookkeeping(file) ? [] : { file, clues: cluesOfFile(archive, file) },
+    );
+    const sharesErasedFile = files.some(({ clues }) => clues.id && forgottenExtent(tombstones, generation, clues));
+    for (const { file, clues } of files) {
+      const extent = file.erasureOwed ?? forgottenExtent(tombstones, { ...generation, sharesErasedFile }, clues);
       if (extent === 'task' && clues.identity) identities.add(clues.identity);
       else if (extent) add(generation, file, extent);
     }

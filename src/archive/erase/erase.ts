@@ -1,9 +1,12 @@
 // Erases lists and tasks from the archive, and writes their tombstones. All of it runs inside `archive.write`, and `scrub` must follow.
 
+import { isRecord } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
+import { parseJson } from '../../model/json.ts';
 import { isInside } from '../../model/project.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
+import { taskFileName, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import type { Extent, ListClues } from '../notes/forgotten.ts';
 import { bury, buryTitle, cluesOfVersions, isBookkeeping, namesOf } from '../notes/forgotten.ts';
@@ -100,10 +103,17 @@ export function eraseGeneration(archive: Archive, generation: Generation, occasi
   dropGeneration(archive, generation.id);
 }
 
-/** A task's file, with an editor's copies of it and the todo file that it was converted from. */
+/** A task's file, with an editor's or a sync tool's copies of it and the todo file that it was converted from. */
 export function filesWithTask(archive: Archive, generation: Generation, id: string): StoredFile[] {
   const holdsTask = new RegExp(`^\\W*${id}\\.json${generation.source === 'todos' ? '|^todos/' : ''}`);
-  return [...filesOf(archive, generation.id).values()].filter(({ name }) => holdsTask.test(name));
+  const files = filesOf(archive, generation.id);
+  const own = files.get(taskFileName(id));
+  const subjects = own ? cluesOfFile(archive, own).subjects : [];
+  const isCopy = ({ name, content }: StoredFile) => {
+    const fields = taskIdOf(name) ? undefined : parseJson(content);
+    return isRecord(fields) && fields.id === id && subjects.some((subject) => subject === fields.subject);
+  };
+  return [...files.values()].filter((file) => holdsTask.test(file.name) || isCopy(file));
 }
 
 /** Notes that a task is gone from a generation, and takes its words out of the title of its session's lists. */

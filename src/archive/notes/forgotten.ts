@@ -21,6 +21,8 @@ export interface ListClues extends Origin {
   source?: Source | undefined;
   /** It is rebuilt from sessions that may have used any named list. */
   unplaced?: boolean | undefined;
+  /** Another of its files is one that was erased, which shows it to be the list that was erased from. */
+  sharesErasedFile?: boolean;
 }
 
 /** What is known of a file. A transcript or a todo file gives only words and times. */
@@ -136,7 +138,8 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
   const hashes = versionHashes(list, file);
   const uids = unique([file.identity ?? [], file.uid ?? []].flat());
   if (uids.some((uid) => has({ uid })) || hashes.some((version) => has({ version, takes: 'task' }))) return 'task';
-  const places = [...placesOf(list), ...(list.uid && has({ uid: list.uid }) ? [list.name] : [])];
+  const isErasedFrom = list.sharesErasedFile || (list.uid && has({ uid: list.uid }));
+  const places = [...placesOf(list), ...(isErasedFrom ? [list.name] : [])];
   const ofCopy: TombstoneKey[] = [
     ...(file.uid ? [{ copy: file.uid }] : []),
     ...hashes.map((version) => ({ version, takes: 'list' as const })),

@@ -13,6 +13,8 @@ export const IS_COPY = '(NOT withheld OR EXISTS (SELECT 1 FROM files WHERE list_
 
 export const HAS_TASKS = 'EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id)';
 
+const HAS_NAMESAKES = 'EXISTS (SELECT 1 FROM lists AS other WHERE other.name = lists.name AND other.id != lists.id)';
+
 type Counts = [total: number, completed: number, unfinished: number, endsUnseen: number, firstSubject: string | null];
 
 /** With `min`, SQLite takes the bare `subject` from that very row. */
@@ -41,6 +43,7 @@ type Cells = [
   purgeNoticedAt: number | null,
   machine: string | null,
   copied: number,
+  hasNamesakes: number,
   origin: string,
   counts: string | null,
 ];
@@ -61,6 +64,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     purgeNoticedAt,
     machine,
     copied,
+    hasNamesakes,
     origin,
     counts,
   ] = cells;
@@ -92,6 +96,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
     purgeNoticedAt: purgeNoticedAt ?? undefined,
     machine: machine ?? undefined,
     copied: copied === 1,
+    hasNamesakes: hasNamesakes === 1,
     total,
     completed,
     open: unfinished,
@@ -103,7 +108,7 @@ function toGeneration(archive: Archive, cells: Cells): Generation {
 
 function select(archive: Archive, where: string, values: unknown[] = [], counts = COUNTS): Generation[] {
   const columns = `id, uid, name, generation, source, kind, high_id, active_at, dir_id, left_at, left_by, purge_noticed_at, machine,
-    ${IS_COPY}, ${ORIGIN}, ${counts}`;
+    ${IS_COPY}, ${HAS_NAMESAKES}, ${ORIGIN}, ${counts}`;
   const rows = archive.rows<Cells>(columns, `lists WHERE ${where}`, ...values);
   return rows.map((cells) => toGeneration(archive, cells)).sort((a, b) => a.id - b.id);
 }

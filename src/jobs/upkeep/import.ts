@@ -5,7 +5,7 @@ import { applyTombstones, findForgotten, listsKeepingCopies } from '../../archiv
 import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { askedTombstones, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
+import { askedTombstones, NO_TOMBSTONES, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
 import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import { noteCoveredBackups } from '../../archive/repair/backups.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
@@ -17,7 +17,7 @@ import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import { eventsIn } from '../../model/outcome.ts';
-import { EMPTY_PLAN } from '../../model/plan.ts';
+import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
@@ -99,7 +99,8 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         machine,
         forgotten,
         keepingCopies,
-        erasures: erased,
+        // A pin that the merge has taken away holds nothing back.
+        erasures: merged.unpinned.length > 0 ? [...erased.filter(goes), ...eraseForgotten(ctx, NO_TOMBSTONES)] : erased,
         // The other archive may have shown a list here to be of a project that a rule forbids copying.
         ruledOut: forbiddenCopies(ctx, rulesOf(ctx)),
         problems,
