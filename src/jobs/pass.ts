@@ -10,7 +10,7 @@ import type { Circumstances } from '../policy/plan-lists.ts';
 import { planTodoFiles } from '../policy/plan-todos.ts';
 import { withoutSupervision } from '../policy/safeguards.ts';
 import { loggableMessage } from '../system/crash.ts';
-import { finishErasures, isBehindBackups, tendBackups } from './backup/backups.ts';
+import { compareWithBackups, finishErasures, isBehindBackups, tendBackups } from './backup/backups.ts';
 import { captureAndSettle } from './capture/catch-up.ts';
 import { readClock } from './clock.ts';
 import type { Context, Surroundings } from './context.ts';
@@ -86,6 +86,10 @@ export function pass(
         const captured = await captureAndSettle(ctx);
         copied = captured.copied;
         return errorEvents(captured.problems);
+      },
+      'compare with backups'() {
+        compareWithBackups(ctx);
+        return [];
       },
       async recover() {
         const recovery =

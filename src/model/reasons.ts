@@ -39,7 +39,7 @@ const PLAIN = {
   requested: 'on request',
   'claude-purge': '"claude purge" removed it',
   forbidden: 'copied before it was known to match a "delete" rule',
-  carried: 'holds carried copies of its tasks',
+  carried: 'holds other copies of its carried tasks',
   migrated: 'migrated',
   recent: 'changed in the last day',
   'not-understood': 'not understood',

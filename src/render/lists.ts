@@ -20,9 +20,9 @@ export function listTable(screen: Screen, entries: readonly ListEntry[], indent 
   const rows = entries.map((entry): Span[] => [
     shortName(screen, entry.name),
     projectsOf(screen, entry.projects),
-    entry.title ?? styled('dim', entry.state === 'empty' ? '(empty)' : '(wiped)'),
+    entry.title ?? styled('dim', entry.state === 'empty' ? '(empty)' : entry.onDisk ? '(wiped)' : '(no tasks kept)'),
     entry.state === 'open' ? styled('yellow', progressOf(entry.progress)) : progressOf(entry.progress),
-    shortDuration(screen.now - entry.activeAt),
+    entry.activeAt > 0 ? shortDuration(screen.now - entry.activeAt) : '',
     fateOf(screen, entry),
   ]);
   return table(screen, COLUMNS, rows, indent);

@@ -81,7 +81,7 @@ export function showLines(screen: Screen, list: ShownList): Line[] {
       ? tasks.flatMap((task) => taskLines(task, finishedIds))
       : [
           generation.highId > 0
-            ? 'Its tasks were wiped before they could be copied. "taskkeeper recover" may rebuild them.'
+            ? 'The archive holds none of its tasks: they were gone before a copy was made, forgotten, or lost to damage. "taskkeeper recover" may rebuild those that were not forgotten.'
             : 'It has never held a task.',
         ]),
     ...(history

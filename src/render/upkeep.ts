@@ -56,13 +56,13 @@ export function importLines(screen: Screen, imported: Imported, done: boolean): 
   return [
     heading(`${done ? 'Imported' : 'Import'} ${displayPath(screen, file)}${machine ? `, from ${machine}` : ''}`),
     ...facts.flatMap((fact) => (fact ? `  ${fact}` : [])),
-    ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten there`, erased),
+    ...group(`${done ? 'Erased' : 'Erase'} here, since forgotten on one side`, erased),
     ...group(
       `${done ? 'Erased' : 'Erase'} here what was copied under a "delete" rule that its project turns out to match`,
       ruledOut,
     ),
     ...group(`${done ? 'Unpinned' : 'Unpin'} here, since unpinned there`, unpinned),
-    ...group('Forgotten there; a pass erases it here once it is neither on disk nor pinned', staying),
+    ...group('Forgotten on one side; a pass erases it here once it is neither on disk nor pinned', staying),
     ...group(
       'These hold carried copies of the tasks of a forgotten list, and stay until you forget them',
       imported.keepingCopies,

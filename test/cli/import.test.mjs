@@ -50,7 +50,7 @@ test('what either side forgot stays forgotten, and what only expired does not', 
   });
   box.json('forget', 'here', '--yes');
   expect(box.run(['import', 'laptop.db', '--dry-run']).out).toMatch(
-    /Erase here, since forgotten there\n +#1 of there +secret of there/,
+    /Erase here, since forgotten on one side\n +#1 of there +secret of there/,
   );
   for (const file of ['laptop.db', 'before.db']) box.json('import', file, '--yes');
   expect(holdsText(box.data, 'secret of')).toBe(false);

@@ -667,10 +667,10 @@ test.for(['a backup that was away', 'an older archive'])(
   },
 );
 
-test('a daemon whose data directory was removed is still known to be running', async ({ box }) => {
+test('a daemon whose data directory was taken away is still known to be running', async ({ box }) => {
   box.list('work', listOf('one'));
   await box.daemon();
-  fs.rmSync(box.data, { recursive: true });
+  fs.renameSync(box.data, `${box.data}.old`);
   await expect.poll(() => box.json('status').capture.state).toBe('working');
   expect(box.run(['daemon']).err).toContain('already running');
 });
@@ -795,4 +795,73 @@ test('a plan to erase names the generation, where the name has several', ({ box 
     box.json('purge', 'work', '--yes');
   }
   expect(box.run(['forget', 'work@1', '--dry-run']).out).toMatch(/work@1 +1 task/);
+});
+
+describe('the first pass after a data directory is put back in place', () => {
+  function putBackAfter(box, change) {
+    box.config({ backup: { dir: path.join(box.home, 'disk') }, archive: { keepDays: 2 } });
+    box.list('work', listOf('some words'), 40);
+    box.json('daemon', '--once');
+    const saved = path.join(box.home, 'saved');
+    fs.cpSync(box.data, saved, { recursive: true });
+    change();
+    fs.cpSync(saved, box.data, { recursive: true });
+  }
+
+  test('erases nothing that a later backup has pinned', ({ box }) => {
+    putBackAfter(box, () => {
+      box.json('pin', 'work');
+      preload(box, clockAhead(DAY));
+      box.json('daemon', '--once');
+    });
+    preload(box, clockAhead(3 * DAY));
+    box.json('daemon', '--once');
+    expect([box.json('search').total, needsRepair(box)]).toEqual([1, true]);
+  });
+
+  test('notices an erasure that only the backups know of', ({ box }) => {
+    putBackAfter(box, () => box.json('forget', 'work', '--yes'));
+    box.json('daemon', '--once');
+    expect(needsRepair(box)).toBe(true);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('search').total).toBe(0);
+  });
+});
+
+test('an import takes the pin of a name where only the other machine has a list more', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('first'), 1);
+  box.json('purge', 'work', '--yes');
+  other.json('import', exportTo(other, box), '--yes');
+  other.list('work', listOf('second'));
+  other.json('pin', 'work');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('list', '--pinned').lists).toHaveLength(1);
+});
+
+test('a task that another machine first saw in a later state is forgotten there with its carried copy', ({ box }) => {
+  const other = otherMachine(box, DAY);
+  const id = uuid('a');
+  box.list(id, listOf('secret words'), 1);
+  box.json('purge', id, '--yes');
+  other.list(id, listOf({ subject: 'secret words', status: 'in_progress' }), -0.5);
+  other.json('restore', id, '--as', 'copy');
+  other.json('purge', id, 'copy', '--yes');
+  preload(box, clockAhead(DAY));
+  box.json('forget', id, '--task', '1', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  other.json('import', exportTo(other, box), '--yes');
+  expect([box, other].map((one) => holdsText(one.data, 'secret words'))).toEqual([false, false]);
+});
+
+test('a carried task whose source is forgotten is not joined to a namesake with its subject', ({ box }) => {
+  for (const description of ['unrelated', 'carried']) {
+    box.list('work', listOf({ subject: 'Run tests', description }), 1);
+    box.json('purge', 'work', '--yes');
+  }
+  box.list('next', listOf('own'));
+  box.json('restore', 'work@2', '--into', 'next');
+  box.json('forget', 'work@2', '--yes');
+  box.json('archive');
+  expect(box.json('search', 'unrelated', '--status', 'open').total).toBe(1);
 });

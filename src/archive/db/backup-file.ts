@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type Database from 'better-sqlite3';
 import { ABSENT, ignoringErrors } from '../../model/errors.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
 import { loadDriver } from './driver.ts';
@@ -49,5 +50,21 @@ export function backUp(archiveFile: string, file: string): void {
     writeBackup(file, (draft) => source.prepare('VACUUM INTO ?').run(draft));
   } finally {
     source.close();
+  }
+}
+
+/** One column from a backup, read in place. Undefined where the file cannot give it, whatever is wrong. */
+export function queryBackup(file: string, sql: string, ...values: unknown[]): unknown[] | undefined {
+  let db: Database.Database | undefined;
+  try {
+    db = new (loadDriver())(file, { readonly: true });
+    return db
+      .prepare(sql)
+      .pluck()
+      .all(...values);
+  } catch {
+    return undefined;
+  } finally {
+    db?.close();
   }
 }

@@ -87,10 +87,8 @@ export function buryFile(
     ...[clues.identity ?? null, generation.id],
   );
   const staysIn = copies.flatMap(([id, name]) => (extent === 'task' || going?.has(id) ? [] : name));
-  // Once a list has left the disk its ids start again, so the same words made later elsewhere are another task.
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
-  const span = lifeSpan(archive, generation, Math.min(upTo, leftAt));
-  bury(archive, generation, clues, { kind, extent, span, staysIn });
+  bury(archive, generation, clues, { kind, extent, span: lifeSpan(archive, generation, upTo), leftAt, staysIn });
   if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
 

@@ -55,8 +55,7 @@ export function dropPinsOfNamesakes(
   );
   const isOneList = [...twins.values()].includes(latest as number) && ours.length === 1 && theirs.length === 1;
   const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
-  const eachHasItsOwn =
-    kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.every(({ isShared }) => isShared);
+  const eachHasItsOwn = kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.some(({ isShared }) => isShared);
   const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;
   if ((isFromElsewhere && eachHasItsOwn) || (isUnpinned(other) && !isOneList)) dropPinMark(other, name);
   else if (isFromElsewhere && isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);

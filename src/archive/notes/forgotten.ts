@@ -87,11 +87,19 @@ const descriptionKeys = (list: ListClues, { id, descriptions = [] }: FileClues):
     ? []
     : placesOf(list).flatMap((place) => descriptions.map((description) => ({ place, id, description })));
 
+/** A task whose id and words are all the same. */
+const wordingKeys = (places: readonly string[], { versions = [] }: FileClues): TombstoneKey[] =>
+  tasksIn(versions).flatMap(({ id, subject, description }) =>
+    places.map((place) => ({ place, id, description: `${subject}\0${description}` })),
+  );
+
 export interface Burial {
   kind: TombstoneKind;
   extent: Extent;
   /** When the file can have been made. Unset where only these very versions go, and a transcript may bring them back. */
   span?: TimeSpan | undefined;
+  /** Within `span`: when the list left the disk. Its ids then start again, so a later task that is only alike is another. */
+  leftAt?: number;
   /** The names of the lists in which copies of its task stay, and which its tombstones must not reach. */
   staysIn?: readonly string[];
 }
@@ -101,7 +109,7 @@ export function bury(
   archive: Archive,
   list: ListClues,
   file: FileClues,
-  { kind, extent, span, staysIn = [] }: Burial,
+  { kind, extent, span, leftAt = Infinity, staysIn = [] }: Burial,
 ): void {
   const { id, subjects, uid, identity } = file;
   for (const erasedFrom of namesOf(list)) addTombstone(archive, { erasedFrom }, kind);
@@ -110,11 +118,16 @@ export function bury(
   for (const version of versionHashes(list, file))
     addTombstone(archive, { version, takes: extent === 'task' ? 'task' : 'list' }, exactKind);
   if (!span || id === undefined) return;
+  const wordsKind = staysIn.length > 0 ? 'local' : kind;
+  const whileOnDisk = { ...span, until: Math.min(span.until, leftAt) };
+  const places = unique([list.name], placesOf(list));
   // A todo is written again with each change to its list, so it has no time of making.
-  for (const key of wordKeys(list, unique([list.name], placesOf(list)), file))
-    addTombstone(archive, key, staysIn.length > 0 ? 'local' : kind, list.source === 'todos' ? FOR_EVER : span);
+  for (const key of wordKeys(list, places, file))
+    addTombstone(archive, key, wordsKind, list.source === 'todos' ? FOR_EVER : whileOnDisk);
   if (list.source === 'todos') return;
-  for (const key of descriptionKeys(list, file)) addTombstone(archive, key, staysIn.length > 0 ? 'local' : kind, span);
+  for (const key of descriptionKeys(list, file)) addTombstone(archive, key, wordsKind, whileOnDisk);
+  for (const key of wordingKeys(places, file)) addTombstone(archive, key, wordsKind, span);
+  for (const withCopies of extent === 'task' ? places : []) addTombstone(archive, { withCopies, id }, kind, span);
   // A transcript may have the task in words that no version had.
   for (const place of namesOf(list)) addTombstone(archive, { place, id }, 'local', span);
   const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
@@ -138,18 +151,21 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
   const hashes = versionHashes(list, file);
   const uids = unique([file.identity ?? [], file.uid ?? []].flat());
   if (uids.some((uid) => has({ uid })) || hashes.some((version) => has({ version, takes: 'task' }))) return 'task';
-  const isErasedFrom = list.sharesErasedFile || (list.uid && has({ uid: list.uid }));
+  const isErasedFrom = list.uid && has({ uid: list.uid });
   const places = [...placesOf(list), ...(isErasedFrom ? [list.name] : [])];
   const ofCopy: TombstoneKey[] = [
     ...(file.uid ? [{ copy: file.uid }] : []),
     ...hashes.map((version) => ({ version, takes: 'list' as const })),
     ...wordKeys(list, places, file),
+    ...wordingKeys(list.sharesErasedFile ? [...places, list.name] : places, file),
   ];
   const isFromFormat1 = (subject: string) => tombstones.hasFromFormat1(list.name, subject, file.madeAt);
   const isReworded = descriptionKeys(list, file).some((key) =>
     tombstones.has(key, tombstones.onlyLeaveOut ? undefined : file.madeAt),
   );
-  return ofCopy.some(has) || isReworded || file.subjects.some(isFromFormat1) ? 'copy' : undefined;
+  if (!ofCopy.some(has) && !isReworded && !file.subjects.some(isFromFormat1)) return undefined;
+  const { id } = file;
+  return id !== undefined && places.some((withCopies) => has({ withCopies, id })) ? 'task' : 'copy';
 }
 
 const foldersAbove = (project: string) =>

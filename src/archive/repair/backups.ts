@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DAY, HOUR } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
-import { backUp } from '../db/backup-file.ts';
+import { backUp, queryBackup } from '../db/backup-file.ts';
+import { tombstonesByHash } from '../notes/tombstones.ts';
 import { markFolder, otherOwnersBackups, outerBackupDir, reachableFolders } from './backup-folders.ts';
 import type { BackupRecord, BackupSettings } from './backup-record.ts';
 import {
@@ -58,6 +59,12 @@ function backUpOutside(archive: Archive, record: BackupRecord, dir: string, now:
   return true;
 }
 
+/** An erasure is noted in every backup, so one that is put back with its record can still be told to be behind. */
+function lacksRequestsOf(archive: Archive, file: string): boolean {
+  const requests = queryBackup(file, "SELECT hash FROM tombstones WHERE kind = 'asked'") ?? [];
+  return requests.some((hash) => tombstonesByHash(archive, String(hash)).length === 0);
+}
+
 /** Notes that the archive holds what its backups do, where their content shows that. */
 export function noteCoveredBackups(archive: Archive, record: BackupRecord, now: number): void {
   if (predatesLastErasure(archive, record)) {
@@ -65,6 +72,12 @@ export function noteCoveredBackups(archive: Archive, record: BackupRecord, now: 
     record.lastErasure = undefined;
     saveBackupRecord(archive, record);
   }
+  const newest = dailyBackups(archive, reachableFolders(record), now).slice(0, 1);
+  setHeld(
+    archive,
+    newest.filter((file) => lacksRequestsOf(archive, file)),
+    false,
+  );
   if (unheldMigrationBackups(archive).every((file) => covers(archive, file, archive))) holdMigrationBackups(archive);
   const unheld = unheldAmong(archive, record, dailyBackups(archive, reachableFolders(record), now));
   setHeld(

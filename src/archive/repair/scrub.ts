@@ -2,14 +2,13 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import type Database from 'better-sqlite3';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import { lstatIfPresent } from '../../system/files.ts';
 import type { Archive } from '../db/archive.ts';
-import { loadDriver } from '../db/driver.ts';
+import { queryBackup } from '../db/backup-file.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import {
@@ -68,19 +67,9 @@ function eraseFromEach(archive: Archive, files: readonly string[]): Problem[] {
   });
 }
 
-/** Every format has its tombstones' hashes in this column. */
-function lacksErasure(file: string, erasure: string): boolean {
-  let db: Database.Database | undefined;
-  try {
-    db = new (loadDriver())(file, { readonly: true });
-    return db.prepare('SELECT 1 FROM tombstones WHERE hash = ?').get(erasure) === undefined;
-  } catch {
-    // Whatever is wrong with the file, the erasure meets it too, and reports it.
-    return true;
-  } finally {
-    db?.close();
-  }
-}
+/** Every format has its tombstones' hashes in this column. If the file cannot be read, the erasure meets that too, and reports it. */
+const lacksErasure = (file: string, erasure: string): boolean =>
+  !queryBackup(file, 'SELECT 1 FROM tombstones WHERE hash = ?', erasure)?.length;
 
 /** Erases from each backup in reach that has missed the last erasure: one that was away, or has been put back. */
 export function catchUpBackups(archive: Archive, record: BackupRecord): Problem[] {

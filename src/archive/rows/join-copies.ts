@@ -1,7 +1,7 @@
 // Finds the copies of one task that came into the archive separately, and gives them one identity.
 
 import type { FileCopy } from '../../model/snapshot.ts';
-import { carriedFromList, parseTask } from '../../model/task.ts';
+import { carriedFromList, parseTask, tasksIn } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { identityAt, joinIdentities } from './identity.ts';
 
@@ -17,21 +17,27 @@ const recoveredPairs = (archive: Archive): Pair[] =>
      WHERE named.kind = 'named' AND recovered.source = 'transcript' AND own.subject = copy.subject AND own.identity != copy.identity`,
   );
 
-/** The task that a carried one names as its source. Another archive made the copy, and knew that task under another uid. */
+/** The task that a carried one names as its source, if it had the same words. Another archive made the copy, and knew that task under another uid. */
 function carriedPairs(archive: Archive): Pair[] {
   const copies = archive.all<FileCopy & { id: number; identity: string }>(
     `SELECT files.id, identity, name, content, mtime FROM tasks CROSS JOIN files ON files.id = tasks.file_id
      CROSS JOIN versions ON versions.id = (SELECT min(id) FROM versions WHERE file_id = files.id)
-     WHERE identity != uid AND NOT EXISTS (SELECT 1 FROM tasks AS head WHERE head.identity = tasks.identity AND head.uid = head.identity)`,
+     WHERE identity != uid AND erasure_owed IS NULL AND NOT EXISTS (SELECT 1 FROM tasks AS head WHERE head.identity = tasks.identity AND head.uid = head.identity)`,
   );
   return copies.flatMap(({ id, identity, name, content, mtime }): Pair[] => {
     const task = parseTask(name, content);
     const source = task && carriedFromList(task);
     if (!source) return [];
-    const original = archive.get<{ id: number; identity: string }>(
-      `SELECT file_id AS id, identity FROM lists JOIN tasks ON list_id = lists.id WHERE name = ? AND number = ? AND subject = ?
-         AND (SELECT min(mtime) FROM versions WHERE file_id = tasks.file_id) <= ? ORDER BY identity != ?, active_at DESC`,
-      ...[source.name, Number(source.id), task.subject, mtime, identity],
+    const earlierVersions = archive.all<FileCopy & { id: number; identity: string }>(
+      `SELECT files.id, identity, files.name, content FROM lists CROSS JOIN tasks ON tasks.list_id = lists.id
+       CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.file_id = files.id
+       WHERE lists.name = ? AND number = ? AND mtime <= ? ORDER BY identity != ?, active_at DESC`,
+      ...[source.name, Number(source.id), mtime, identity],
+    );
+    const original = earlierVersions.find((version) =>
+      tasksIn([version]).some(
+        ({ subject, description }) => subject === task.subject && description === task.description,
+      ),
     );
     return original && original.identity !== identity ? [[original.id, id]] : [];
   });

@@ -8,7 +8,7 @@ import {
   timeOfBackup,
   unheldBackups,
 } from '../../archive/repair/backup-record.ts';
-import { keepBackups } from '../../archive/repair/backups.ts';
+import { keepBackups, noteCoveredBackups } from '../../archive/repair/backups.ts';
 import { catchUpBackups, erasuresOwedToBackups, findInOthersBackups, scrub } from '../../archive/repair/scrub.ts';
 import { absolute } from '../../config/paths.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -51,6 +51,11 @@ export function listBackups(ctx: Context): Backups {
 
 /** The archive was removed or replaced, and may have lost its pins and tombstones. */
 export const isBehindBackups = (ctx: Context): boolean => listBackups(ctx).unheld.length > 0;
+
+/** Finds out from the backups themselves whether the archive is behind them, which a record that was put back with it hides. */
+export function compareWithBackups(ctx: GatedContext): void {
+  noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
+}
 
 /** A pass's last step: makes the erasures that are owed to backups, then the day's backup, and drops old ones. */
 export function tendBackups(ctx: GatedContext): Problem[] {

@@ -85,7 +85,7 @@ export class Catalog {
   *chosen(selection: Selection): Generator<KnownList> {
     const { patterns = [], allowPrefixes } = selection;
     const named = patterns.length > 0 ? chooseNames(patterns, knownNames(this.#ctx), allowPrefixes) : undefined;
-    const elsewhere = new Set(named ?? archivedNames(this.#ctx.archive));
+    const elsewhere = new Set(named ?? [...archivedNames(this.#ctx.archive), ...this.evidence.pins()]);
     for (const part of this.onDisk(this.namesOnDisk.filter((name) => named?.has(name) !== false))) {
       for (const list of this.withCopies(part)) {
         elsewhere.delete(list.name);

@@ -6,8 +6,6 @@ import { merge } from '../../archive/merge/merge.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones, NO_TOMBSTONES, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
-import { visitBackupFolders } from '../../archive/repair/backup-folders.ts';
-import { noteCoveredBackups } from '../../archive/repair/backups.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
 import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
@@ -22,7 +20,7 @@ import { fromHome } from '../../model/project.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
 import { statIfPresent, statIfVisible } from '../../system/files.ts';
-import { backupSettings, finishErasures, isBehindBackups, listBackups } from '../backup/backups.ts';
+import { compareWithBackups, finishErasures, isBehindBackups, listBackups } from '../backup/backups.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -132,8 +130,7 @@ export function importArchive(ungated: Context, file: string): Promise<Imported>
     await capture(ctx);
     const imported = importWith(ctx, file, (merging) => ctx.archive.write(merging));
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: imported.ruledOut });
-    if (isBehindBackups(ctx))
-      noteCoveredBackups(ctx.archive, visitBackupFolders(ctx.archive, backupSettings(ctx)), ctx.sys.now());
+    if (isBehindBackups(ctx)) compareWithBackups(ctx);
     imported.problems.push(...finishErasures(ctx));
     await capture(ctx);
     recordRun(ctx.archive, {

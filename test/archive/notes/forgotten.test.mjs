@@ -37,19 +37,19 @@ test.for([
     { ...read(version(5, 'new')), uid: 'first', identity: 'x' },
     'task',
   ],
-  ['its id and subject in the same directory', list('work', { dirId: 'dir' }), read(REWRITTEN), 'copy', 'copy'],
+  ['its id and subject in the same directory', list('work', { dirId: 'dir' }), read(REWRITTEN), 'task', 'copy'],
   ['its id and subject in another directory', list('work', { dirId: 'other' }), read(REWRITTEN)],
-  ['its id and subject in a list of its session', list(A), read(REWRITTEN), 'copy', 'copy'],
+  ['its id and subject in a list of its session', list(A), read(REWRITTEN), 'task', 'copy'],
   [
     'its id and subject in a list that its session shared',
     list('other', { sessions: [A] }),
     read(REWRITTEN),
-    'copy',
+    'task',
     'copy',
   ],
   ['its id and subject in a list that only has the name', BARE, read(REWRITTEN)],
   ['its id and subject, made later', WORK, read({ ...REWRITTEN, mtime: T + 2 * DAY })],
-  ['its id and subject, changed later', WORK, read(REWRITTEN, version(1, 'new', T + 2 * DAY)), 'copy', 'copy'],
+  ['its id and subject, changed later', WORK, read(REWRITTEN, version(1, 'new', T + 2 * DAY)), 'task', 'copy'],
   ['its subject under another id', WORK, read(version(2, 'secret'))],
 ])('a file that holds %s is forgotten only as far as it is the erased one', ([, where, clues, byTask, byCopy]) => {
   const extents = ['task', 'copy'].map((extent) =>
