@@ -566,7 +566,7 @@ describe("the tasks of a named list that were recovered under their session's id
   ])('are open once, and go with: %s %s %s', (args, { box }) => {
     arrange(box);
     box.json('purge', 'work', '--yes');
-    expect(box.json('search', '--status', 'open').total).toBe(1);
+    expect(box.json('search', '--status', 'open').matches).toMatchObject([{ list: 'work' }]);
     box.json(...args, '--yes');
     expect(holdsText(box.data, 'secret words')).toBe(false);
   });
@@ -864,4 +864,16 @@ test('a carried task whose source is forgotten is not joined to a namesake with 
   box.json('forget', 'work@2', '--yes');
   box.json('archive');
   expect(box.json('search', 'unrelated', '--status', 'open').total).toBe(1);
+});
+
+test('an import names a copy of a forgotten list, also once its source is erased on both sides', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('secret words'), 1);
+  box.json('archive');
+  other.json('import', exportTo(other, box), '--yes');
+  fs.rmSync(`${other.home}/other.db`);
+  other.json('restore', 'work', '--as', 'copy');
+  box.json('purge', 'work', '--delete', '--yes');
+  other.json('import', exportTo(other, box), '--yes');
+  expect(box.json('import', exportTo(box, other), '--dry-run').keepingCopies).toEqual(['copy']);
 });

@@ -33,6 +33,9 @@ function concernedGenerations(archive: Archive, tombstones: Tombstones): Generat
   ]);
 }
 
+const carriedIdentities = (archive: Archive): string[] =>
+  archive.column('SELECT DISTINCT identity FROM tasks WHERE identity != uid');
+
 /** The files of a database that tombstones stand for. It changes nothing. */
 export function findForgotten(
   archive: Archive,
@@ -45,8 +48,7 @@ export function findForgotten(
     for (const one of id ? filesWithTask(archive, generation, id) : [file])
       found.set(one.id, { generation, file: one, extent });
   };
-  const carried = archive.column<string>('SELECT DISTINCT identity FROM tasks WHERE identity != uid');
-  const identities = new Set(carried.filter((uid) => tombstones.has({ uid })));
+  const identities = new Set(carriedIdentities(archive).filter((uid) => tombstones.has({ uid })));
   for (const generation of among) {
     const files = [...filesOf(archive, generation.id).values()].flatMap((file) =>
       isBookkeeping(file) ? [] : { file, clues: cluesOfFile(archive, file) },
@@ -73,10 +75,12 @@ export function findForgotten(
 /** The lists that hold carried copies of the tasks of forgotten lists, which stay. */
 export function listsKeepingCopies(archive: Archive, tombstones: Tombstones): string[] {
   const ids = JSON.stringify(findForgotten(archive, tombstones).map(({ file }) => file.id));
+  // Their source may have been erased from this database already.
+  const orphaned = carriedIdentities(archive).filter((copy) => tombstones.has({ copy }));
   return archive.column(
     `SELECT DISTINCT name FROM tasks CROSS JOIN lists ON lists.id = list_id
-     WHERE identity IN (SELECT identity FROM tasks WHERE file_id ${AMONG}) AND NOT file_id ${AMONG}`,
-    ...[ids, ids],
+     WHERE (identity IN (SELECT identity FROM tasks WHERE file_id ${AMONG}) OR identity ${AMONG}) AND NOT file_id ${AMONG}`,
+    ...[ids, JSON.stringify(orphaned), ids],
   );
 }
 

@@ -44,9 +44,13 @@ function carriedPairs(archive: Archive): Pair[] {
 }
 
 export function joinCopies(archive: Archive): void {
-  const pairs = [...recoveredPairs(archive), ...carriedPairs(archive)];
+  const recovered = recoveredPairs(archive);
+  const pairs = [...recovered, ...carriedPairs(archive)];
   if (pairs.length === 0) return;
   archive.write(() => {
+    // A transcript logs a change after the list has it, and unfinished work goes on in the list.
+    for (const [fileId] of recovered)
+      archive.run("UPDATE tasks SET status_at = 0 WHERE file_id = ? AND status != 'completed'", fileId);
     for (const [dropped, kept] of pairs)
       joinIdentities(archive, identityAt(archive, dropped) as string, identityAt(archive, kept) as string);
   });
