@@ -877,3 +877,30 @@ test('an import names a copy of a forgotten list, also once its source is erased
   other.json('import', exportTo(other, box), '--yes');
   expect(box.json('import', exportTo(box, other), '--dry-run').keepingCopies).toEqual(['copy']);
 });
+
+test.for(['its project', 'that it was copied before a rule'])(
+  'a removed archive is noticed where a backup alone knows %s',
+  (what, { box }) => {
+    const id = uuid('a');
+    box.list(id, listOf('one'), 1);
+    const transcript = what === 'its project' && new Transcript(id, SHOP).save(box.claude);
+    box.json('daemon', '--once');
+    if (transcript) fs.rmSync(transcript);
+    else box.config({ rules: [{ project: ACME, action: 'delete' }] });
+    fs.rmSync(box.archive);
+    box.json('daemon', '--once');
+    expect(needsRepair(box)).toBe(true);
+    box.json('doctor', '--fix', '--yes');
+    box.json('daemon', '--once');
+    expect(needsRepair(box)).toBe(false);
+  },
+);
+
+test('no erasure is announced for a list that was all copied before the rule', ({ box }) => {
+  box.list('work', listOf('one'), 1);
+  box.json('archive');
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  fs.utimesSync(`${box.tasks}/work/1.json`, new Date(), new Date());
+  box.json('archive');
+  expect(box.json('assign', ACME, 'work', '--yes').erase).toBeUndefined();
+});

@@ -3,12 +3,16 @@
 import { groupBy, once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Archive } from '../db/archive.ts';
+import { AMONG } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
+import { rowById, rowsOf } from '../rows/list-rows.ts';
+import type { Unvetted } from '../rows/unvetted.ts';
+import { hasVersionAfter, unvettedGenerations } from '../rows/unvetted.ts';
 import { holdsVersion } from '../rows/versions.ts';
 import { withArchiveToRead } from './other-archive.ts';
 
@@ -35,6 +39,24 @@ function filesWithLostMarks(holder: Archive, backup: Archive): number[] {
     .flatMap((version) => (held.get(keyOf(version))?.some(({ at }) => at >= version.at) ? [] : version.id));
 }
 
+/** Whether `holder` has copied lists afresh, without the project that the backup knows, or as if under a rule that came later. */
+function lacksWhatRulesNeed(holder: Archive, backup: Archive): boolean {
+  const unplaced = holder.column<string>("SELECT name FROM lists GROUP BY name HAVING min(projects = '[]')");
+  const isCopiedBeforeRule = ([id, rules]: [number, Unvetted]) =>
+    rowsOf(backup, rowById(holder, id)?.name ?? '').some((row) =>
+      Object.entries(rules).some(
+        ([key, time]) => !(key in JSON.parse(row.unvetted ?? '{}')) && hasVersionAfter(backup, row.id, time),
+      ),
+    );
+  const isAloneWithItsName = ([id]: [number, Unvetted]) => rowsOf(holder, rowById(holder, id)?.name ?? '').length === 1;
+  return (
+    backup.get(
+      `SELECT 1 FROM lists WHERE projects != '[]' AND high_id > 0 AND name ${AMONG}`,
+      JSON.stringify(unplaced),
+    ) !== undefined || [...unvettedGenerations(holder)].filter(isAloneWithItsName).some(isCopiedBeforeRule)
+  );
+}
+
 function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
   const forgotten = once(() => new Set(findForgotten(backup, erased).map(({ file }) => file.id)));
   const holdsFilesOf = ([listId, list]: [number, string]) =>
@@ -57,6 +79,7 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     ) && filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
+    !lacksWhatRulesNeed(holder, backup) &&
     (supersedesMarksOf(holder, backup) || holdsMarks()) &&
     allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)

@@ -45,3 +45,10 @@ export function unvettedGenerations(archive: Archive): Map<number, Unvetted> {
 export function markVetted(archive: Archive, generationId: number): void {
   archive.run('UPDATE lists SET unvetted = NULL WHERE id = ?', generationId);
 }
+
+export const hasVersionAfter = (archive: Archive, generationId: number, mtime: number): boolean =>
+  archive.get(
+    'SELECT 1 FROM files JOIN versions ON file_id = files.id WHERE list_id = ? AND mtime > ?',
+    generationId,
+    mtime,
+  ) !== undefined;

@@ -1,5 +1,5 @@
 import { generationsById } from '../../archive/read/generations.ts';
-import { markVetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
+import { hasVersionAfter, markVetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import { unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
@@ -20,16 +20,22 @@ export function forbiddenCopies(
   const formerRules = unique([...unvetted.values()].flatMap(Object.keys))
     .filter((key) => !rules.some((rule) => rule.key === key))
     .map((key) => deleteRuleWithKey(ctx, key));
-  return planForbiddenErasures(among ?? generationsById(ctx.archive, unvetted.keys()), unvetted, rules, formerRules);
+  return planForbiddenErasures(
+    among ?? generationsById(ctx.archive, unvetted.keys()),
+    unvetted,
+    rules,
+    formerRules,
+  ).filter(({ generation, copiedAfter }) => !copiedAfter || hasVersionAfter(ctx.archive, generation.id, copiedAfter));
 }
 
-/** Clears the copies whose project has turned out to be one that no rule forbids. */
+/** Clears the copies whose project has turned out to be one that no rule forbids, or that are all from before the rule. */
 export function passVettedCopies(ctx: Context, rules: readonly Rule[]): void {
   const { archive } = ctx;
   const generations = generationsById(archive, unvettedGenerations(archive).keys());
+  const forbidden = new Set(forbiddenCopies(ctx, rules).map(({ generation }) => generation.id));
   const vetted = generations.filter((generation) => {
     const { allowed, untested } = vettingBy(rules)(generation.name, generation);
-    return allowed && untested.length === 0;
+    return untested.length === 0 && (allowed || !forbidden.has(generation.id));
   });
   if (vetted.length > 0) archive.write(() => vetted.map(({ id }) => markVetted(archive, id)));
 }
