@@ -50,12 +50,17 @@ export function findForgotten(
   };
   const identities = new Set(carriedIdentities(archive).filter((uid) => tombstones.has({ uid })));
   for (const generation of among) {
-    const files = [...filesOf(archive, generation.id).values()].flatMap((file) =>
-      isBookkeeping(file) ? [] : { file, clues: cluesOfFile(archive, file) },
-    );
-    const sharesErasedFile = files.some(({ clues }) => clues.id && forgottenExtent(tombstones, generation, clues));
-    for (const { file, clues } of files) {
-      const extent = file.erasureOwed ?? forgottenExtent(tombstones, { ...generation, sharesErasedFile }, clues);
+    const files = [...filesOf(archive, generation.id).values()].flatMap((file) => {
+      if (isBookkeeping(file)) return [];
+      const clues = cluesOfFile(archive, file);
+      return { file, clues, extentAlone: forgottenExtent(tombstones, generation, clues) };
+    });
+    const sharesErasedFile = files.some(({ clues, extentAlone }) => clues.id && extentAlone);
+    for (const { file, clues, extentAlone } of files) {
+      const extent =
+        file.erasureOwed ??
+        extentAlone ??
+        (sharesErasedFile ? forgottenExtent(tombstones, { ...generation, sharesErasedFile }, clues) : undefined);
       if (extent === 'task' && clues.identity) identities.add(clues.identity);
       else if (extent) add(generation, file, extent);
     }

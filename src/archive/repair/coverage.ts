@@ -10,6 +10,7 @@ import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
+import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
 import type { Unvetted } from '../rows/unvetted.ts';
 import { hasVersionAfter, unvettedGenerations } from '../rows/unvetted.ts';
@@ -39,22 +40,23 @@ function filesWithLostMarks(holder: Archive, backup: Archive): number[] {
     .flatMap((version) => (held.get(keyOf(version))?.some(({ at }) => at >= version.at) ? [] : version.id));
 }
 
-/** Whether `holder` has copied lists afresh, without the project that the backup knows, or as if under a rule that came later. */
-function lacksWhatRulesNeed(holder: Archive, backup: Archive): boolean {
+/** Whether `holder` has no project for a name, of which the backup knows one. */
+function lacksProjects(holder: Archive, backup: Archive): boolean {
   const unplaced = holder.column<string>("SELECT name FROM lists GROUP BY name HAVING min(projects = '[]')");
-  const isCopiedBeforeRule = ([id, rules]: [number, Unvetted]) =>
-    rowsOf(backup, rowById(holder, id)?.name ?? '').some((row) =>
-      Object.entries(rules).some(
-        ([key, time]) => !(key in JSON.parse(row.unvetted ?? '{}')) && hasVersionAfter(backup, row.id, time),
-      ),
-    );
-  const isAloneWithItsName = ([id]: [number, Unvetted]) => rowsOf(holder, rowById(holder, id)?.name ?? '').length === 1;
-  return (
-    backup.get(
-      `SELECT 1 FROM lists WHERE projects != '[]' AND high_id > 0 AND name ${AMONG}`,
-      JSON.stringify(unplaced),
-    ) !== undefined || [...unvettedGenerations(holder)].filter(isAloneWithItsName).some(isCopiedBeforeRule)
-  );
+  const sql = `SELECT 1 FROM lists WHERE projects != '[]' AND high_id > 0 AND name ${AMONG}`;
+  return backup.get(sql, JSON.stringify(unplaced)) !== undefined;
+}
+
+/** Whether `holder` takes for copied under a rule what the backup had from before that rule. */
+function misdatesCopies(holder: Archive, backup: Archive): boolean {
+  return [...unvettedGenerations(holder)].some(([id, rules]) => {
+    const name = rowById(holder, id)?.name ?? '';
+    const holdsEarlierCopy = (row: ListRow) => {
+      const noted: Unvetted = JSON.parse(row.unvetted ?? '{}');
+      return Object.entries(rules).some(([key, time]) => !(key in noted) && hasVersionAfter(backup, row.id, time));
+    };
+    return rowsOf(holder, name).length === 1 && rowsOf(backup, name).some(holdsEarlierCopy);
+  });
 }
 
 function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
@@ -79,7 +81,8 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     ) && filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
-    !lacksWhatRulesNeed(holder, backup) &&
+    !lacksProjects(holder, backup) &&
+    !misdatesCopies(holder, backup) &&
     (supersedesMarksOf(holder, backup) || holdsMarks()) &&
     allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)

@@ -32,10 +32,8 @@ export function forbiddenCopies(
 export function passVettedCopies(ctx: Context, rules: readonly Rule[]): void {
   const { archive } = ctx;
   const generations = generationsById(archive, unvettedGenerations(archive).keys());
-  const forbidden = new Set(forbiddenCopies(ctx, rules).map(({ generation }) => generation.id));
-  const vetted = generations.filter((generation) => {
-    const { allowed, untested } = vettingBy(rules)(generation.name, generation);
-    return untested.length === 0 && (allowed || !forbidden.has(generation.id));
-  });
+  const forbidden = new Set(forbiddenCopies(ctx, rules, generations).map(({ generation }) => generation.id));
+  const vet = vettingBy(rules);
+  const vetted = generations.filter((one) => !forbidden.has(one.id) && vet(one.name, one).untested.length === 0);
   if (vetted.length > 0) archive.write(() => vetted.map(({ id }) => markVetted(archive, id)));
 }

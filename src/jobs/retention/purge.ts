@@ -90,7 +90,8 @@ function holdingForgotten(ctx: Context, decisions: readonly ListDecision[]): str
   const names = archived.flatMap(({ name, origin, captured }) =>
     !captured && asked.concern(namesOf({ ...origin, name })) ? name : [],
   );
-  const owing = new Set(asIfCaptured(ctx, { names }, () => listsOwingErasure(ctx.archive)));
+  const look = () => listsOwingErasure(ctx.archive);
+  const owing = new Set(names.length > 0 ? asIfCaptured(ctx, { names }, look) : look());
   return archived.flatMap(({ name }) => (owing.has(name) ? name : []));
 }
 
