@@ -76,7 +76,7 @@ const eventsOn = (subjects: readonly string[], action: Action, reason: string): 
 export function pass(
   ungated: Context,
   { invalidConfig, upkeepOnly }: PassOptions = {},
-): Promise<{ run: Run; invalid: Failure | undefined }> {
+): Promise<{ run: Run; invalid: Failure | undefined; isBehindBackups: boolean }> {
   return throughGate(ungated, async (ctx) => {
     const { policy, invalid = invalidConfig } = policyOrKeepAll(ctx);
     const clock = readClock(ctx);
@@ -137,7 +137,7 @@ export function pass(
       events: withEachErrorOnce(events.flat()),
     };
     recordRun(ctx.archive, run);
-    return { run, invalid };
+    return { run, invalid, isBehindBackups: isBehindBackups(ctx) };
   });
 }
 

@@ -40,6 +40,7 @@ const PLAIN = {
   'claude-purge': '"claude purge" removed it',
   forbidden: 'copied before it was known to match a "delete" rule',
   carried: 'holds other copies of its carried tasks',
+  'shares-tasks': 'shares tasks with a generation that stays',
   migrated: 'migrated',
   recent: 'changed in the last day',
   'not-understood': 'not understood',

@@ -25,9 +25,16 @@ export function keepPointerTargets(decisions: readonly ListDecision[]): readonly
   return [...byName.values()];
 }
 
+/** Keeps the lists that are to be deleted with a copy which has to stay. */
+function keepListsOfSharers({ lists, erasures }: Plan): readonly ListDecision[] {
+  const sharers = erasures.filter(({ withList, reason }) => withList && reason.code === 'shares-tasks');
+  const names = new Set(sharers.map(({ generation }) => generation.name));
+  return keepWhere(lists, ({ list }) => names.has(list.name), { code: 'shares-tasks' });
+}
+
 /** Keeps what depends on a list that is kept: the list that it points to, and the copies that were to go with it. */
 export function keepDependents(plan: Plan): Plan {
-  const lists = keepPointerTargets(plan.lists);
+  const lists = keepPointerTargets(keepListsOfSharers(plan));
   if (plan.erasures.length === 0) return { ...plan, lists };
   const staying = new Map(
     lists.flatMap(({ list, action, reason }) => (action === 'keep' ? [[list.name, reason]] : [])),

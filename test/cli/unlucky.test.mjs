@@ -904,3 +904,55 @@ test('no erasure is announced for a list that was all copied before the rule', (
   box.json('archive');
   expect(box.json('assign', ACME, 'work', '--yes').erase).toBeUndefined();
 });
+
+describe('two generations that share a task', () => {
+  function overwriteSecondTask(box) {
+    box.list('work', listOf('shared', 'first'), 1);
+    box.json('assign', ACME, 'work', '--yes');
+    fs.writeFileSync(
+      `${box.tasks}/work/2.json`,
+      JSON.stringify(task(2, { subject: 'second', description: 'another' })),
+    );
+    box.json('archive');
+  }
+
+  test('are erased together or not at all', ({ box }) => {
+    overwriteSecondTask(box);
+    box.json('purge', 'work', '--yes');
+    const { code, err } = box.run(['forget', 'work@1', '--yes']);
+    expect([code, box.json('search').total]).toEqual([1, 4]);
+    expect(err).toContain('run: taskkeeper purge work --delete');
+    box.json('forget', 'work@1', '--task', '2', '--yes');
+    expect(['first', 'shared'].map((word) => box.json('search', word).total)).toEqual([0, 2]);
+    box.json('purge', 'work', '--delete', '--yes');
+    expect(holdsText(box.data, 'shared')).toBe(false);
+  });
+
+  test('both stay when the project of only one is erased', ({ box }) => {
+    overwriteSecondTask(box);
+    box.json('assign', SHOP, 'work@1', '--yes');
+    const { lists } = box.json('purge', '--project', ACME, '--older-than', '0d', '--delete', '--yes');
+    expect([lists, box.json('search').total]).toMatchObject([[{ action: 'keep', code: 'shares-tasks' }], 4]);
+  });
+});
+
+test('a pass says that it expires nothing while the archive is behind its backups', ({ box }) => {
+  box.list('work', listOf('one'), 40);
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  expect(box.run(['daemon', '--once']).err).toContain('Run: taskkeeper doctor --fix');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.run(['daemon', '--once']).err).toBe('');
+});
+
+test('an import of a damaged data directory names what was captured since', ({ box }) => {
+  const other = otherMachine(box);
+  other.list('work', listOf('before'));
+  other.json('archive');
+  zeroPage(other.archive, 1);
+  other.list('next', listOf('since'));
+  other.run(['archive']);
+  const [, file] = /Run: taskkeeper import (\S+)/.exec(box.run(['import', other.data, '--yes']).err);
+  box.json('import', file, '--yes');
+  expect(box.json('search', 'since').total).toBe(1);
+});

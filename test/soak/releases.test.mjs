@@ -7,7 +7,7 @@ import { describe, expect } from 'vitest';
 import { archivedTasks } from '../support/archived.mjs';
 import { zeroPage } from '../support/damage.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
-import { listOf, makeClaudeDir } from '../support/generate.mjs';
+import { listOf, makeClaudeDir, task } from '../support/generate.mjs';
 import { killAtEveryStep } from '../support/kills.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
@@ -129,6 +129,30 @@ describe('after 0.2.0', () => {
       if (/\/(archive|format)[^/]*$/.test(name) && !isThatBackup(name)) fs.rmSync(name);
     box.json('doctor', '--fix', '--yes');
     expect(archivedTasks(box)).toEqual(['other other words pending list']);
+  });
+
+  describe('a task that two generations share', () => {
+    function overwriteSecondTask(box) {
+      box.list('work', listOf('shared', 'first'), 1);
+      box.json('daemon', '--once');
+      fs.writeFileSync(
+        `${box.tasks}/work/2.json`,
+        JSON.stringify(task(2, { subject: 'second', description: 'another' })),
+      );
+      box.json('purge', 'work', '--yes');
+    }
+    const openCopies = (box) => box.json('search', 'shared', '--status', 'open').total;
+
+    test('outlives an import and a repair, where it forgot one of them', async ({ box }) => {
+      await withRelease(box, () => {
+        overwriteSecondTask(box);
+        box.json('forget', 'work@1', '--yes');
+      });
+      box.json('import', exportTo(box, box), '--yes');
+      zeroPage(box.archive, 1);
+      box.json('doctor', '--fix', '--yes');
+      expect([openCopies(box), holdsText(box.data, '"first"')]).toEqual([1, false]);
+    });
   });
 
   /** Gives both machines the same lists. `forgetful` archives them under the release, and forgets all the secrets. */

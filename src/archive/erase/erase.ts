@@ -81,14 +81,10 @@ export function buryFile(
   { kind, upTo, going }: Occasion,
 ): void {
   const clues = cluesOfFile(archive, file);
-  const copies = archive.rows<[number, string]>(
-    'lists.id, name',
-    'tasks CROSS JOIN lists ON lists.id = list_id WHERE identity = ? AND list_id != ?',
-    ...[clues.identity ?? null, generation.id],
-  );
-  const staysIn = copies.flatMap(([id, name]) => (extent === 'task' || going?.has(id) ? [] : name));
+  const holders = archive.column<number>('SELECT list_id FROM tasks WHERE identity = ?', clues.identity ?? null);
+  const leavesCopies = extent === 'copy' && holders.some((id) => id !== generation.id && !going?.has(id));
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
-  bury(archive, generation, clues, { kind, extent, span: lifeSpan(archive, generation, upTo), leftAt, staysIn });
+  bury(archive, generation, clues, { kind, extent, span: lifeSpan(archive, generation, upTo), leftAt, leavesCopies });
   if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
 

@@ -6,7 +6,8 @@ import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { allMarks, dropPinMark, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
-import { allTombstones, isFromEarlierFormat, mergeTombstone } from '../notes/tombstones.ts';
+import type { Tombstone } from '../notes/tombstones.ts';
+import { allTombstones, isFromEarlierFormat, mergeTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 
 /**
  * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. After
@@ -77,7 +78,10 @@ function mergeRuns(archive: Archive, other: Archive): void {
 
 /** Takes in the rest, from what this archive is rebuilt from. With `isFirst`, its properties replace those of the new file. */
 export function mergeOwnNotes(archive: Archive, other: Archive, isFirst: boolean): void {
-  for (const tombstone of allTombstones(other)) mergeTombstone(archive, tombstone);
+  // A later state's migration may have found that the tombstone stands for a task which stayed.
+  const isOverruled = ({ kind, hash }: Tombstone) =>
+    kind === 'earlier' && tombstonesByHash(archive, hash).some((own) => own.kind === 'local');
+  for (const tombstone of allTombstones(other)) if (!isOverruled(tombstone)) mergeTombstone(archive, tombstone);
   for (const table of ['refreshes', 'sessions', 'properties']) {
     const onConflict = table === 'properties' && isFirst ? 'REPLACE' : 'IGNORE';
     for (const row of other.all<object>(`SELECT * FROM ${table}`)) archive.insert(table, row, onConflict);

@@ -100,8 +100,8 @@ export interface Burial {
   span?: TimeSpan | undefined;
   /** Within `span`: when the list left the disk. Its ids then start again, so a later task that is only alike is another. */
   leftAt?: number;
-  /** The names of the lists in which copies of its task stay, and which its tombstones must not reach. */
-  staysIn?: readonly string[];
+  /** Carried copies of its task stay, which have its words. */
+  leavesCopies?: boolean;
 }
 
 /** Writes the tombstones of a file. */
@@ -109,16 +109,15 @@ export function bury(
   archive: Archive,
   list: ListClues,
   file: FileClues,
-  { kind, extent, span, leftAt = Infinity, staysIn = [] }: Burial,
+  { kind, extent, span, leftAt = Infinity, leavesCopies }: Burial,
 ): void {
   const { id, subjects, uid, identity } = file;
   for (const erasedFrom of namesOf(list)) addTombstone(archive, { erasedFrom }, kind);
-  const exactKind = staysIn.includes(list.name) ? 'local' : kind;
-  if (uid && identity) addTombstone(archive, extent === 'task' ? { uid: identity } : { copy: uid }, exactKind);
+  if (uid && identity) addTombstone(archive, extent === 'task' ? { uid: identity } : { copy: uid }, kind);
   for (const version of versionHashes(list, file))
-    addTombstone(archive, { version, takes: extent === 'task' ? 'task' : 'list' }, exactKind);
+    addTombstone(archive, { version, takes: extent === 'task' ? 'task' : 'list' }, kind);
   if (!span || id === undefined) return;
-  const wordsKind = staysIn.length > 0 ? 'local' : kind;
+  const wordsKind = leavesCopies ? 'local' : kind;
   const whileOnDisk = { ...span, until: Math.min(span.until, leftAt) };
   const places = unique([list.name], placesOf(list));
   // A todo is written again with each change to its list, so it has no time of making.

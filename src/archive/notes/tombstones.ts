@@ -157,13 +157,13 @@ export const NO_TOMBSTONES: Tombstones = {
 const holdsAt = ({ since, until }: TimeSpan, madeAt: number | undefined) =>
   madeAt === undefined || (since <= madeAt && madeAt <= until);
 
-function tombstonesWhere(
+export function tombstonesWhere(
   archive: Archive,
   counts: (tombstone: Tombstone) => boolean,
   onlyLeaveOut = false,
 ): Tombstones {
   const holding = (key: TombstoneKey, madeAt?: number) =>
-    tombstonesFor(archive, key).filter((one) => counts(one) && holdsAt(one, madeAt));
+    tombstonesFor(archive, key).filter((one) => holdsAt(one, madeAt) && counts(one));
   return {
     has: (key, madeAt) => holding(key, madeAt).length > 0,
     concern: (names) => names.some((erasedFrom) => holding({ erasedFrom }).length > 0),

@@ -8,7 +8,10 @@ import { HOUR } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
-import { addTombstone, withoutNewScrub } from '../notes/tombstones.ts';
+import { AMONG } from '../db/archive.ts';
+import { findForgotten } from '../erase/apply-tombstones.ts';
+import type { Tombstone } from '../notes/tombstones.ts';
+import { addTombstone, lastEarlierTombstone, tombstonesWhere, withoutNewScrub } from '../notes/tombstones.ts';
 import { markCarried } from '../rows/identity.ts';
 import { type ListRow, rowsOf } from '../rows/list-rows.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
@@ -132,6 +135,31 @@ function noteRequests(archive: Archive): void {
   });
 }
 
+/** Earlier releases erased one generation, and left its tasks in the next. What an archive still holds was not forgotten. */
+function spareWhatIsHeld(archive: Archive): void {
+  if (lastEarlierTombstone(archive) === undefined) return;
+  const matching = new Set<string>();
+  const noteMatch = ({ kind, hash }: Tombstone) => {
+    if (kind === 'earlier') matching.add(hash);
+    // No match counts, so that every key is tried.
+    return false;
+  };
+  findForgotten(archive, { ...tombstonesWhere(archive, noteMatch, true), concern: () => true });
+  archive.run(
+    `UPDATE OR REPLACE tombstones SET kind = 'local' WHERE kind = 'earlier' AND hash ${AMONG}`,
+    JSON.stringify([...matching]),
+  );
+}
+
+/** Format 2 marked a task as moved when the next generation inherited it. That it has a later copy says as much. */
+function unmarkInherited(archive: Archive): void {
+  archive.run(
+    `UPDATE tasks SET moved_at = NULL WHERE moved_at IS NOT NULL AND EXISTS (
+       SELECT 1 FROM tasks AS copy CROSS JOIN lists AS next ON next.id = copy.list_id CROSS JOIN lists AS own ON own.id = tasks.list_id
+       WHERE copy.identity = tasks.identity AND copy.number = tasks.number AND next.name = own.name AND next.generation > own.generation)`,
+  );
+}
+
 /** Runs inside `archive.write`. */
 export function upgradeRows(archive: Archive, now: number): void {
   archive.run(
@@ -150,5 +178,7 @@ export function upgradeRows(archive: Archive, now: number): void {
   reviseDepartures(archive, now - STILL_MS);
   giveIds(archive);
   linkRemovals(archive);
+  unmarkInherited(archive);
+  spareWhatIsHeld(archive);
   noteRequests(archive);
 }

@@ -107,3 +107,15 @@ export const generationsWithCopiesOf = (archive: Archive, generationIds: readonl
 /** Whether some copy of a task has been completed. */
 export const isFinishedElsewhere = (archive: Archive, { generationId, id }: TaskAddress): boolean =>
   archive.get(`SELECT 1 ${COPIES} AND status = 'completed'`, generationId, Number(id)) !== undefined;
+
+/** The other generations of a name that hold one of a generation's very files. No tombstone can tell the two apart. */
+export const namesakesSharingFiles = (archive: Archive, { id, name }: Generation): number[] =>
+  archive.column(
+    `SELECT DISTINCT lists.id FROM lists CROSS JOIN files AS own ON own.list_id = @id
+     CROSS JOIN files AS other ON other.list_id = lists.id AND other.name = own.name
+     CROSS JOIN versions AS ours ON ours.file_id = own.id CROSS JOIN versions AS theirs ON theirs.file_id = other.id
+     WHERE lists.name = @name AND lists.id != @id AND own.name NOT IN ('.highwatermark', '.session-list')
+       AND ours.content = theirs.content AND (abs(ours.mtime - theirs.mtime) < 1000
+         OR (SELECT identity FROM tasks WHERE file_id = own.id) = (SELECT identity FROM tasks WHERE file_id = other.id))`,
+    { id, name },
+  );

@@ -26,13 +26,17 @@ async function onePass(cli: Cli, upkeepOnly: boolean): Promise<void> {
   surroundings.staysOutOfProjects = isDaemons;
   cli.beforeWriting(surroundings);
   try {
-    const { run, invalid } = await passDespiteDamage(surroundings, { invalidConfig, upkeepOnly });
+    const { run, invalid, isBehindBackups } = await passDespiteDamage(surroundings, { invalidConfig, upkeepOnly });
     const summary = summarise(run);
     if (!upkeepOnly) summary.errors.push(...(await notifyOfHeld(surroundings, run)));
     await cli.result(
       () => summary,
       () => [`Pass done: ${passWords(summary)}.`],
     );
+    if (isBehindBackups)
+      cli.warn([
+        'Passes expire and recover nothing while the archive lacks what its backups hold. Run: taskkeeper doctor --fix',
+      ]);
     cli.problems(summary.errors);
     if (invalid) process.exitCode = EXIT.config;
   } finally {

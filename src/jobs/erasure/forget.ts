@@ -2,14 +2,14 @@ import type { Archive } from '../../archive/db/archive.ts';
 import { generationsById, generationsNamed, generationsOf } from '../../archive/read/generations.ts';
 import { lastVersions, tasksOf } from '../../archive/read/tasks.ts';
 import type { TaskAddress } from '../../archive/rows/identity.ts';
-import { copiesOf, generationsWithCopiesOf } from '../../archive/rows/identity.ts';
+import { copiesOf, generationsWithCopiesOf, namesakesSharingFiles } from '../../archive/rows/identity.ts';
 import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { ErasureDecision, Plan } from '../../model/plan.ts';
-import { EMPTY_PLAN, erasure, goes } from '../../model/plan.ts';
+import { EMPTY_PLAN, erasure, goes, kept } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { listCommand } from '../../model/shell.ts';
 import { taskFileName } from '../../model/task.ts';
@@ -23,16 +23,38 @@ import { chooseOne, chooseRecords, generationNamed } from '../inventory/selectio
 import { isTaskOnDisk, obstaclesIn } from './apply-erasures.ts';
 
 function refusal(name: string, { code }: Reason, what = name): Failure {
+  if (code === 'pinned')
+    return new Failure(
+      `${name} is pinned, so nothing was erased. To let it go, first run: ${listCommand('unpin', name)}`,
+    );
+  if (code === 'shares-tasks') {
+    return new Failure(
+      `${what} shares tasks with another generation, so nothing was erased. Add --task ID to erase one task. To erase every generation, run: ${listCommand('purge', name, '--delete')}`,
+    );
+  }
   return new Failure(
-    code === 'pinned'
-      ? `${name} is pinned, so nothing was erased. To let it go, first run: ${listCommand('unpin', name)}`
-      : `${what} is still on disk, and would be copied again. To remove and forget the list, run: ${listCommand('purge', name, '--delete')}`,
+    `${what} is still on disk, and would be copied again. To remove and forget the list, run: ${listCommand('purge', name, '--delete')}`,
   );
 }
 
-/** Whether an erasure was asked for, and a pin or the disk stands in its way. */
+/** Whether an erasure was asked for, and a pin, the disk or another generation stands in its way. */
 export const isBlocked = ({ reason }: ErasureDecision): boolean =>
-  reason.code === 'pinned' || reason.code === 'on-disk';
+  ['pinned', 'on-disk', 'shares-tasks'].includes(reason.code);
+
+/** Generations that share a file go together, or not at all. */
+function keepSharers(archive: Archive, erasures: readonly ErasureDecision[]): readonly ErasureDecision[] {
+  const going = new Set(erasures.filter(goes).map(({ generation }) => generation.id));
+  const mustStay = ({ generation }: ErasureDecision) =>
+    going.has(generation.id) &&
+    generation.hasNamesakes &&
+    namesakesSharingFiles(archive, generation).some((id) => !going.has(id));
+  const staying = new Set(erasures.filter(mustStay));
+  if (staying.size === 0) return erasures;
+  return keepSharers(
+    archive,
+    erasures.map((one) => (staying.has(one) ? kept(one, { code: 'shares-tasks' }) : one)),
+  );
+}
 
 /**
  * Completes the erasures of lists. What was recovered under the sessions of a named list is that list's, and goes too.
@@ -40,10 +62,11 @@ export const isBlocked = ({ reason }: ErasureDecision): boolean =>
  */
 export function withOtherCopies(
   { archive }: Context,
-  erasures: readonly ErasureDecision[],
+  requested: readonly ErasureDecision[],
   obstacles: Obstacles,
   deleted: readonly InspectedList[] = [],
 ): ErasureDecision[] {
+  const erasures = keepSharers(archive, requested);
   const planned = new Set(erasures.map(({ generation }) => generation.id));
   const sessions = [
     ...erasures.filter(goes).map(({ generation }) => generation),
@@ -66,12 +89,15 @@ export function planForget(ctx: Context, selection: Selection): Plan {
   if (named !== undefined) throw refusal(named, { code: obstacles.pins.has(named) ? 'pinned' : 'on-disk' });
   // A record with no copy cannot be chosen by name, and goes with its project.
   const chosen = chooseRecords(ctx, { ...selection, project: undefined });
-  const erasures = planRequestedErasures(chosen, { project }, obstacles);
+  const erasures = withOtherCopies(ctx, planRequestedErasures(chosen, { project }, obstacles), obstacles);
   const blocked = erasures.find(isBlocked);
-  if (blocked && !erasures.some(goes)) throw refusal(blocked.generation.name, blocked.reason);
+  if (blocked && !erasures.some(goes)) {
+    const { name, generation } = blocked.generation;
+    throw refusal(name, blocked.reason, blocked.reason.code === 'shares-tasks' ? `${name}@${generation}` : name);
+  }
   return {
     ...EMPTY_PLAN,
-    erasures: withOtherCopies(ctx, erasures, obstacles),
+    erasures,
     erasedProject: patterns.length === 0 && !kind && !state ? project : undefined,
   };
 }

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Archive } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
@@ -8,6 +9,7 @@ import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones, NO_TOMBSTONES, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
 import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../archive/repair/other-archive.ts';
+import { isRescuing, rescueFile } from '../../archive/repair/rescue.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { holdsLostState } from '../../archive/repair/salvage.ts';
 import { realPath } from '../../config/paths.ts';
@@ -17,6 +19,7 @@ import { Failure } from '../../model/errors.ts';
 import { eventsIn } from '../../model/outcome.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { fromHome } from '../../model/project.ts';
+import { shellCommand } from '../../model/shell.ts';
 import { hashes, taskIdOf } from '../../model/task.ts';
 import type { Imported } from '../../model/upkeep.ts';
 import { statIfPresent, statIfVisible } from '../../system/files.ts';
@@ -61,6 +64,19 @@ function refuseUnseenErasures(ctx: Context, copy: Archive): void {
   }
 }
 
+/** Names the file into which a damaged archive's tasks have been captured since. */
+function rescueBeside(file: string): Problem[] {
+  const dataDir = path.dirname(file);
+  if (file !== archiveFile(dataDir) || !isRescuing(dataDir)) return [];
+  const subject = rescueFile(dataDir);
+  return [
+    {
+      subject,
+      message: `it holds what was captured since the damage. Run: ${shellCommand('taskkeeper', 'import', subject)}`,
+    },
+  ];
+}
+
 /** `commit` runs the merge, for good or not. */
 function importWith(ctx: Context, file: string, commit: (merging: () => Imported) => Imported): Imported {
   const { archive, sys } = ctx;
@@ -90,7 +106,10 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         now: sys.now(),
       });
       const damage = { subject: file, message: 'it is damaged, and what could be read of it was taken' };
-      const problems = casualties ? [damage, ...casualtyProblems(archive, casualties)] : [];
+      const problems = [
+        ...(casualties ? [damage, ...casualtyProblems(archive, casualties)] : []),
+        ...rescueBeside(file),
+      ];
       return {
         ...merged,
         file,
@@ -110,8 +129,8 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
 }
 
 /** The archive file that a path means: itself, or the one in a data directory. */
-export function archiveAt({ sys: { fs }, archive }: Context, path: string): string {
-  const file = statIfPresent(fs, path)?.isDirectory() ? archiveFile(path) : path;
+export function archiveAt({ sys: { fs }, archive }: Context, given: string): string {
+  const file = statIfPresent(fs, given)?.isDirectory() ? archiveFile(given) : given;
   const stats = statIfPresent(fs, file);
   if (!stats?.isFile())
     throw new Failure(`${file} ${stats ? 'is not a regular file' : 'does not exist'}. Nothing was changed.`);
