@@ -60,14 +60,15 @@ test('an erased project takes the sessions in any of its folders, and is buried 
 });
 
 test.for([
-  ['stays', [], ['work: secret', 'work: secret']],
+  ['stays', [], [`${A}: secret`]],
   ['goes too', [2], []],
 ])('where a restored copy of the same name %s, so it does in other archives', ([, going, left]) => {
   const archive = newArchive();
-  const [from, to] = [1, 2].map(() => addList(archive, 'work', [version(1, 'secret')]));
+  const addBoth = (holder) => [T - 5000, T].map((at) => addList(holder, A, [version(1, 'secret', at)]));
+  const [from, to] = addBoth(archive);
   markTasksCarried(archive, { from, to }, [{ from: '1', id: '1' }], T);
   const other = newArchive();
-  for (const _ of [from, to]) addList(other, 'work', [version(1, 'secret')]);
+  addBoth(other);
   eraseGeneration(archive, from, { ...ASKED, going: new Set(going) });
   applyTombstones(other, askedTombstones(archive));
   expect(contents(other)).toEqual(left);

@@ -101,8 +101,7 @@ test('in the very generation that was erased, an id and a subject are enough', (
 
 test.for([
   ['no copy stays', {}, ['copy', 'copy']],
-  ['a copy stays in another list', { staysIn: ['other'] }, ['copy', undefined]],
-  ['a copy stays under the same name', { staysIn: ['work'] }, [undefined, undefined]],
+  ['a copy stays in another list', { leavesCopies: true }, ['copy', undefined]],
   ['only its versions go', { span: undefined }, ['copy', undefined]],
 ])('where %s, what travels of its version and of its words spares that', ([, burial, extents]) => {
   const asked = askedTombstones(buried(WORK, burial));
@@ -134,7 +133,7 @@ test.for([
   ['its description', WORK, reworded('On secret'), {}, ['copy', 'copy']],
   ['its description, from another time', WORK, reworded('On secret', T + 2 * DAY), {}, [undefined, 'copy']],
   ['its description, in a list that only has the name', BARE, reworded('On secret'), {}, [undefined, undefined]],
-  ['its description, where a copy stays', WORK, reworded('On secret'), { staysIn: ['other'] }, [undefined, undefined]],
+  ['its description, where a copy stays', WORK, reworded('On secret'), { leavesCopies: true }, [undefined, undefined]],
   ['another description', WORK, reworded('other'), {}, [undefined, undefined]],
 ])(
   "whether a file with an erased task's id and %s is erased, and left out of an import",
