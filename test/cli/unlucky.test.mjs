@@ -956,3 +956,29 @@ test('an import of a damaged data directory names what was captured since', ({ b
   box.json('import', file, '--yes');
   expect(box.json('search', 'since').total).toBe(1);
 });
+
+test.for(['forgetful', 'restoring'])(
+  'a forgotten list that was restored elsewhere and copied back goes, when the %s machine imports',
+  (importer, { box }) => {
+    const other = otherMachine(box);
+    box.list('work', listOf('secret words'), 1);
+    box.json('purge', 'work', '--yes');
+    other.json('import', exportTo(other, box), '--yes');
+    other.json('restore', 'work');
+    box.json('forget', 'work', '--yes');
+    copyLists(other, box);
+    for (const one of [box, other]) one.json('purge', 'work', '--yes');
+    const [to, from] = importer === 'forgetful' ? [box, other] : [other, box];
+    fs.rmSync(`${other.home}/other.db`);
+    to.json('import', exportTo(to, from), '--yes');
+    expect(holdsText(to.data, 'secret words')).toBe(false);
+  },
+);
+
+test('archive.keepDays leaves the record that a delete rule rests on', async ({ world }) => {
+  world.config({ archive: { keepDays: 1 }, rules: [{ project: ACME, action: 'delete' }] });
+  world.list('work', listOf('confidential'), 40);
+  await world.assign(ACME, { patterns: ['work'] });
+  await world.passDays(4);
+  expect(world.ctx.archive.column('SELECT projects FROM lists')).toEqual([expect.stringContaining('acme')]);
+});

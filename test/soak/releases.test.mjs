@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect } from 'vitest';
 import { archivedTasks } from '../support/archived.mjs';
-import { zeroPage } from '../support/damage.mjs';
+import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
 import { listOf, makeClaudeDir, task } from '../support/generate.mjs';
 import { killAtEveryStep } from '../support/kills.mjs';
@@ -129,6 +129,43 @@ describe('after 0.2.0', () => {
       if (/\/(archive|format)[^/]*$/.test(name) && !isThatBackup(name)) fs.rmSync(name);
     box.json('doctor', '--fix', '--yes');
     expect(archivedTasks(box)).toEqual(['other other words pending list']);
+  });
+
+  test.for(['a lost page', 'an older archive'])('a pin in its backup outlives %s', async (mishap, { box }) => {
+    box.list('work', listOf('pinned'), 1);
+    await withRelease(box, () => {
+      box.json('archive');
+      const older = fs.readFileSync(box.archive);
+      box.json('pin', 'work');
+      box.list('next', listOf('later'), 40);
+      box.json('daemon', '--once');
+      if (mishap === 'a lost page') return zeroPage(box.archive, pagesOf(box.archive, 'pins')[0]);
+      fs.writeFileSync(box.archive, older);
+      box.run(['daemon', '--once']);
+    });
+    box.run(['daemon', '--once']);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('list', '--pinned').lists).toMatchObject([{ name: 'work' }]);
+  });
+
+  test('its archive is migrated while backups/ links to nothing, and the copy is erased from', async ({ box }) => {
+    box.list('work', listOf('secret words'), 1);
+    await withRelease(box, () => box.json('purge', 'work', '--yes'));
+    fs.symlinkSync(`${box.home}/unmounted`, `${box.data}/backups`);
+    box.json('archive');
+    expect(pragma(`${box.data}/archive.format-2.db`, 'user_version')).toBe(2);
+    box.run(['forget', 'work', '--yes']);
+    fs.rmSync(`${box.data}/backups`);
+    expect(holdsText(box.data, 'secret words')).toBe(false);
+  });
+
+  test('a repair finds its backups in backup.dir when the archive is gone', async ({ box }) => {
+    box.config({ backup: { dir: '~/disk' } });
+    box.list('work', listOf('backed up'), 40);
+    await withRelease(box, () => box.json('daemon', '--once'));
+    fs.rmSync(box.archive);
+    box.json('doctor', '--fix', '--yes');
+    expect(archivedTasks(box)).toEqual(['work backed up pending list']);
   });
 
   describe('a task that two generations share', () => {

@@ -1,6 +1,7 @@
 // What the user has said of a list or a task, and when. Taking a mark back is a mark too, so the later one wins in a merge.
 
 import type { Closed } from '../../model/task.ts';
+import { timeFromName } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { property } from './properties.ts';
 
@@ -43,11 +44,15 @@ export const markOn = (archive: Archive, kind: Mark['kind'], subject: string): M
  */
 export function supersedesMarksOf(archive: Archive, backup: Archive): boolean {
   const [ours = 0, theirs = 0] = [archive, backup].map((one) => markOn(one, 'migration', '')?.at);
+  const hasRun = (from: number, to: number) =>
+    archive.get('SELECT 1 FROM runs WHERE at BETWEEN ? AND ?', from, to) !== undefined;
+  // A daily backup lacks the pass that made it, and so does an older archive that was put back.
+  const madeAt = timeFromName(backup.file.slice(backup.file.lastIndexOf('/')));
   return (
     backup.wasMigratedOnOpening &&
     ours > theirs &&
     property(archive, 'createdAt') === property(backup, 'createdAt') &&
-    (theirs === 0 || archive.get('SELECT 1 FROM runs WHERE at = ?', theirs) !== undefined)
+    (madeAt ? hasRun(theirs + 1, madeAt) : theirs === 0 || hasRun(theirs, theirs))
   );
 }
 

@@ -55,6 +55,8 @@ export interface BackupRecord {
 const OWNER_LENGTH = 12;
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
 const FROM_MIGRATION = /^format-\d+(-[\dTZ-]+)?\.db$/;
+/** Where a migration's copy goes while `backups/` links to a folder that is not there. */
+const BESIDE_ARCHIVE = /^archive\.format-\d+(-[\dTZ-]+)?\.db$/;
 
 export const backupName = (at: number, owner: string): string => `archive-${timeInName(at)}-${owner}.db`;
 
@@ -65,7 +67,8 @@ export const ownerInName = (name: string): string | undefined => DAILY.exec(name
 export const markerName = (owner: string): string => `.taskkeeper-${owner}`;
 
 const dataDirOf = (archive: Archive) => path.dirname(archive.file);
-const recordFile = (archive: Archive) => path.join(dataDirOf(archive), 'backup-record.json');
+export const backupRecordFile = (dataDir: string): string => path.join(dataDir, 'backup-record.json');
+const recordFile = (archive: Archive) => backupRecordFile(dataDirOf(archive));
 
 export const innerBackupDir = (archive: Archive): string => ownBackupDir(dataDirOf(archive));
 
@@ -134,7 +137,8 @@ export function innerBackups(archive: Archive, ending = ''): string[] {
 }
 
 /** The copies that migrations made, the newest format first. */
-export const migrationBackups = (archive: Archive): string[] => filesInInnerDir(archive, FROM_MIGRATION).reverse();
+export const migrationBackups = (archive: Archive): string[] =>
+  [...filesInInnerDir(archive, FROM_MIGRATION), ...filesIn(dataDirOf(archive), BESIDE_ARCHIVE)].reverse();
 
 export const backupsIn = ({ dir, names }: BackupFolder): string[] => names.map((name) => path.join(dir, name));
 

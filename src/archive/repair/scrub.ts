@@ -6,9 +6,9 @@ import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
-import { lstatIfPresent } from '../../system/files.ts';
 import type { Archive } from '../db/archive.ts';
 import { queryBackup } from '../db/backup-file.ts';
+import { isLinkToNothing } from '../db/data-dir.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import {
@@ -169,8 +169,7 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
   const inner = innerBackupDir(archive);
-  if (lstatIfPresent(fs, inner) && !fs.existsSync(inner))
-    inDataDir.push(stillHolds(inner, 'it links to a folder that is not there'));
+  if (isLinkToNothing(inner)) inDataDir.push(stillHolds(inner, 'it links to a folder that is not there'));
   const outside = catchUpBackups(archive, record);
   const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
   const beyondReach = isAsked ? whereRequestMayFallShort(archive, record, settings, away, now) : [];

@@ -1,3 +1,4 @@
+import { hasOnlyBackupsLeft } from '../../jobs/backup/backups.ts';
 import type { Surroundings } from '../../jobs/context.ts';
 import type { ListMend } from '../../jobs/health/check-lists.ts';
 import { runChecks } from '../../jobs/health/doctor.ts';
@@ -63,7 +64,8 @@ export const define: Define = (command, cli) => {
       const lines = () => findingLines(cli.screen, findings, flags.verbose ?? false);
       let applied = false;
       if (flags.fix) {
-        const mending = diagnosis.archiveNeedsRepair ? archiveMending(surroundings) : listMending(cli, diagnosis.mends);
+        const needsRepair = diagnosis.archiveNeedsRepair || hasOnlyBackupsLeft(surroundings);
+        const mending = needsRepair ? archiveMending(surroundings) : listMending(cli, diagnosis.mends);
         applied = await propose(cli, flags, {
           ...mending,
           plan: lines,

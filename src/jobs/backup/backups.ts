@@ -1,9 +1,13 @@
+import path from 'node:path';
+import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
 import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { reachableFolders, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import type { BackupSettings } from '../../archive/repair/backup-record.ts';
 import {
+  backupRecordFile,
   dailyBackups,
   markerName,
+  ownerInName,
   readBackupRecord,
   timeOfBackup,
   unheldBackups,
@@ -15,6 +19,7 @@ import type { Problem } from '../../model/errors.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Backups } from '../../model/upkeep.ts';
 import { shortHash } from '../../system/digest.ts';
+import { statIfPresent } from '../../system/files.ts';
 import type { Context, Surroundings } from '../context.ts';
 import type { GatedContext } from '../retention/gate.ts';
 
@@ -69,3 +74,11 @@ export function tendBackups(ctx: GatedContext): Problem[] {
 
 /** Finishes every erasure that has been begun. Returns where erased text still is. */
 export const finishErasures = (ctx: GatedContext): Problem[] => scrub(ctx.archive, backupSettings(ctx), ctx.sys.now());
+
+/** Whether there is neither an archive nor a record of backups, while `backup.dir` holds some. */
+export function hasOnlyBackupsLeft(surroundings: Surroundings): boolean {
+  const { sys, paths } = surroundings;
+  const { dir } = backupSettings(surroundings);
+  const isBlank = [archiveFile, backupRecordFile].every((file) => !statIfPresent(sys.fs, file(paths.dataDir))?.size);
+  return isBlank && dir !== undefined && filesIn(dir, /\.db$/).some((file) => ownerInName(path.basename(file)));
+}

@@ -4,6 +4,7 @@ import type { ErasureDecision } from '../../model/plan.ts';
 import { DAY } from '../../model/time.ts';
 import { planArchiveExpiry } from '../../policy/plan-erasures.ts';
 import type { Circumstances } from '../../policy/plan-lists.ts';
+import { mayCopy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { obstaclesIn } from './apply-erasures.ts';
 
@@ -15,7 +16,12 @@ export function expiredInArchive(
 ): ErasureDecision[] {
   const { policy, clock } = circumstances;
   const leftLongAgo = leftBefore(ctx.archive, clock.now - policy.archive.keepDays * DAY);
-  const candidates = new Map([...purgedByClaude(ctx.archive), ...leftLongAgo].map((one) => [one.id, one]));
+  // A record with no copy holds no text, and a `delete` rule needs its project.
+  const candidates = new Map(
+    [...purgedByClaude(ctx.archive), ...leftLongAgo]
+      .filter((one) => one.copied || mayCopy(one.name, one, policy.rules))
+      .map((one) => [one.id, one]),
+  );
   return candidates.size > 0
     ? planArchiveExpiry([...candidates.values()], circumstances, obstaclesIn(ctx, onDisk))
     : [];

@@ -2,8 +2,10 @@ import path from 'node:path';
 import type { Archive } from '../../archive/db/archive.ts';
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
+import type { ForgottenFile } from '../../archive/erase/apply-tombstones.ts';
 import { applyTombstones, findForgotten, listsKeepingCopies } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
+import { bury } from '../../archive/notes/forgotten.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import { askedTombstones, NO_TOMBSTONES, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
@@ -12,11 +14,13 @@ import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../
 import { isRescuing, rescueFile } from '../../archive/repair/rescue.ts';
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { holdsLostState } from '../../archive/repair/salvage.ts';
+import { cluesOfFile } from '../../archive/rows/versions.ts';
 import { realPath } from '../../config/paths.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import { eventsIn } from '../../model/outcome.ts';
+import type { ErasureDecision } from '../../model/plan.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
 import { fromHome } from '../../model/project.ts';
 import { shellCommand } from '../../model/shell.ts';
@@ -77,6 +81,30 @@ function rescueBeside(file: string): Problem[] {
   ];
 }
 
+/** Takes out of another archive's private copy what either side has forgotten. Returns how many tasks that is. */
+function leaveOutForgotten(archive: Archive, copy: Archive): number {
+  const buryVersions = ({ generation, file, extent }: ForgottenFile) =>
+    bury(copy, generation, cluesOfFile(copy, file), { kind: 'asked', extent });
+  const decisions = copy.write(() => [
+    ...[archive, copy].flatMap((side) => applyTombstones(copy, askedTombstones(side), {}, buryVersions)),
+    ...applyTombstones(copy, tombstonesAgainstImports(archive)),
+  ]);
+  return decisions.filter(({ task }) => task).length;
+}
+
+/** A forgotten task may have a version on one side by which alone the other knows it, so this goes on until neither finds more. */
+function eraseOnBothSides(ctx: Context, copy: Archive): { forgotten: number; erased: ErasureDecision[] } {
+  const gone: ErasureDecision[] = [];
+  let forgotten = leaveOutForgotten(ctx.archive, copy);
+  for (;;) {
+    const decisions = eraseForgotten(ctx, askedTombstones(copy));
+    const more = decisions.length > 0 ? leaveOutForgotten(ctx.archive, copy) : 0;
+    if (more === 0) return { forgotten, erased: [...gone, ...decisions] };
+    forgotten += more;
+    gone.push(...decisions.filter(goes));
+  }
+}
+
 /** `commit` runs the merge, for good or not. */
 function importWith(ctx: Context, file: string, commit: (merging: () => Imported) => Imported): Imported {
   const { archive, sys } = ctx;
@@ -87,17 +115,10 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
       listsKeepingCopies(copy, askedTombstones(archive)),
       listsKeepingCopies(archive, askedTombstones(copy)),
     );
-    const forgotten = copy
-      .write(() =>
-        [tombstonesAgainstImports(archive), askedTombstones(copy)].flatMap((tombstones) =>
-          applyTombstones(copy, tombstones),
-        ),
-      )
-      .filter(({ task }) => task).length;
     const machine = provenanceOf(ctx, copy);
     ctx.progress?.('Merging', 0, 0);
     return commit(() => {
-      const erased = eraseForgotten(ctx, askedTombstones(copy));
+      const { forgotten, erased } = eraseOnBothSides(ctx, copy);
       const merged = merge(archive, copy, {
         from: machine,
         here: sys.processes.space().host,
