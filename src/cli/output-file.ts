@@ -34,7 +34,7 @@ export function formatFor<F extends string>(
 
 /** What Claude Code reads in its directory, and what taskkeeper keeps in its own. */
 const CLAUDE_PARTS = /^(tasks|todos|projects|sessions|teams|state|settings\.json)(\/|$)/i;
-const DATA_PARTS = /^(archive\.|daemon\.|remover\.|backup-record\.|(plugin|backups|damaged|told)(\/|$))/i;
+const DATA_PARTS = /^(archive\.|daemon\.|remover\.|backup-record\.|(plugin|backups(\.local)?|damaged|told)(\/|$))/i;
 
 function isDatabase(file: string): boolean {
   const { fs } = realSystem;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect } from 'vitest';
+import { sha256 } from '../../src/system/digest.ts';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { done, test, uuid } from '../support/fixtures.mjs';
 import { listOf, Transcript, task } from '../support/generate.mjs';
@@ -981,4 +982,57 @@ test('archive.keepDays leaves the record that a delete rule rests on', async ({ 
   await world.assign(ACME, { patterns: ['work'] });
   await world.passDays(4);
   expect(world.ctx.archive.column('SELECT projects FROM lists')).toEqual([expect.stringContaining('acme')]);
+});
+
+test('a repair names a backup.dir in which it found nothing', ({ box }) => {
+  box.list('work', listOf('one'));
+  box.json('archive');
+  box.config({ backup: { dir: '~/disk' } });
+  zeroPage(box.archive, 1);
+  expect(box.run(['doctor', '--fix', '--yes'])).toMatchObject({
+    code: 3,
+    err: expect.stringContaining('no backup was found'),
+  });
+});
+
+test('an erasure reaches the backups behind a linked backups/, while new ones go to backup.dir', ({ box }) => {
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  fs.renameSync(`${box.data}/backups`, `${box.home}/moved`);
+  fs.symlinkSync(`${box.home}/moved`, `${box.data}/backups`);
+  box.config({ backup: { dir: '~' } });
+  box.json('forget', 'work', '--yes');
+  expect(holdsText(`${box.home}/moved`, 'secret words')).toBe(false);
+});
+
+test('"claude purge" does not expire what another machine has added since', ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  box.list(id, listOf('before'), 1);
+  copyLists(box, other);
+  box.json('archive');
+  fs.rmSync(`${box.tasks}/${id}`, { recursive: true });
+  fs.mkdirSync(`${box.claude}/state/deleted-transcripts`, { recursive: true });
+  fs.writeFileSync(`${box.claude}/state/deleted-transcripts/${sha256(`${id}.jsonl`)}`, '');
+  box.json('archive');
+  expect(box.json('status').purgedByClaude).toHaveLength(1);
+  other.list(id, { '2.json': task(2, { subject: 'later' }) });
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('status').purgedByClaude).toEqual([]);
+});
+
+test("a forgotten task is known by all its words, though its session's list has had another life since", ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  for (const [subject, age] of [
+    ['secret words', 3],
+    ['next life', 1],
+  ]) {
+    box.list(id, listOf(subject), age);
+    box.json('purge', id, '--yes');
+  }
+  other.list(id, listOf({ subject: 'secret words', status: 'completed' }), 2);
+  box.json('forget', `${id}@1`, '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
 });

@@ -153,10 +153,32 @@ describe('after 0.2.0', () => {
     await withRelease(box, () => box.json('purge', 'work', '--yes'));
     fs.symlinkSync(`${box.home}/unmounted`, `${box.data}/backups`);
     box.json('archive');
-    expect(pragma(`${box.data}/archive.format-2.db`, 'user_version')).toBe(2);
+    expect(pragma(`${box.data}/backups.local/format-2.db`, 'user_version')).toBe(2);
     box.run(['forget', 'work', '--yes']);
     fs.rmSync(`${box.data}/backups`);
     expect(holdsText(box.data, 'secret words')).toBe(false);
+  });
+
+  test('a removed archive is noticed by an erasure that only its backups note', async ({ box }) => {
+    box.list('work', listOf('secret words'), 40);
+    await withRelease(box, () => box.json('daemon', '--once'));
+    box.json('forget', 'work', '--yes');
+    fs.rmSync(box.archive);
+    expect(box.run(['daemon', '--once']).err).toContain('doctor --fix');
+  });
+
+  test('an unpin that a backup holds outlives the page with the properties', async ({ box }) => {
+    box.list('work', listOf('one'), 1);
+    await withRelease(box, () => {
+      box.json('pin', 'work');
+      box.json('daemon', '--once');
+      box.json('unpin', 'work');
+      preload(box, clockAhead(DAY));
+      box.json('daemon', '--once');
+    });
+    zeroPage(box.archive, pagesOf(box.archive, 'properties')[0]);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('list', '--pinned').lists).toEqual([]);
   });
 
   test('a repair finds its backups in backup.dir when the archive is gone', async ({ box }) => {

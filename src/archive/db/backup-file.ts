@@ -2,12 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type Database from 'better-sqlite3';
 import { ABSENT, ignoringErrors } from '../../model/errors.ts';
+import { lstatIfPresent } from '../../system/files.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
 import { loadDriver } from './driver.ts';
 
 export const PARTIAL = '.partial';
 
-export const ownBackupDir = (dataDir: string): string => path.join(dataDir, 'backups');
+/** `backups/`, where it is a link. It then leads out of the data directory, and counts as a `backup.dir`. */
+export const linkedBackupDir = (dataDir: string): string | undefined =>
+  lstatIfPresent(fs, path.join(dataDir, 'backups'))?.isSymbolicLink() ? path.join(dataDir, 'backups') : undefined;
+
+/** The folders for backups inside a data directory. New ones go into the first. */
+export const innerBackupDirs = (dataDir: string): string[] =>
+  ['backups', 'backups.local']
+    .map((name) => path.join(dataDir, name))
+    .filter((dir) => dir !== linkedBackupDir(dataDir));
 
 export function dropPartialBackup(file: string): void {
   for (const ending of [PARTIAL, `${PARTIAL}-journal`]) ignoringErrors(ABSENT, () => fs.unlinkSync(file + ending));

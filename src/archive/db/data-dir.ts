@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ABSENT, codeOf, ignoringErrors } from '../../model/errors.ts';
-import { lstatIfPresent } from '../../system/files.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
 
 /** What every SQLite file starts with. */
@@ -36,7 +35,3 @@ export function filesIn(dir: string, pattern: RegExp): string[] {
   const names = ignoringErrors(ABSENT, () => fs.readdirSync(dir)) ?? [];
   return names.sort().flatMap((name) => (pattern.test(name) ? path.join(dir, name) : []));
 }
-
-/** As when a link leads to a disk that is not mounted. */
-export const isLinkToNothing = (file: string): boolean =>
-  lstatIfPresent(fs, file) !== undefined && !fs.existsSync(file);

@@ -8,6 +8,7 @@ import { LOG_DELAY } from '../../model/session-work.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import { taskFileName, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
+import { AMONG } from '../db/archive.ts';
 import type { Extent, ListClues } from '../notes/forgotten.ts';
 import { bury, buryTitle, cluesOfVersions, isBookkeeping, namesOf } from '../notes/forgotten.ts';
 import { allBindings, bindingOf, bindingsTo, dropSessions } from '../notes/sessions.ts';
@@ -84,7 +85,13 @@ export function buryFile(
   const holders = archive.column<number>('SELECT list_id FROM tasks WHERE identity = ?', clues.identity ?? null);
   const leavesCopies = extent === 'copy' && holders.some((id) => id !== generation.id && !going?.has(id));
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
-  bury(archive, generation, clues, { kind, extent, span: lifeSpan(archive, generation, upTo), leftAt, leavesCopies });
+  const isInAnotherLife = archive.get(
+    `SELECT 1 FROM lists CROSS JOIN tasks ON list_id = lists.id WHERE name = ? AND lists.id != ? AND number = ? AND subject ${AMONG}`,
+    ...[generation.name, generation.id, Number(clues.id ?? 0), JSON.stringify(clues.subjects)],
+  );
+  const sameWordsUntil = isInAnotherLife ? undefined : upTo;
+  const span = lifeSpan(archive, generation, upTo);
+  bury(archive, generation, clues, { kind, extent, span, leftAt, sameWordsUntil, leavesCopies });
   if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
 

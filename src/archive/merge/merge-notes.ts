@@ -5,7 +5,7 @@ import { kindOf } from '../../model/list-name.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { allMarks, dropPinMark, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
-import { property } from '../notes/properties.ts';
+import { property, setProperty } from '../notes/properties.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
 import { allTombstones, isFromEarlierFormat, mergeTombstone, tombstonesByHash } from '../notes/tombstones.ts';
 
@@ -86,5 +86,7 @@ export function mergeOwnNotes(archive: Archive, other: Archive, isFirst: boolean
     const onConflict = table === 'properties' && isFirst ? 'REPLACE' : 'IGNORE';
     for (const row of other.all<object>(`SELECT * FROM ${table}`)) archive.insert(table, row, onConflict);
   }
+  // A damaged file may have lost the time at which the archive was made.
+  setProperty(archive, 'createdAt', Math.min(...[archive, other].flatMap((one) => property(one, 'createdAt') ?? [])));
   mergeRuns(archive, other);
 }

@@ -4,6 +4,7 @@ import { greatest } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import { taskIdOf } from '../../model/task.ts';
+import { isWithinASecond } from '../../model/time.ts';
 import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
@@ -33,7 +34,13 @@ export interface MergeOptions {
 }
 
 /** A row of `lists` with the columns that only a merge reads. */
-type WholeRow = ListRow & { machine: string | null; active_at: number; stamp: string | null; erased_tasks: number };
+type WholeRow = ListRow & {
+  machine: string | null;
+  active_at: number;
+  stamp: string | null;
+  erased_tasks: number;
+  purge_noticed_at: number | null;
+};
 
 const wholeRow = (archive: Archive, id: number) =>
   archive.get<WholeRow>('SELECT * FROM lists WHERE id = ?', id) as WholeRow;
@@ -63,14 +70,23 @@ function addList(archive: Archive, theirs: WholeRow, options: MergeOptions): Lis
   return rowById(archive, id) as ListRow;
 }
 
+/** The side that says how a list left the disk. `claude purge` did not take what another machine has done since. */
+function witnessOfLeaving(ours: WholeRow, theirs: WholeRow): WholeRow {
+  const [earlier, later] = ours.active_at < theirs.active_at ? [ours, theirs] : [theirs, ours];
+  if (ours.left_at === null) return ours;
+  if (earlier.left_by === 'claude-purge' && !isWithinASecond(earlier.active_at, later.active_at)) return later;
+  return ours.left_by ? ours : theirs;
+}
+
 function updateList(archive: Archive, id: number, theirs: WholeRow, options: MergeOptions): void {
+  const { left_by, purge_noticed_at } = witnessOfLeaving(wholeRow(archive, id), theirs);
   archive.run(
     `UPDATE lists SET high_id = max(high_id, ?), active_at = max(active_at, ?), erased_tasks = max(erased_tasks, ?),
-       machine = min(machine, ?), left_by = iif(left_at IS NULL, NULL, coalesce(left_by, ?)), dir_id = coalesce(dir_id, ?),
+       machine = min(machine, ?), left_by = ?, purge_noticed_at = ?, dir_id = coalesce(dir_id, ?),
        stamp = iif(withheld, stamp, NULL)
      WHERE id = ?`,
     ...[theirs.high_id, theirs.active_at, theirs.erased_tasks],
-    ...[machineOf(theirs, options), theirs.left_by, theirs.dir_id, id],
+    ...[machineOf(theirs, options), left_by, purge_noticed_at, theirs.dir_id, id],
   );
 }
 

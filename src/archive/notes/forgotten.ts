@@ -100,6 +100,8 @@ export interface Burial {
   span?: TimeSpan | undefined;
   /** Within `span`: when the list left the disk. Its ids then start again, so a later task that is only alike is another. */
   leftAt?: number;
+  /** Beyond `span`: up to when a task with its id and all its words is the same. */
+  sameWordsUntil?: number | undefined;
   /** Carried copies of its task stay, which have its words. */
   leavesCopies?: boolean;
 }
@@ -109,7 +111,7 @@ export function bury(
   archive: Archive,
   list: ListClues,
   file: FileClues,
-  { kind, extent, span, leftAt = Infinity, leavesCopies }: Burial,
+  { kind, extent, span, leftAt = Infinity, sameWordsUntil = span?.until ?? 0, leavesCopies }: Burial,
 ): void {
   const { id, subjects, uid, identity } = file;
   for (const erasedFrom of namesOf(list)) addTombstone(archive, { erasedFrom }, kind);
@@ -125,7 +127,8 @@ export function bury(
     addTombstone(archive, key, wordsKind, list.source === 'todos' ? FOR_EVER : whileOnDisk);
   if (list.source === 'todos') return;
   for (const key of descriptionKeys(list, file)) addTombstone(archive, key, wordsKind, whileOnDisk);
-  for (const key of wordingKeys(places, file)) addTombstone(archive, key, wordsKind, span);
+  for (const key of wordingKeys(places, file))
+    addTombstone(archive, key, wordsKind, { ...span, until: sameWordsUntil });
   for (const withCopies of extent === 'task' ? places : []) addTombstone(archive, { withCopies, id }, kind, span);
   // A transcript may have the task in words that no version had.
   for (const place of namesOf(list)) addTombstone(archive, { place, id }, 'local', span);

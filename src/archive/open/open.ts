@@ -4,8 +4,8 @@ import type Database from 'better-sqlite3';
 import { codeOf, Failure } from '../../model/errors.ts';
 import { SECOND, timeInName } from '../../model/time.ts';
 import { Archive, ArchiveFailure, damageIn } from '../db/archive.ts';
-import { backUp, ownBackupDir } from '../db/backup-file.ts';
-import { archiveFile, isLinkToNothing, makeDataDir, touchPrivate } from '../db/data-dir.ts';
+import { backUp, innerBackupDirs } from '../db/backup-file.ts';
+import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
 import { loadDriver } from '../db/driver.ts';
 import { NEW_ARCHIVE } from '../db/format-3.ts';
 import { APPLICATION_ID, MIGRATIONS } from '../db/schema.ts';
@@ -38,10 +38,7 @@ const headerOfFormat = (format: number) =>
 
 /** The copy from an earlier migration may hold what this archive lacks, so it stays, under a dated name. */
 function backUpBeforeMigration(file: string, format: number): void {
-  const dataDir = path.dirname(file);
-  const stem = isLinkToNothing(ownBackupDir(dataDir))
-    ? `${dataDir}/archive.format-${format}`
-    : `${ownBackupDir(dataDir)}/format-${format}`;
+  const stem = `${innerBackupDirs(path.dirname(file))[0]}/format-${format}`;
   const [copy, earlier] = [`${stem}.db`, `${stem}-${timeInName(Date.now())}.db`];
   const hasEarlier = fs.existsSync(copy);
   if (hasEarlier) fs.renameSync(copy, earlier);

@@ -6,7 +6,7 @@ import { codeOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
 import type { Archive } from '../db/archive.ts';
-import { dropPartialBackup, PARTIAL } from '../db/backup-file.ts';
+import { dropPartialBackup, linkedBackupDir, PARTIAL } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
 import { supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
@@ -101,6 +101,10 @@ export function visitBackupFolders(archive: Archive, settings: BackupSettings): 
   const record = readBackupRecord(archive, settings);
   const { owner } = record;
   const wanted = outerBackupDir(archive, settings);
+  const linked = linkedBackupDir(path.dirname(archive.file));
+  // Backups may have been moved out with the folder, though new ones go elsewhere.
+  if (linked && wanted && ![wanted, ...record.folders.map(({ dir }) => dir)].some((dir) => isSameFolder(dir, linked)))
+    record.folders.push({ dir: linked, names: [] });
   const recorded = record.folders.map((folder) =>
     wanted && isSameFolder(folder.dir, wanted) ? { ...folder, dir: wanted } : folder,
   );

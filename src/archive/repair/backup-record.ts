@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, unique } from '../../model/collections.ts';
 import { HOUR, timeFromName, timeInName } from '../../model/time.ts';
-import { fieldsIn, lstatIfPresent, readIfPossible } from '../../system/files.ts';
+import { fieldsIn, readIfPossible } from '../../system/files.ts';
 import { replaceFile } from '../../system/replace-file.ts';
 import { dirIdOf, realSystem } from '../../system/system.ts';
 import type { Archive } from '../db/archive.ts';
-import { ownBackupDir, PARTIAL } from '../db/backup-file.ts';
+import { innerBackupDirs } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
 import { markOn, setMark } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
@@ -45,8 +45,6 @@ export interface BackupRecord {
   owner: string;
   /** The identity of the data directory. A copy has another, and so is a new owner. */
   directory: string;
-  /** The data directory came from another owner's. */
-  isCopy?: boolean;
   folders: BackupFolder[];
   /** The id of the last erasure. An archive that lacks it is older than they are. */
   lastErasure?: string | undefined;
@@ -55,8 +53,6 @@ export interface BackupRecord {
 const OWNER_LENGTH = 12;
 const DAILY = /^archive-\d{4}-\d\d-\d\dT\d{9}Z-([0-9a-f]{8,12})\.db$/;
 const FROM_MIGRATION = /^format-\d+(-[\dTZ-]+)?\.db$/;
-/** Where a migration's copy goes while `backups/` links to a folder that is not there. */
-const BESIDE_ARCHIVE = /^archive\.format-\d+(-[\dTZ-]+)?\.db$/;
 
 export const backupName = (at: number, owner: string): string => `archive-${timeInName(at)}-${owner}.db`;
 
@@ -70,7 +66,7 @@ const dataDirOf = (archive: Archive) => path.dirname(archive.file);
 export const backupRecordFile = (dataDir: string): string => path.join(dataDir, 'backup-record.json');
 const recordFile = (archive: Archive) => backupRecordFile(dataDirOf(archive));
 
-export const innerBackupDir = (archive: Archive): string => ownBackupDir(dataDirOf(archive));
+export const innerBackupDir = (archive: Archive): string => innerBackupDirs(dataDirOf(archive))[0] as string;
 
 /** Release 0.2.0 kept the paths of its backups in the archive. */
 function foldersOfEarlierRelease(archive: Archive, { earlierTag }: BackupSettings): BackupFolder[] {
@@ -88,20 +84,17 @@ function foldersOfEarlierRelease(archive: Archive, { earlierTag }: BackupSetting
   }));
 }
 
-function storedRecord(archive: Archive): { stored: Partial<BackupRecord>; directory: string } {
-  const stats = fs.statSync(dataDirOf(archive), { throwIfNoEntry: false });
-  return { stored: fieldsIn(fs, recordFile(archive)), directory: stats ? dirIdOf(realSystem, stats) : '' };
-}
-
 export function readBackupRecord(archive: Archive, settings: BackupSettings): BackupRecord {
-  const { stored, directory } = storedRecord(archive);
+  const stored: Partial<BackupRecord> = fieldsIn(fs, recordFile(archive));
+  const stats = fs.statSync(dataDirOf(archive), { throwIfNoEntry: false });
+  const directory = stats ? dirIdOf(realSystem, stats) : '';
   if (stored.directory === directory) return stored as BackupRecord;
   const inherited = (stored.folders ?? [])
     .filter(({ dir }) => dir === settings.dir)
     .map(({ dir, owed, away, formerOwner = stored.owner }) => ({ dir, names: [], owed, away, formerOwner }));
   const folders = stored.owner ? inherited : foldersOfEarlierRelease(archive, settings);
   const owner = archive.newUid().slice(0, OWNER_LENGTH);
-  return { owner, directory, isCopy: stored.owner !== undefined, folders, lastErasure: lastEarlierTombstone(archive) };
+  return { owner, directory, folders, lastErasure: lastEarlierTombstone(archive) };
 }
 
 /** Only the holder of the remover's lock writes it. */
@@ -111,34 +104,20 @@ export function saveBackupRecord(archive: Archive, record: BackupRecord): void {
     replaceFile(recordFile(archive), text, { mode: 0o600 });
 }
 
-export const isInnerDirLinked = (archive: Archive): boolean =>
-  lstatIfPresent(fs, innerBackupDir(archive))?.isSymbolicLink() ?? false;
-
-/** The paths in `backups/` that may be this data directory's. A copy shares a linked folder, and owns only what it made there. */
-function filesInInnerDir(archive: Archive, pattern: RegExp): string[] {
-  const files = filesIn(innerBackupDir(archive), pattern);
-  if (!isInnerDirLinked(archive)) return files;
-  const { stored, directory } = storedRecord(archive);
-  const isSame = stored.directory === directory;
-  const isCopy = isSame ? stored.isCopy : stored.owner !== undefined;
-  return files.filter((file) => {
-    const owner = ownerInName(path.basename(file, PARTIAL));
-    return owner?.length === OWNER_LENGTH ? isSame && owner === stored.owner : !isCopy;
-  });
-}
+const filesInInnerDirs = (archive: Archive, pattern: RegExp) =>
+  innerBackupDirs(dataDirOf(archive)).flatMap((dir) => filesIn(dir, pattern));
 
 /** The daily backups in the data directory, wherever that came from. Only those that another owner puts there are not its own. */
 export function innerBackups(archive: Archive, ending = ''): string[] {
-  const names = filesInInnerDir(archive, /./).map((file) => path.basename(file));
-  return names.flatMap((name) => {
-    const owner = name.endsWith(ending) && ownerInName(name.slice(0, name.length - ending.length));
-    return owner && !names.includes(markerName(owner)) ? path.join(innerBackupDir(archive), name) : [];
+  const files = filesInInnerDirs(archive, /./);
+  return files.filter((file) => {
+    const owner = file.endsWith(ending) && ownerInName(path.basename(file, ending));
+    return owner && !files.includes(path.join(path.dirname(file), markerName(owner)));
   });
 }
 
 /** The copies that migrations made, the newest format first. */
-export const migrationBackups = (archive: Archive): string[] =>
-  [...filesInInnerDir(archive, FROM_MIGRATION), ...filesIn(dataDirOf(archive), BESIDE_ARCHIVE)].reverse();
+export const migrationBackups = (archive: Archive): string[] => filesInInnerDirs(archive, FROM_MIGRATION).reverse();
 
 export const backupsIn = ({ dir, names }: BackupFolder): string[] => names.map((name) => path.join(dir, name));
 
@@ -182,10 +161,4 @@ export function setHeld(archive: Archive, files: readonly string[], held: boolea
   const times = new Set(files.map(timeOfBackup));
   const others = (property(archive, 'backups') ?? []).filter((name) => !times.has(timeOfBackup(name)));
   setProperty(archive, 'backups', held ? [...others, ...Array.from(times, timeInName)] : others);
-}
-
-/** Whether a backup that was made, and has not been dropped, is in no folder. */
-export function areBackupsMissing(archive: Archive, { folders }: BackupRecord, now: number): boolean {
-  const found = dailyBackups(archive, folders, now).map(timeOfBackup);
-  return (property(archive, 'backups') ?? []).some((name) => !found.includes(timeOfBackup(name)));
 }

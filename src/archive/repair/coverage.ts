@@ -8,7 +8,7 @@ import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
-import { allTombstones, everyTombstone, tombstonesByHash } from '../notes/tombstones.ts';
+import { allTombstones, everyTombstone, mayBeRequest, tombstonesByHash } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
@@ -84,7 +84,7 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     !lacksProjects(holder, backup) &&
     !misdatesCopies(holder, backup) &&
     (supersedesMarksOf(holder, backup) || holdsMarks()) &&
-    allTombstones(backup).every(({ kind, hash }) => kind !== 'asked' || tombstonesByHash(holder, hash).length > 0) &&
+    allTombstones(backup).every((one) => !mayBeRequest(one) || tombstonesByHash(holder, one.hash).length > 0) &&
     backup.rows<[number, string]>('id, name', 'lists').every(holdsFilesOf)
   );
 }

@@ -8,7 +8,6 @@ import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
 import { queryBackup } from '../db/backup-file.ts';
-import { isLinkToNothing } from '../db/data-dir.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import {
@@ -22,12 +21,9 @@ import {
 import { backupsAndCopiesOfOthers, outerBackupDir, reachableFolders, visitBackupFolders } from './backup-folders.ts';
 import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
-  areBackupsMissing,
   backupsIn,
   dailyBackups,
-  innerBackupDir,
   innerBackups,
-  isInnerDirLinked,
   migrationBackups,
   predatesLastErasure,
   saveBackupRecord,
@@ -130,21 +126,13 @@ function whereRequestMayFallShort(
     [outerBackupDir(archive, settings) ?? []].flat(),
   );
   const unsearched = dirs.filter((dir) => !fs.existsSync(dir) && !named.some(({ subject }) => subject === dir));
-  const linked = isInnerDirLinked(archive) ? [innerBackupDir(archive)] : [];
   const unheld = unheldBackups(archive, record, now);
   return [
-    ...findInOthersBackups(archive, freshTombstones(archive), [...dirs, ...linked], record.owner),
+    ...findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner),
     ...unsearched.map((subject) => ({
       subject,
       message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",
     })),
-    ...linked
-      .filter((dir) => fs.existsSync(dir) && areBackupsMissing(archive, record, now))
-      .map((subject) => ({
-        subject,
-        message:
-          'some backups are missing from it, as when its disk is not mounted. The first pass that finds them erases from them.',
-      })),
     ...unheld.map((subject) => ({
       subject,
       message:
@@ -165,11 +153,9 @@ export function scrub(archive: Archive, settings: BackupSettings, now: number): 
   for (const folder of record.folders) folder.owed = erasure;
   const isAsked = pending.some(({ kind }) => kind === 'asked');
   if (!predatesLastErasure(archive, record)) record.lastErasure = erasure;
-  if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0 || isInnerDirLinked(archive))
+  if (dailyBackups(archive, record.folders, now).length > 0 || record.folders.length > 0 || settings.dir !== undefined)
     saveBackupRecord(archive, record);
   const inDataDir = eraseFromEach(archive, [...innerBackups(archive), ...migrationBackups(archive)]);
-  const inner = innerBackupDir(archive);
-  if (isLinkToNothing(inner)) inDataDir.push(stillHolds(inner, 'it links to a folder that is not there'));
   const outside = catchUpBackups(archive, record);
   const away = erasuresOwedToBackups(record.folders.filter((folder) => folder.away));
   const beyondReach = isAsked ? whereRequestMayFallShort(archive, record, settings, away, now) : [];

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { linkedBackupDir } from '../../archive/db/backup-file.ts';
 import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
 import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { reachableFolders, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
@@ -27,7 +28,7 @@ export function backupSettings({ config, paths, sys }: Surroundings): BackupSett
   const { dir, keep } = config.backup;
   const { host, machineId = '' } = sys.processes.space();
   return {
-    dir: dir === undefined ? undefined : absolute(dir, paths.home),
+    dir: dir === undefined ? linkedBackupDir(paths.dataDir) : absolute(dir, paths.home),
     keep,
     earlierTag: shortHash(`${machineId} ${paths.dataDir}`),
     hasMachineId: machineId !== '',

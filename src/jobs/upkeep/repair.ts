@@ -199,15 +199,18 @@ function takeOverRescue({ paths: { dataDir, home } }: Surroundings, rebuilder: R
   }
 }
 
-/** Names the newest backup in a `backup.dir` that has none of this data directory's. It may be from before a move. */
-function backupsOfOthersAlone({ archive, ...rest }: Context, { owner, folders }: BackupRecord): Problem[] {
-  const dir = outerBackupDir(archive, backupSettings(rest));
-  const hasOwnOrIsAway = folders.some((folder) => folder.dir === dir && (folder.away || folder.names.length > 0));
-  const others = dir && !hasOwnOrIsAway ? ignoringErrors(['EACCES', 'EIO'], () => otherOwnersBackups(dir, owner)) : [];
-  return (others ?? []).slice(-1).map((file) => ({
-    subject: file,
-    message: `this backup is not known to be this data directory's, and was not taken in. If it is, run: ${shellCommand('taskkeeper', 'import', file)}`,
-  }));
+/** Says so where a repair found no backup of this data directory's in `backup.dir`. Another's may be from before a move. */
+function backupsNotFound({ archive, ...rest }: Context, { owner, folders }: BackupRecord): Problem[] {
+  const settings = backupSettings(rest);
+  const dir = outerBackupDir(archive, settings);
+  if (!dir || folders.some((folder) => folder.dir === dir && (folder.away || folder.names.length > 0))) return [];
+  const file = ignoringErrors(['EACCES', 'EIO'], () => otherOwnersBackups(dir, owner))?.at(-1);
+  if (file) {
+    const message = `this backup is not known to be this data directory's, and was not taken in. If it is, run: ${shellCommand('taskkeeper', 'import', file)}`;
+    return [{ subject: file, message }];
+  }
+  const message = 'no backup was found there. If its disk is not mounted, mount it before the next pass.';
+  return settings.keep > 0 && !folders.some((folder) => folder.dir === dir) ? [{ subject: dir, message }] : [];
 }
 
 /**
@@ -234,7 +237,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     takeOverRescue(surroundings, rebuilder);
     const problems = await rebuilder.finish();
     const ctx = { ...surroundings, archive, crashProblems: [] };
-    problems.push(...backupsOfOthersAlone(ctx, record));
+    problems.push(...backupsNotFound(ctx, record));
     // What was copied while the records of projects could not be read may be forbidden.
     applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
     problems.push(...finishErasures(ctx), ...catchUpBackups(archive, readBackupRecord(archive, backupSettings(ctx))));
