@@ -1036,3 +1036,35 @@ test("a forgotten task is known by all its words, though its session's list has 
   box.json('import', exportTo(box, other), '--yes');
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
+
+test('a repair erases what was copied while the archive lacked an assignment', ({ box }) => {
+  const id = uuid('a');
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list(id, listOf('from before'), 1);
+  new Transcript(id, SHOP).save(box.claude);
+  box.json('archive');
+  box.json('assign', ACME, id, '--yes');
+  box.list(id, { '2.json': task(2, { subject: 'confidential' }) });
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect(['from before', 'confidential'].map((text) => holdsText(box.data, text))).toEqual([true, false]);
+});
+
+test('an older archive is behind a backup with a list that had expired, and has come back', ({ box }) => {
+  box.list('work', listOf('back again'), 40);
+  box.json('purge', '--yes');
+  const file = exportTo(box, box);
+  box.config({ archive: { keepDays: 1 } });
+  preload(box, clockAhead(2 * DAY));
+  box.json('purge', '--yes');
+  const older = fs.readFileSync(box.archive);
+  box.config({});
+  box.json('import', file, '--yes');
+  box.json('daemon', '--once');
+  fs.writeFileSync(box.archive, older);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('search', 'back again').total).toBe(1);
+});

@@ -181,6 +181,21 @@ describe('after 0.2.0', () => {
     expect(box.json('list', '--pinned').lists).toEqual([]);
   });
 
+  test('an older archive adopts its newer backups in backup.dir', async ({ box }) => {
+    box.config({ backup: { dir: '~/disk' } });
+    await withRelease(box, () => {
+      box.json('daemon', '--once');
+      const older = fs.readFileSync(box.archive);
+      box.list('work', listOf('backed up'), 40);
+      preload(box, clockAhead(DAY));
+      box.json('daemon', '--once');
+      fs.writeFileSync(box.archive, older);
+    });
+    box.json('daemon', '--once');
+    box.json('doctor', '--fix', '--yes');
+    expect(archivedTasks(box)).toEqual(['work backed up pending list']);
+  });
+
   test('a repair finds its backups in backup.dir when the archive is gone', async ({ box }) => {
     box.config({ backup: { dir: '~/disk' } });
     box.list('work', listOf('backed up'), 40);

@@ -16,7 +16,7 @@ import type { ListRow } from '../rows/list-rows.ts';
 import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import { recordedOrigins } from '../rows/origins.ts';
-import { mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
+import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
 import { dropPinsOfNamesakes, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
 import { findTwins } from './twins.ts';
@@ -30,6 +30,8 @@ export interface MergeOptions {
   repairing: boolean;
   /** Unset for this archive's own remains, whose copies were made under the rules of their day. */
   mayStore: MayStore | undefined;
+  /** The keys of the `delete` rules that this archive could not heed where it lacked one of the other's assignments. */
+  unheededRules?: readonly string[];
   now: number;
 }
 
@@ -114,7 +116,10 @@ function mergeList(
   merged: Merged,
 ): void {
   const { name } = theirs;
-  const origin = mergedOrigin(twin && originOfRow(archive, twin), originOfRow(other, theirs), options);
+  const ourOrigin = twin && originOfRow(archive, twin);
+  const origin = mergedOrigin(ourOrigin, originOfRow(other, theirs), options);
+  if (twin && options.unheededRules?.length && origin.assignedAt !== ourOrigin?.assignedAt)
+    addUnvetted(archive, twin, Object.fromEntries(options.unheededRules.map((key) => [key, 0])));
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];

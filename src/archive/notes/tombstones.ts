@@ -199,3 +199,9 @@ export const localTombstonesSince = (archive: Archive, earlier: Archive): Tombst
   ...tombstonesWhere(archive, ({ kind, hash }) => kind === 'local' && tombstonesByHash(earlier, hash).length === 0),
   concern: everyTombstone(archive).concern,
 });
+
+/** What an archive may lack of a backup. What expired before the backup was made, and is in it, has come back since. */
+export const tombstonesExcusing = (archive: Archive, backup: Archive): Tombstones => ({
+  ...tombstonesWhere(archive, ({ kind, hash }) => kind !== 'local' || tombstonesByHash(backup, hash).length === 0),
+  concern: everyTombstone(archive).concern,
+});

@@ -8,7 +8,6 @@ import { forFolderOwner } from '../../system/ownership.ts';
 import type { Archive } from '../db/archive.ts';
 import { dropPartialBackup, linkedBackupDir, PARTIAL } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
-import { supersedesMarksOf } from '../notes/marks.ts';
 import { property } from '../notes/properties.ts';
 import type { BackupFolder, BackupRecord, BackupSettings } from './backup-record.ts';
 import {
@@ -51,7 +50,7 @@ function isEarlierBackup(archive: Archive, file: string, isListed: boolean, sett
   const goesByTagAlone = settings.hasMachineId && !property(archive, 'backups')?.length;
   const isOwn = (copy: Archive) =>
     (property(copy, 'machine') ?? settings.host) === settings.host &&
-    (isListed || goesByTagAlone || supersedesMarksOf(archive, copy));
+    (isListed || goesByTagAlone || property(copy, 'createdAt') === property(archive, 'createdAt'));
   return withArchiveToRead(file, archive.home, ({ copy }) => isOwn(copy)) ?? isListed;
 }
 

@@ -8,7 +8,7 @@ import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
-import { allTombstones, everyTombstone, mayBeRequest, tombstonesByHash } from '../notes/tombstones.ts';
+import { allTombstones, mayBeRequest, tombstonesByHash, tombstonesExcusing } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
@@ -91,4 +91,6 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
 
 /** Whether `holder` has every version, mark, assignment and request to erase that can be read in a backup, less what `archive` has erased. */
 export const covers = (holder: Archive, backupFile: string, archive: Archive): boolean =>
-  withArchiveToRead(backupFile, archive.home, ({ copy }) => holdsAllIn(holder, copy, everyTombstone(archive))) ?? true;
+  withArchiveToRead(backupFile, archive.home, ({ copy }) =>
+    holdsAllIn(holder, copy, tombstonesExcusing(archive, copy)),
+  ) ?? true;

@@ -8,7 +8,7 @@ import type { ListRow } from './list-rows.ts';
 export type Unvetted = Record<string, number>;
 
 /** Adds to what is noted of a generation. Where a rule is noted twice, the earlier time holds. */
-function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
+export function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
   const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
   for (const [key, time] of Object.entries(added)) unvetted[key] = Math.min(time, unvetted[key] ?? time);
   row.unvetted = JSON.stringify(unvetted);

@@ -41,6 +41,7 @@ import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Repaired } from '../../model/upkeep.ts';
+import { forbidsByProject } from '../../policy/rules.ts';
 import { isBug } from '../../system/crash.ts';
 import { statIfPresent, statIfVisible } from '../../system/files.ts';
 import { backupSettings, finishErasures } from '../backup/backups.ts';
@@ -83,6 +84,11 @@ class Rebuilder {
         here: sys.processes.space().host,
         repairing: true,
         mayStore: permission,
+        unheededRules: this.#wasSalvaged
+          ? []
+          : rulesOf(this.#ctx)
+              .filter(forbidsByProject)
+              .map(({ key }) => key),
         now: sys.now(),
       }),
     );
