@@ -1068,3 +1068,46 @@ test('an older archive is behind a backup with a list that had expired, and has 
   box.json('doctor', '--fix', '--yes');
   expect(box.json('search', 'back again').total).toBe(1);
 });
+
+test("a forgotten list's title goes, though its wiped folder is still on disk", ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  box.list(id, listOf(done('finished')), 1);
+  const transcript = new Transcript(id, SHOP).save(box.claude);
+  fs.appendFileSync(
+    transcript,
+    `${JSON.stringify({ type: 'custom-title', customTitle: 'secret title', sessionId: id })}\n`,
+  );
+  copyLists(box, other);
+  box.json('archive');
+  new Simulator(box.tasks).wipe(id);
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret title')).toBe(true);
+  other.json('purge', id, '--delete', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret title')).toBe(false);
+});
+
+test('an unpin reaches another machine after its list was forgotten', ({ box }) => {
+  const other = otherMachine(box);
+  other.list('work', listOf('secret words'), 1);
+  other.json('pin', 'work');
+  box.json('import', exportTo(box, other), '--yes');
+  fs.rmSync(`${box.home}/other.db`);
+  other.json('unpin', 'work');
+  other.json('purge', 'work', '--delete', '--yes');
+  expect(box.json('import', exportTo(box, other), '--yes').unpinned).toEqual(['work']);
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('a dismissal is undone where it was made, also once an import shows that the task has moved', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('carried'), 1);
+  copyLists(box, other);
+  other.json('restore', 'work', '--as', 'next');
+  box.json('dismiss', 'work');
+  box.json('import', exportTo(box, other), '--yes');
+  box.json('dismiss', 'work', '--undo');
+  expect(box.json('search', '--status', 'open').matches).toMatchObject([{ list: 'next' }]);
+});

@@ -113,28 +113,37 @@ function eraseForgottenFile(
   };
 }
 
+/** Is shown what is about to go, so that it can write more tombstones. */
+export interface Burier {
+  file?(found: ForgottenFile): void;
+  /** A list that is left empty. Where its record has to stay, only its title goes. */
+  list?(generation: Generation): void;
+}
+
 /**
  * Erases all that tombstones stand for, inside `archive.write`, and can be run any number of times. A list goes once
- * that has left it empty. `onFound` sees each file before it goes.
+ * that has left it empty.
  */
 export function applyTombstones(
   archive: Archive,
   tombstones: Tombstones,
   exemptions: Exemptions = {},
-  onFound?: (found: ForgottenFile) => void,
+  burier: Burier = {},
 ): ErasureDecision[] {
   const concerned = concernedGenerations(archive, tombstones);
   const found = findForgotten(archive, tombstones, concerned);
-  for (const one of found) onFound?.(one);
+  for (const one of found) burier.file?.(one);
   const decisions = found.map((one) => eraseForgottenFile(archive, one, exemptions));
 
   const erasedFrom = new Set(found.map(({ generation }) => generation.id));
   for (const generation of generationsById(archive, [...erasedFrom, ...concerned.map(({ id }) => id)])) {
     const { id, uid, name, title } = generation;
     const isDoneWith = tombstones.has({ uid }) || (erasedFrom.has(id) && generation.copied);
-    const isEmpty = () => [...filesOf(archive, id).values()].every(isBookkeeping);
-    if (isDoneWith && isEmpty() && !exemptions.whyHeld?.(generation)) dropGeneration(archive, id);
-    else if (title && isTitleForgotten(tombstones, name, title))
+    const isEmptied = isDoneWith && [...filesOf(archive, id).values()].every(isBookkeeping);
+    const isDropped = isEmptied && !exemptions.whyHeld?.(generation);
+    if (isDropped || (isEmptied && title)) burier.list?.(generation);
+    if (isDropped) dropGeneration(archive, id);
+    else if (title && (isEmptied || isTitleForgotten(tombstones, name, title)))
       archive.run("UPDATE lists SET title = '' WHERE id = ?", id);
   }
   return decisions;

@@ -152,3 +152,11 @@ export function eraseVersionsAfter(archive: Archive, generation: Generation, kep
   if (title && !keptUpTo) buryTitle(archive, name, title, 'local');
   archive.run('UPDATE lists SET withheld = 1, unvetted = NULL, title = iif(?, title, NULL) WHERE id = ?', keptUpTo, id);
 }
+
+/** Has the backups let go of a list that erasures have left empty, and keeps its transcript from giving it a title again. */
+export function buryEmptiedList(archive: Archive, { uid, name, title, sessions }: Generation): void {
+  for (const key of [{ uid }, { erasedFrom: name }]) addTombstone(archive, key, 'local');
+  if (!title) return;
+  buryTitle(archive, name, title, 'local');
+  for (const titleOf of sessions) addTombstone(archive, { titleOf }, 'local');
+}

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../model/list-name.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
-import { allMarks, dropPinMark, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
+import { allMarks, dropPinMark, hasUndonePin, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
 import { allTombstones, isFromEarlierFormat, mergeTombstone, tombstonesByHash } from '../notes/tombstones.ts';
@@ -54,7 +54,10 @@ export function dropPinsOfNamesakes(
     'SELECT id FROM lists WHERE name = ? ORDER BY left_at IS NULL DESC, active_at DESC',
     name,
   );
-  const isOneList = [...twins.values()].includes(latest as number) && ours.length === 1 && theirs.length === 1;
+  const isShared = [...twins.values()].includes(latest as number);
+  const isForgotten = archive.get('SELECT 1 FROM files WHERE list_id = ? AND erasure_owed IS NOT NULL', latest);
+  if (hasUndonePin(archive, other, name) || (hasUndonePin(other, archive, name) && (isShared || isForgotten))) return;
+  const isOneList = isShared && ours.length === 1 && theirs.length === 1;
   const ownLists = [...ours, ...theirs].filter(({ isOwn }) => isOwn);
   const eachHasItsOwn = kindOf(name) === 'named' && ownLists.length === 2 && !ownLists.some(({ isShared }) => isShared);
   const isUnpinned = (holder: Archive) => !markOn(holder, 'pin', name)?.value;

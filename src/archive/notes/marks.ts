@@ -6,8 +6,11 @@ import type { Archive } from '../db/archive.ts';
 import { property } from './properties.ts';
 
 export interface Mark {
-  /** A `pin` is on a list's name. `closed` is on a task's identity. `migration` has the time of the last run before format 3. */
-  kind: 'pin' | 'closed' | 'migration';
+  /**
+   * A `pin` is on a list's name, and `unpinned` names a pin that was taken back or replaced. `closed` is on a task's identity.
+   * `migration` has the time of the last run before format 3.
+   */
+  kind: 'pin' | 'unpinned' | 'closed' | 'migration';
   subject: string;
   /** Null where the mark was taken back. */
   value: 'pinned' | Closed | null;
@@ -63,6 +66,18 @@ export function dropPinMark(archive: Archive, name: string): void {
   archive.run("DELETE FROM marks WHERE kind = 'pin' AND subject = ?", name);
 }
 
+/** Names the pin that an archive has on a name. One from an earlier format has no time to be told by. */
+function pinIdOf(archive: Archive, name: string): string | undefined {
+  const pin = markOn(archive, 'pin', name);
+  return pin?.value && pin.at > 0 ? `${name}/${pin.at}` : undefined;
+}
+
+/** Whether `other` has taken back the very pin that `archive` has on a name. */
+export const hasUndonePin = (other: Archive, archive: Archive, name: string): boolean =>
+  markOn(other, 'unpinned', pinIdOf(archive, name) ?? '') !== undefined;
+
 export function setPinned(archive: Archive, name: string, pinned: boolean, at: number): void {
+  const replaced = pinIdOf(archive, name);
+  if (replaced) setMark(archive, { kind: 'unpinned', subject: replaced, value: null, at });
   setMark(archive, { kind: 'pin', subject: name, value: pinned ? 'pinned' : null, at });
 }

@@ -27,12 +27,17 @@ function lend<T>(other: OtherArchive | undefined, work: (other: OtherArchive) =>
 }
 
 /** Lends `work` all that can be read in the bytes of a file, with its WAL or without. Undefined where that is nothing. */
-export const withSalvaged = <T>(
+export function withSalvaged<T>(
   file: string,
   home: string,
   withWal: boolean,
   work: (other: OtherArchive) => T,
-): T | undefined => lend(salvage({ file, home }, withWal ? bytesWithWal(file) : bytesOfFile(file)), work);
+): T | undefined {
+  const salvaged = salvage({ file, home }, withWal ? bytesWithWal(file) : bytesOfFile(file));
+  // A mark that is missing may be on a lost page, so it is no sign that an earlier release undid it.
+  if (salvaged?.copy.wasMigratedOnOpening) salvaged.copy.run("UPDATE marks SET at = 0 WHERE kind = 'migration'");
+  return lend(salvaged, work);
+}
 
 function openIfSound(file: string, open: () => Archive): Archive | undefined {
   let copy: Archive | undefined;

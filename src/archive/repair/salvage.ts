@@ -86,8 +86,6 @@ export interface Casualty {
 
 /** Makes the tables agree again. Returns the tasks that have lost their last version. */
 function reconcile(archive: Archive): Casualty[] {
-  // A mark that is missing may be on a lost page, so it is no sign that an earlier release undid it.
-  if (archive.wasMigratedOnOpening) archive.run("UPDATE marks SET at = 0 WHERE kind = 'migration'");
   // A task's version parses, so one that ends in a zero has lost its last page.
   archive.run("DELETE FROM versions WHERE id IN (SELECT version_id FROM tasks) AND substr(content, -1) = x'00'");
   const lacksLast = 'NOT EXISTS (SELECT 1 FROM versions WHERE id = files.version_id AND file_id = files.id)';

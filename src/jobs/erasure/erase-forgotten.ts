@@ -1,5 +1,5 @@
 import { applyTombstones, listsOwingErasure } from '../../archive/erase/apply-tombstones.ts';
-import { buryFile } from '../../archive/erase/erase.ts';
+import { buryEmptiedList, buryFile } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Tombstones } from '../../archive/notes/tombstones.ts';
 import { hasUnfinishedRequest, NO_TOMBSTONES } from '../../archive/notes/tombstones.ts';
@@ -19,10 +19,18 @@ export function eraseForgotten({ archive, sys }: Context, tombstones: Tombstones
   const pins = pinnedNames(archive);
   const whyHeld = (generation: Generation, file?: StoredFile) =>
     whyNotErasable(generation, { pins }, generation.leftAt === undefined && !file?.gone);
-  return applyTombstones(archive, tombstones, { whyHeld }, ({ generation, file, extent }) => {
-    const wasBuriedAndStays = file.erasureOwed && whyHeld(generation, file);
-    if (!wasBuriedAndStays) buryFile(archive, generation, file, extent, { kind: 'asked', upTo: sys.now() });
-  });
+  return applyTombstones(
+    archive,
+    tombstones,
+    { whyHeld },
+    {
+      list: (generation) => buryEmptiedList(archive, generation),
+      file({ generation, file, extent }) {
+        const wasBuriedAndStays = file.erasureOwed && whyHeld(generation, file);
+        if (!wasBuriedAndStays) buryFile(archive, generation, file, extent, { kind: 'asked', upTo: sys.now() });
+      },
+    },
+  );
 }
 
 /** Erases what stayed only while it was on disk or pinned, and no longer is. Returns what went. `scrub` must follow. */

@@ -1,5 +1,7 @@
+import { markOn } from '../../archive/notes/marks.ts';
 import { setDismissed } from '../../archive/rows/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
+import type { ShownTask } from '../../model/task.ts';
 import { identityOf, isOpen } from '../../model/task.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
@@ -21,7 +23,10 @@ export async function dismiss(
     generations.flatMap((generation) => {
       const all = tasksWherever(ctx, generation).filter(({ id }) => only === undefined || id === only);
       if (only && all.length === 0) throw new Failure(`${generation.name} has no task #${only}.`);
-      const tasks = all.filter((task) => (undo ? task.closed === 'dismissed' : isOpen(task)));
+      // A dismissal is the task's, and shows only in the copy that it has moved to.
+      const isDismissed = (task: ShownTask) =>
+        task.closed && markOn(ctx.archive, 'closed', identityOf(task))?.value === 'dismissed';
+      const tasks = all.filter(undo ? isDismissed : isOpen);
       for (const task of tasks) setDismissed(ctx.archive, identityOf(task), !undo, ctx.sys.now());
       return tasks.map(({ id, subject }) => ({ list: generation.label, id, subject }));
     }),

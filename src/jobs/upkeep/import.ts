@@ -86,7 +86,7 @@ function leaveOutForgotten(archive: Archive, copy: Archive): number {
   const buryVersions = ({ generation, file, extent }: ForgottenFile) =>
     bury(copy, generation, cluesOfFile(copy, file), { kind: 'asked', extent });
   const decisions = copy.write(() => [
-    ...[archive, copy].flatMap((side) => applyTombstones(copy, askedTombstones(side), {}, buryVersions)),
+    ...[archive, copy].flatMap((side) => applyTombstones(copy, askedTombstones(side), {}, { file: buryVersions })),
     ...applyTombstones(copy, tombstonesAgainstImports(archive)),
   ]);
   return decisions.filter(({ task }) => task).length;
