@@ -1111,3 +1111,62 @@ test('a dismissal is undone where it was made, also once an import shows that th
   box.json('dismiss', 'work', '--undo');
   expect(box.json('search', '--status', 'open').matches).toMatchObject([{ list: 'next' }]);
 });
+
+describe('a pin that only the backups in an absent backup.dir hold', () => {
+  function pinAndUnmount(box, beforePin = () => {}) {
+    box.config({ archive: { keepDays: 1 }, backup: { dir: '~/disk' } });
+    box.list('work', listOf('pinned words'), 40);
+    box.json('daemon', '--once');
+    beforePin();
+    box.json('pin', 'work');
+    preload(box, clockAhead(2 * DAY));
+    box.json('daemon', '--once');
+    fs.renameSync(`${box.home}/disk`, `${box.home}/away`);
+  }
+  function mountAndRepair(box) {
+    fs.renameSync(`${box.home}/away`, `${box.home}/disk`);
+    box.run(['daemon', '--once']);
+    box.json('doctor', '--fix', '--yes');
+    return [box.json('search', 'pinned words').total, box.json('list', '--pinned').lists.length];
+  }
+
+  test('stops expiry after a repair', ({ box }) => {
+    pinAndUnmount(box);
+    zeroPage(box.archive, pagesOf(box.archive, 'marks')[0]);
+    box.run(['doctor', '--fix', '--yes']);
+    expect(box.json('daemon', '--once').forgotten).toBe(0);
+    expect(mountAndRepair(box)).toEqual([1, 1]);
+  });
+
+  test('keeps its list in them, when an older data directory has let that expire', ({ box }) => {
+    pinAndUnmount(box, () => fs.cpSync(box.data, `${box.home}/older`, { recursive: true }));
+    fs.cpSync(`${box.home}/older`, box.data, { recursive: true });
+    expect(JSON.parse(box.run(['daemon', '--once', '--json']).out).forgotten).toBe(1);
+    expect(mountAndRepair(box)).toEqual([1, 1]);
+  });
+});
+
+test('a repair takes out of the newer backups what an older one had ruled out', ({ box }) => {
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list('work', listOf('confidential'), 1);
+  box.json('archive');
+  box.json('assign', ACME, 'work', '--yes');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  preload(box, clockAhead(DAY));
+  box.json('daemon', '--once');
+  fs.rmSync(`${box.tasks}/work`, { recursive: true });
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('an import takes a list that only has the name of a forbidden one', ({ box }) => {
+  const other = otherMachine(box);
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list('work', listOf('confidential'), 2);
+  box.json('assign', ACME, 'work', '--yes');
+  other.list('work', listOf('unrelated'), 1);
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('search').matches).toMatchObject([{ task: { subject: 'unrelated' } }]);
+});

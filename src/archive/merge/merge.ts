@@ -1,6 +1,7 @@
 // Merges the lists of a private copy of another archive into this one. The copy is changed on the way.
 
 import { greatest } from '../../model/collections.ts';
+import { kindOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import { taskIdOf } from '../../model/task.ts';
@@ -121,7 +122,9 @@ function mergeList(
   if (twin && options.unheededRules?.length && origin.assignedAt !== ourOrigin?.assignedAt)
     addUnvetted(archive, twin, Object.fromEntries(options.unheededRules.map((key) => [key, 0])));
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
-  const placed = origin.projects.length > 0 ? origin : recordedOrigins(archive, name, undefined).newest;
+  // A session's lists are all of one project, where a name that somebody chose says nothing.
+  const placed =
+    origin.projects.length > 0 || kindOf(name) === 'named' ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];
   const permission = options.mayStore?.({ ...placed, name, source: theirs.source });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {

@@ -81,3 +81,8 @@ export function setPinned(archive: Archive, name: string, pinned: boolean, at: n
   if (replaced) setMark(archive, { kind: 'unpinned', subject: replaced, value: null, at });
   setMark(archive, { kind: 'pin', subject: name, value: pinned ? 'pinned' : null, at });
 }
+
+/** Whether a backup has a later pin or unpin on a name than an archive does. */
+export const lacksPinOf = (archive: Archive, backup: Archive, name: string): boolean =>
+  (markOn(archive, 'pin', name)?.at ?? -1) < (markOn(backup, 'pin', name)?.at ?? -1) &&
+  !supersedesMarksOf(archive, backup);

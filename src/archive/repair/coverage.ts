@@ -6,7 +6,7 @@ import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
-import { allMarks, markOn, supersedesMarksOf } from '../notes/marks.ts';
+import { allMarks, lacksPinOf, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, mayBeRequest, tombstonesByHash, tombstonesExcusing } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
@@ -76,9 +76,8 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
       (own) => (own.assignedAt ?? 0) >= assignedAt && own.projects.length >= Math.min(1, projects.length),
     );
   const holdsMarks = () =>
-    allMarks(backup).every(
-      ({ kind, subject, at }) => kind !== 'pin' || (markOn(holder, kind, subject)?.at ?? -1) >= at,
-    ) && filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
+    allMarks(backup).every(({ kind, subject }) => kind !== 'pin' || !lacksPinOf(holder, backup, subject)) &&
+    filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
     !lacksProjects(holder, backup) &&

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import type { FileCopy } from '../../model/snapshot.ts';
 import type { Archive } from '../db/archive.ts';
 import { dropPartialBackup, writeBackup } from '../db/backup-file.ts';
 import { loadDriver } from '../db/driver.ts';
@@ -6,10 +7,12 @@ import { MIGRATIONS } from '../db/schema.ts';
 import { applyTombstones } from '../erase/apply-tombstones.ts';
 import { copyInto } from '../erase/exported-copy.ts';
 import { forgottenExtent } from '../notes/forgotten.ts';
+import { lacksPinOf, pinnedNames } from '../notes/marks.ts';
 import { allBindings, dropSessions } from '../notes/sessions.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
 import {
   allTombstones,
+  askedTombstones,
   everyTombstone,
   isErasureId,
   markScrubbed,
@@ -80,7 +83,11 @@ function takeWithheldRecords(archive: Archive, copy: Archive): void {
 function clean(archive: Archive, copy: Archive): void {
   const tombstones = everyTombstone(archive);
   takeWithheldRecords(archive, copy);
-  applyTombstones(copy, tombstones, { spares: (list, version) => holdsVersion(archive, list, version) });
+  const isHeld = (list: string, version: FileCopy) => holdsVersion(archive, list, version);
+  // An archive that has lost a pin may have let the list expire.
+  const lostPins = new Set([...pinnedNames(copy)].filter((name) => lacksPinOf(archive, copy, name)));
+  applyTombstones(copy, tombstones, { spares: (list, version) => lostPins.has(list) || isHeld(list, version) });
+  if (lostPins.size > 0) applyTombstones(copy, askedTombstones(archive), { spares: isHeld });
   const forgotten = allBindings(copy).filter(({ session, list, project, seenAt }) => {
     const clues = { name: list || session, sessions: [session], projects: project ? [project] : [] };
     return forgottenExtent(tombstones, clues, { subjects: [], madeAt: seenAt });

@@ -2,9 +2,10 @@ import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/ar
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { MIGRATIONS } from '../../archive/db/schema.ts';
-import type { Exemptions } from '../../archive/erase/apply-tombstones.ts';
+import type { Exemptions, ForgottenFile } from '../../archive/erase/apply-tombstones.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
+import { bury } from '../../archive/notes/forgotten.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
 import {
@@ -31,7 +32,7 @@ import { endRescue, markRead, rescueFile, setAside, startRescue, unreadFolders }
 import type { Casualty } from '../../archive/repair/salvage.ts';
 import { dropFoundStrays } from '../../archive/repair/salvage.ts';
 import { catchUpBackups } from '../../archive/repair/scrub.ts';
-import { holdsVersion } from '../../archive/rows/versions.ts';
+import { cluesOfFile, holdsVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
 import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -117,8 +118,18 @@ class Rebuilder {
       holdsVersion(later, list, version) ||
       (earlier === this.#ctx.archive &&
         (pins.has(list) || !!statIfPresent(this.#ctx.sys.fs, listDir(this.#ctx, list))));
+    // Some backup may hold it still, and is to be scrubbed.
+    const buryAnew = ({ generation, file }: ForgottenFile) => {
+      if (!spares(generation.name, file))
+        bury(this.#ctx.archive, generation, cluesOfFile(earlier, file), { kind: 'local', extent: 'copy' });
+    };
     earlier.write(() =>
-      applyTombstones(earlier, localTombstonesSince(later, earlier), { whyHeld: whyStillOwed, spares }),
+      applyTombstones(
+        earlier,
+        localTombstonesSince(later, earlier),
+        { whyHeld: whyStillOwed, spares },
+        { file: buryAnew },
+      ),
     );
   }
 
@@ -149,6 +160,7 @@ class Rebuilder {
         if (isBug(error)) throw error;
         const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: ${shellCommand('taskkeeper', 'import', file)}`;
         this.#unreached.push({ subject: file, message });
+        setHeld(archive, [file], false);
       }
     }
     addMigrationBackups();

@@ -287,7 +287,7 @@ describe('under a delete rule', () => {
     ['a list of its project is left out', [], [a, SECRET], ['work:'], 1],
     ['an empty list of its project is left out', [], [SECRET], ['work:'], 1],
     ['a list whose twin is of its project is left out', [[a, SECRET]], [a, b], ['work: a'], 1],
-    ['a list whose name is of its project here is left out', [[a, SECRET]], [b], ['work: a', 'work:'], 1],
+    ['a list that only has the name of such a list is taken', [[a, SECRET]], [b], ['work: a', 'work: b'], 0],
     ['a withheld list that has files is left out', [], [a, { ...SECRET, withheld: 1 }], ['work:'], 1],
     ['a mere record is taken', [], [{ ...SECRET, withheld: 1 }], ['work:'], 0],
     ['a list of another project is taken', [[a, SECRET]], [b, { projects: ['/open'] }], ['work: a', 'work: b'], 0],
@@ -295,6 +295,11 @@ describe('under a delete rule', () => {
     const archive = archiveOf('work', ...ours);
     const merged = take(archive, archiveOf('work', theirs), { ...IMPORT, mayStore });
     expect([contents(archive), merged.forbidden]).toEqual([left, forbidden]);
+  });
+
+  test('a list whose session is of its project here is left out', () => {
+    const archive = archiveOf(A, [a, SECRET]);
+    expect(take(archive, archiveOf(A, [b]), { ...IMPORT, mayStore }).forbidden).toBe(1);
   });
 
   test.for([

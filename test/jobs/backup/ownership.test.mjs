@@ -183,17 +183,19 @@ describe('a backup that release 0.2.0 made', () => {
     ['is adopted where the archive lists it, with no machine id', { listed: 'it', machineId: '' }, true],
     ['is adopted where it is listed, in a folder that is no longer in the config', { listed: 'it', unset: true }, true],
     ['is adopted by its tag where the archive lists none', {}, true],
-    ['is left where the archive lists only another', { listed: 'another' }, false],
-    ['is left where it is not listed and there is no machine id', { machineId: '' }, false],
+    ['is adopted where it is a later state of the archive', { listed: 'another', machineId: '' }, true],
+    ['is left where another archive lists only another', { listed: 'another', createdAt: 1 }, false],
+    ['is left by another archive, with no machine id', { machineId: '', createdAt: 1 }, false],
     ['is left where it is not listed, and another host made it', { host: 'another' }, false],
     ['is left where another host made it, with no machine id', { listed: 'it', machineId: '', host: 'another' }, false],
     ['is left where another host made it, though it is listed', { listed: 'it', host: 'another' }, false],
     ["is left where it has another directory's tag, though it is listed", { listed: 'it', tag: 'aaaaaaaa' }, false],
-  ])('%s', ([, { listed, machineId = 'machine', tag, unset, host }, isAdopted]) => {
+  ])('%s', ([, { listed, machineId = 'machine', tag, unset, host, createdAt }, isAdopted]) => {
     const dir = scratch();
     const data = Object.assign(new DataDir({ keep: 1, dir: unset ? undefined : dir }), { machineId });
     if (host) setProperty(data.archive, 'machine', host);
     const file = data.plant(dir, tag);
+    if (createdAt) setProperty(data.archive, 'createdAt', createdAt);
     if (listed) setProperty(data.archive, 'backups', [listed === 'it' ? file : file.replace('2030', '2029')]);
     data.pass();
     expect([fs.existsSync(file), data.days(dir).includes(0)]).toEqual([!isAdopted, !isAdopted]);
