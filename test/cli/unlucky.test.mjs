@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect } from 'vitest';
+import { dismiss } from '../../src/jobs/restore/dismiss.ts';
+import { pin } from '../../src/jobs/retention/pin.ts';
 import { sha256 } from '../../src/system/digest.ts';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { done, test, uuid } from '../support/fixtures.mjs';
@@ -1169,4 +1171,23 @@ test('an import takes a list that only has the name of a forbidden one', ({ box 
   other.list('work', listOf('unrelated'), 1);
   box.json('import', exportTo(box, other), '--yes');
   expect(box.json('search').matches).toMatchObject([{ task: { subject: 'unrelated' } }]);
+});
+
+test('recover --as keeps the dismissals, the pin and the carried copies of what it merges', async ({ world }) => {
+  const id = uuid('a');
+  const session = new WorkingSession(world, id, SHOP, 'work');
+  for (const subject of ['dismissed', 'carried']) session.create(subject);
+  world.client.sweep('work');
+  await world.recover();
+  await pin(world.ctx, [id]);
+  await dismiss(world.ctx, { patterns: [id] }, { task: '1' });
+  await world.restore(id, { as: 'next', open: true });
+  await world.recover({ sessions: [id], as: 'merged' });
+  expect(world.show('merged').tasks.map(({ closed }) => closed)).toEqual(['dismissed', 'moved']);
+  expect(world.ctx.archive.column("SELECT subject FROM marks WHERE value = 'pinned'")).toEqual(['merged']);
+});
+
+test('recover names a session whose transcript has gone as that', ({ box }) => {
+  box.list(uuid('a'), listOf('one'));
+  expect(box.run(['recover', uuid('a'), '--as', 'work', '--yes']).err).toContain('no transcript');
 });

@@ -3,8 +3,17 @@ import type { FileCopy } from '../../model/snapshot.ts';
 import { type Source, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { addGeneration, addOriginToRow, cluesOfRow, rowsOf } from '../rows/list-rows.ts';
-import { mergeFile } from '../rows/merge-file.ts';
-import { buryUnwanted, type Departure, dropFile, dropGeneration, filesOf } from '../rows/versions.ts';
+import { mergeFile, mergeStoredFile } from '../rows/merge-file.ts';
+import type { StoredFile } from '../rows/versions.ts';
+import {
+  buryUnwanted,
+  cluesOfFile,
+  type Departure,
+  dropFile,
+  dropGeneration,
+  fileNamed,
+  filesOf,
+} from '../rows/versions.ts';
 
 /** Files that never were in `tasks/` for us to capture: converted todos, or tasks rebuilt from transcripts. */
 export interface ConvertedList {
@@ -43,13 +52,36 @@ export function storeConvertedList(archive: Archive, list: ConvertedList, at: nu
 export const hasVersionFromDisk = (archive: Archive, fileId: number) =>
   archive.get("SELECT 1 FROM versions WHERE file_id = ? AND source != 'transcript'", fileId) !== undefined;
 
-/** Drops the tasks recovered under a name, because they are being recovered under another. */
-export function dropRecovered(archive: Archive, name: string): void {
-  for (const row of rowsOf(archive, name).filter(({ source }) => source !== 'todos')) {
+/** The generation of a name that holds a task under the same id, with a subject that it has had. */
+function homeOfTask(archive: Archive, name: string, file: StoredFile): number | undefined {
+  const { subjects } = cluesOfFile(archive, file);
+  return rowsOf(archive, name).find(({ id }) => {
+    const held = fileNamed(archive, id, file.name);
+    return held && cluesOfFile(archive, held).subjects.some((subject) => subjects.includes(subject));
+  })?.id;
+}
+
+/**
+ * Moves the tasks that were recovered under a session's id into the list that they have now been recovered into, with their
+ * versions and marks. With `takesRest`, those that the list lacks follow where their ids are free. Says whether any moved.
+ */
+export function moveRecovered(archive: Archive, from: string, to: string, takesRest: boolean): boolean {
+  let hasMoved = false;
+  for (const row of rowsOf(archive, from).filter(({ source }) => source !== 'todos')) {
     const files = [...filesOf(archive, row.id).values()];
     const recovered = files.filter((file) => file.gone !== null && !hasVersionFromDisk(archive, file.id));
-    for (const file of recovered) buryUnwanted(archive, cluesOfRow(archive, row), file);
-    if (row.source === 'transcript' && recovered.length === files.length) dropGeneration(archive, row.id);
-    else for (const file of recovered) dropFile(archive, file.id);
+    const homes = recovered.map((file) => homeOfTask(archive, to, file));
+    const homeOfRest = takesRest ? homes.find(Boolean) : undefined;
+    for (const [index, file] of recovered.entries()) {
+      const home = homes[index] ?? (homeOfRest && !fileNamed(archive, homeOfRest, file.name) ? homeOfRest : undefined);
+      if (!home) continue;
+      mergeStoredFile(archive, home, archive, file);
+      archive.run('UPDATE lists SET high_id = max(high_id, ?) WHERE id = ?', Number(taskIdOf(file.name)), home);
+      buryUnwanted(archive, cluesOfRow(archive, row), file);
+      dropFile(archive, file.id);
+      hasMoved = true;
+    }
+    if (row.source === 'transcript' && filesOf(archive, row.id).size === 0) dropGeneration(archive, row.id);
   }
+  return hasMoved;
 }

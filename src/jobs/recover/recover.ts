@@ -1,9 +1,11 @@
-import { dropRecovered } from '../../archive/capture/converted-lists.ts';
+import { moveRecovered } from '../../archive/capture/converted-lists.ts';
 import { rehearse } from '../../archive/db/rehearse.ts';
 import { setBookmark } from '../../archive/notes/bookmarks.ts';
+import { pinnedNames, setPinned } from '../../archive/notes/marks.ts';
 import { property } from '../../archive/notes/properties.ts';
+import { isArchived } from '../../archive/read/generations.ts';
 import { missingTasks } from '../../archive/read/totals.ts';
-import { greatest, sum, unique } from '../../model/collections.ts';
+import { greatest, sum } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
 import { UNKNOWN_ORIGIN } from '../../model/origin.ts';
@@ -32,6 +34,21 @@ function mayBeOfForbiddenList({ unplaced, lives }: ReplayedList, forbidden: read
   return unplaced && forbidden.some((list) => list.highId >= highId && list.activeAt >= lastMade - LOG_DELAY);
 }
 
+/** Moves into a list what its sessions' own lists held of it, and pins it where one of those was pinned. */
+function takeOverFormerLists(
+  { archive, sys }: Context,
+  { name, formerNames }: ReplayedList,
+  all: readonly ReplayedList[],
+): void {
+  for (const former of formerNames) {
+    const hasOwnTasks = all.some((list) => list.name === former);
+    const hasMoved = moveRecovered(archive, former, name, !hasOwnTasks);
+    if (!hasMoved || !pinnedNames(archive).has(former)) continue;
+    setPinned(archive, name, true, sys.now());
+    if (!isArchived(archive, former)) setPinned(archive, former, false, sys.now());
+  }
+}
+
 function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   const { archive } = ctx;
   const rules = rulesOf(ctx);
@@ -50,8 +67,6 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
     !mayBeOfForbiddenList(list, forbidden) &&
     list.lives.some(({ origin }) => permissionFor({ ...origin, name: list.name }).allowed);
   const allowed = new Set(replayed.lists.filter(isAllowed));
-  // All first, since a session's own list may be stored again too.
-  for (const name of unique(...Array.from(allowed, ({ formerNames }) => formerNames))) dropRecovered(archive, name);
   for (const list of replayed.lists) {
     const counts = allowed.has(list)
       ? storeTasks(ctx, list, permissionFor, isFirstSighting)
@@ -61,6 +76,7 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
     withheld += counts.withheld;
     if (counts.withheld > 0) unfinished.add(list.name);
   }
+  for (const list of allowed) takeOverFormerLists(ctx, list, replayed.lists);
   for (const { lists: names, todos, bookmarks } of replayed.sessions) {
     const held = todos.filter((history) => {
       const added = storeTodos(ctx, permissionFor, history, 'transcript');
