@@ -39,6 +39,8 @@ export interface Repaired {
   /** Where the damaged files are now, unless they held erased text and were removed. */
   setAside: string[];
   tasks: number;
+  /** The lists of which copies were erased, since a `delete` rule turned out to forbid them. */
+  ruledOut: string[];
   /** The tasks whose last state is beyond repair. */
   problems: Problem[];
 }

@@ -49,26 +49,27 @@ function unfinishedNote({ state, endsUnseen }: Generation): string {
 export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[] {
   const generations = erasedGenerations(plan);
   const todoFiles = plan.todoFiles.filter(goes).length;
-  const isInPart = plan.erasures.some((one) => goes(one) && one.copiedAfter);
+  const inPart = new Set(plan.erasures.flatMap((one) => (goes(one) && one.copiedAfter ? one.generation : [])));
   const rows = generations
     .slice(0, verbose ? undefined : FEW)
     .map((one): Span[] => [
       shortName(screen, labelOf(one)),
       projectsOf(screen, one.projects),
-      count(one.total, 'task') + unfinishedNote(one),
-      one.title || one.firstSubject || '',
+      ...(inPart.has(one)
+        ? ['in part', 'only what was copied under the rule']
+        : [count(one.total, 'task') + unfinishedNote(one), one.title || one.firstSubject || '']),
     ]);
   const tasks = count(
     sum(generations, ({ total }) => total),
     'task',
   );
+  const what = inPart.size > 0 ? `copies in ${listCount(generations)}` : `${listCount(generations)} and ${tasks}`;
   const left = stayingLines(staying(plan), verbose);
   return [
     ...(todoFiles > 0 ? ['', heading(`Delete ${count(todoFiles, 'legacy todo file')}`)] : []),
-    ...(generations.length > 0 ? ['', heading(`Erase from the archive ${listCount(generations)} and ${tasks}`)] : []),
+    ...(generations.length > 0 ? ['', heading(`Erase from the archive ${what}`)] : []),
     ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
     ...andMore(generations.length - rows.length),
-    ...(isInPart ? ['  Only what was copied under the rule goes. Earlier versions stay.'] : []),
     ...(left.length > 0 ? ['', heading('Leave as it is'), ...left] : []),
   ];
 }

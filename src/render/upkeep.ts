@@ -9,9 +9,13 @@ import type { Line, Screen } from './screen.ts';
 import { command, heading, styled } from './screen.ts';
 import { displayPath, relative, shortName } from './words.ts';
 
-export const repairedLines = (screen: Screen, { sources, wasDamaged, setAside, tasks, problems }: Repaired): Line[] => [
+export const repairedLines = (
+  screen: Screen,
+  { sources, wasDamaged, setAside, tasks, ruledOut, problems }: Repaired,
+): Line[] => [
   [styled('green', `The archive is repaired, and holds ${count(tasks, 'task')}.`)],
   ...sources.map((file) => `  Took in ${displayPath(screen, file)}`),
+  ...ruledOut.map((name) => `  Erased what was copied of ${shortName(screen, name)} under a "delete" rule.`),
   ...setAside.map(
     (folder) => `  The damaged files are in ${displayPath(screen, folder)}, until something is next erased.`,
   ),

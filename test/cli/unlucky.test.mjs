@@ -1191,3 +1191,18 @@ test('recover names a session whose transcript has gone as that', ({ box }) => {
   box.list(uuid('a'), listOf('one'));
   expect(box.run(['recover', uuid('a'), '--as', 'work', '--yes']).err).toContain('no transcript');
 });
+
+test('a repair leaves a copy that passed a rule, though an old backup has it from before its project was known', ({
+  box,
+}) => {
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list('work', listOf('allowed then'), 40);
+  box.json('daemon', '--once');
+  box.json('assign', SHOP, 'work', '--yes');
+  preload(box, clockAhead(DAY));
+  box.json('daemon', '--once');
+  box.json('assign', ACME, '--project', SHOP, '--yes');
+  zeroPage(box.archive, 1);
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('search', 'allowed then').total).toBe(1);
+});

@@ -146,6 +146,7 @@ function mergeList(
       list,
       JSON.parse(theirs.unvetted ?? '{}'),
       greatest(files, ({ mtime }) => mtime),
+      ourOrigin,
     );
   if (options.repairing && list.uid !== theirs.uid) redirectRemovals(other, theirs.uid, list.uid);
   merged[twin ? 'known' : 'lists']++;

@@ -1,3 +1,5 @@
+import type { Origin } from '../../model/origin.ts';
+import { isProjectKnown } from '../../model/origin.ts';
 import type { Archive } from '../db/archive.ts';
 import type { ListRow } from './list-rows.ts';
 
@@ -16,9 +18,17 @@ export function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): vo
 }
 
 /** Takes in what another state of a generation notes. Its versions, up to `newest`, are from before any rule that it does not note. */
-export function mergeUnvetted(archive: Archive, row: ListRow, theirs: Unvetted, newest: number): void {
+export function mergeUnvetted(
+  archive: Archive,
+  row: ListRow,
+  theirs: Unvetted,
+  newest: number,
+  ourOrigin?: Origin,
+): void {
   const ours = Object.entries<number>(JSON.parse(row.unvetted ?? '{}'));
-  if (ours.length + Object.keys(theirs).length === 0) return;
+  // Versions that this state holds with a known project, and no note, have passed their test.
+  const hasPassed = () => ourOrigin && isProjectKnown(ourOrigin) && hasVersionAfter(archive, row.id, newest - 1);
+  if (ours.length === 0 && (Object.keys(theirs).length === 0 || hasPassed())) return;
   row.unvetted = JSON.stringify(
     Object.fromEntries(ours.map(([key, time]) => [key, key in theirs ? time : Math.max(time, newest)])),
   );

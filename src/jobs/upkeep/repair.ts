@@ -257,7 +257,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
     const ctx = { ...surroundings, archive, crashProblems: [] };
     problems.push(...backupsNotFound(ctx, record));
     // What was copied while the records of projects could not be read may be forbidden.
-    applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
+    const ruledOut = applyErasures(ctx, { ...EMPTY_PLAN, erasures: forbiddenCopies(ctx, rulesOf(ctx)) });
     problems.push(...finishErasures(ctx), ...catchUpBackups(archive, readBackupRecord(archive, backupSettings(ctx))));
     recordRun(archive, { job: 'repair', at: surroundings.sys.now(), copied: 0, events: errorEvents(problems) });
     return {
@@ -265,6 +265,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
       wasDamaged: setAsideIn.length > 0,
       setAside: setAsideIn.filter((folder) => statIfPresent(surroundings.sys.fs, folder)),
       tasks: archiveTotals(archive).tasks,
+      ruledOut: ruledOut.filter(goes).map(({ generation }) => generation.name),
       problems,
     };
   } finally {
