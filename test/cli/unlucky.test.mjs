@@ -1206,3 +1206,18 @@ test('a repair leaves a copy that passed a rule, though an old backup has it fro
   box.json('doctor', '--fix', '--yes');
   expect(box.json('search', 'allowed then').total).toBe(1);
 });
+
+test.for([
+  ['daemon', '--once'],
+  ['migrate', '--yes'],
+])('todos that %s converted are erased when their project turns out to be forbidden', (args, { box }) => {
+  const id = uuid('a');
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  fs.mkdirSync(`${box.claude}/todos`, { recursive: true });
+  fs.writeFileSync(`${box.claude}/todos/${id}-agent-${id}.json`, '[{"content": "confidential", "status": "pending"}]');
+  box.json(...args);
+  expect(holdsText(box.data, 'confidential')).toBe(true);
+  new Transcript(id, ACME).save(box.claude);
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});

@@ -4,6 +4,7 @@ import { type Source, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { addGeneration, addOriginToRow, cluesOfRow, rowsOf } from '../rows/list-rows.ts';
 import { mergeFile, mergeStoredFile } from '../rows/merge-file.ts';
+import { noteUnvetted } from '../rows/unvetted.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import {
   buryUnwanted,
@@ -23,6 +24,8 @@ export interface ConvertedList {
   listSource: Source;
   source: Source;
   origin: Origin;
+  /** As in `Permission`. */
+  untested: readonly string[];
   activeAt: number;
   files: (FileCopy & { gone: Departure; endSeen: boolean })[];
 }
@@ -33,7 +36,9 @@ export function storeConvertedList(archive: Archive, list: ConvertedList, at: nu
   const rows = rowsOf(archive, name);
   const known = rows.find((row) => row.id === list.generationId);
   if (known) addOriginToRow(archive, known, origin);
-  const { id } = known ?? addGeneration(archive, rows, { name, source: list.listSource, origin, activeAt, at });
+  const row = known ?? addGeneration(archive, rows, { name, source: list.listSource, origin, activeAt, at });
+  const { id } = row;
+  noteUnvetted(archive, row, list.untested);
   const files = filesOf(archive, id);
   let highId = 0;
   for (const file of list.files) {

@@ -100,7 +100,7 @@ export function storeTasks(
   const converted: ConvertedList[] = [];
   // The latest life has the first choice of a generation, and new generations are numbered from the oldest.
   for (const { tasks: life, origin } of list.lives.toReversed()) {
-    const { allowed, forgetsWords } = permissionFor({
+    const { allowed, untested, forgetsWords } = permissionFor({
       ...origin,
       name,
       sessions: unique(origin.sessions, formerNames),
@@ -132,7 +132,16 @@ export function storeTasks(
     counts.revised += files.filter(isRevision).length;
     const activeAt = greatest(tasks, ({ at }) => at);
     const generationId = home?.generation.id;
-    converted.unshift({ name, generationId, listSource: 'transcript', source: 'transcript', origin, activeAt, files });
+    converted.unshift({
+      name,
+      generationId,
+      listSource: 'transcript',
+      source: 'transcript',
+      origin,
+      untested,
+      activeAt,
+      files,
+    });
   }
   for (const life of converted) storeConvertedList(archive, life, sys.now());
   return counts;

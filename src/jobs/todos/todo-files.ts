@@ -92,7 +92,7 @@ export class TodoReader {
       problem = { subject: `${todosDir(this.#ctx)}/${file}`, message: `left in place, since ${messageOf(error)}` };
     }
     const origin = this.#evidence.origins.of(name);
-    const { isForgottenAt, unforgotten } = todoPermission(this.#mayStore(), name, origin);
+    const { untested, isForgottenAt, unforgotten } = todoPermission(this.#mayStore(), name, origin);
     const tasks = unforgotten(items ?? []);
     const todo: TodoFile = {
       ...known,
@@ -103,7 +103,7 @@ export class TodoReader {
     if (isForgottenAt(mtime) || (items && tasks.length === 0)) {
       return { todo: { ...todo, content: items ? 'forgotten' : 'unreadable' }, problem };
     }
-    const list = { name, origin, at: mtime, tasks };
+    const list = { name, origin, untested, at: mtime, tasks };
     const raw = tasks.length < (items?.length ?? 0) ? undefined : bytes;
     const generationId = generationHolding(archive, file, list, raw);
     const hasList =

@@ -36,7 +36,7 @@ export function storeTodos(
   { name, origin, states: all }: TodoHistory,
   source: Source,
 ): number | undefined {
-  const { allowed, isForgottenAt, unforgotten } = todoPermission(permissionFor, name, origin);
+  const { allowed, untested, isForgottenAt, unforgotten } = todoPermission(permissionFor, name, origin);
   if (!allowed) return undefined;
   // An empty list says nothing: a reminder gives one after a resume, and so does a list that is all done.
   const states = all.filter(({ at, tasks }) => tasks.length > 0 && !isForgottenAt(at));
@@ -69,7 +69,7 @@ export function storeTodos(
   if (files.length > 0)
     storeConvertedList(
       archive,
-      { name, generationId: home?.id, listSource: 'todos', source, origin, activeAt: last.at, files },
+      { name, generationId: home?.id, listSource: 'todos', source, origin, untested, activeAt: last.at, files },
       sys.now(),
     );
   return added;

@@ -10,6 +10,8 @@ import { type Source, type Task, taskFile } from '../../model/task.ts';
 export interface TodoList {
   name: string;
   origin: Origin;
+  /** As in `Permission`. */
+  untested: readonly string[];
   at: number;
   tasks: readonly Task[];
 }
@@ -21,9 +23,10 @@ export const todoGenerations = (archive: Archive, name: string) =>
 
 /** What may be stored of an agent's todos. They are its own, and of no other list that its session used. */
 export function todoPermission(permissionFor: MayStore, name: string, origin: Origin) {
-  const { allowed, forgetsWords } = permissionFor({ ...origin, name, sessions: [] });
+  const { allowed, untested, forgetsWords } = permissionFor({ ...origin, name, sessions: [] });
   return {
     allowed,
+    untested,
     isForgottenAt: (madeAt: number) => forgetsWords({ subjects: [], madeAt }),
     unforgotten: (tasks: readonly Task[]) =>
       tasks.filter(({ subject }) => !forgetsWords({ subjects: [subject], madeAt: undefined })),
@@ -41,7 +44,7 @@ export function storeTodoList(
   now: number,
   raw: ConvertedList['files'] = [],
 ) {
-  const { name, origin, at, tasks } = list;
+  const { name, origin, untested, at, tasks } = list;
   const [last] = todoGenerations(archive, name);
   const subjects = new Map(tasks.map(({ id, subject }) => [id, subject]));
   const carriesOn =
@@ -52,7 +55,7 @@ export function storeTodoList(
   const generationId = carriesOn ? last.id : undefined;
   return storeConvertedList(
     archive,
-    { name, generationId, listSource: 'todos', source, origin, activeAt: at, files },
+    { name, generationId, listSource: 'todos', source, origin, untested, activeAt: at, files },
     now,
   );
 }
