@@ -1221,3 +1221,32 @@ test.for([
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });
+
+describe("a tool's copy of a task's file", () => {
+  const secret = task(1, { subject: 'Rotate the key', description: 'secret words' });
+  const forget = (box, list) => box.run(['forget', list, '--task', '1', '--yes']);
+
+  test('that is on disk is named, and nothing is erased', ({ box }) => {
+    box.list('work', { '1.json': secret, '1.json~': secret }, 1);
+    box.json('archive');
+    fs.rmSync(`${box.tasks}/work/1.json`);
+    expect(forget(box, 'work')).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('in the file 1.json~, is still on disk'),
+    });
+  });
+
+  test('goes with the task, though its subject differs', ({ box }) => {
+    box.list('work', { '1.json': { ...secret, subject: 'Rotate key' }, '1 (conflicted copy).json': secret }, 1);
+    box.json('purge', 'work', '--yes');
+    expect([forget(box, 'work').code, holdsText(box.data, 'secret words')]).toEqual([0, false]);
+  });
+
+  test('goes from the next generation too', ({ box }) => {
+    box.list('work', { '1.json': secret, '1.json~': secret }, 1);
+    box.json('archive');
+    fs.writeFileSync(`${box.tasks}/work/1.json`, JSON.stringify(task(1, { subject: 'other', description: 'another' })));
+    box.json('purge', 'work', '--yes');
+    expect([forget(box, 'work@1').code, holdsText(box.data, 'secret words')]).toEqual([0, false]);
+  });
+});

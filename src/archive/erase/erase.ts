@@ -14,6 +14,7 @@ import { bury, buryTitle, cluesOfVersions, isBookkeeping, namesOf } from '../not
 import { allBindings, bindingOf, bindingsTo, dropSessions } from '../notes/sessions.ts';
 import type { TimeSpan, TombstoneKind } from '../notes/tombstones.ts';
 import { addTombstone } from '../notes/tombstones.ts';
+import { rowsOf } from '../rows/list-rows.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import {
   buryUnwanted,
@@ -21,6 +22,7 @@ import {
   dropFile,
   dropGeneration,
   dropVersions,
+  fileNamed,
   filesOf,
   oweErasure,
 } from '../rows/versions.ts';
@@ -109,10 +111,13 @@ export function filesWithTask(archive: Archive, generation: Generation, id: stri
   const holdsTask = new RegExp(`^\\W*${id}\\.json${generation.source === 'todos' ? '|^todos/' : ''}`);
   const files = filesOf(archive, generation.id);
   const own = files.get(taskFileName(id));
-  const subjects = own ? cluesOfFile(archive, own).subjects : [];
+  const clues = own && cluesOfFile(archive, own);
+  const [subjects, descriptions] = [new Set<unknown>(clues?.subjects), new Set<unknown>(clues?.descriptions)];
   const isCopy = ({ name, content }: StoredFile) => {
     const fields = taskIdOf(name) ? undefined : parseJson(content);
-    return isRecord(fields) && fields.id === id && subjects.some((subject) => subject === fields.subject);
+    return (
+      isRecord(fields) && fields.id === id && (subjects.has(fields.subject) || descriptions.has(fields.description))
+    );
   };
   return [...files.values()].filter((file) => holdsTask.test(file.name) || isCopy(file));
 }
@@ -124,6 +129,16 @@ export function clearTracesOfTask(archive: Archive, { id, title, sessions }: Gen
   const sql = "UPDATE lists SET title = '' WHERE title = ? AND sessions = ? RETURNING name";
   for (const name of archive.column<string>(sql, title, JSON.stringify(sessions)))
     buryTitle(archive, name, title, 'local');
+}
+
+/** Erases a copy of a task's file from the other generations that have inherited it. One that is on disk is owed. */
+function eraseFromNamesakes(archive: Archive, { id, name }: Generation, { name: fileName, content }: StoredFile): void {
+  for (const row of rowsOf(archive, name)) {
+    const twin = row.id === id ? undefined : fileNamed(archive, row.id, fileName);
+    if (!twin?.content.equals(content)) continue;
+    if (twin.gone) dropFile(archive, twin.id);
+    else oweErasure(archive, row.id, fileName, 'copy');
+  }
 }
 
 /** Erases a task on request. Where it is `held`, on disk or by a pin, it is buried now and its erasure is owed. */
@@ -138,6 +153,7 @@ export function eraseTask(
     buryFile(archive, generation, file, 'task', { kind: 'asked', upTo });
     if (held) oweErasure(archive, generation.id, file.name, 'task');
     else dropFile(archive, file.id);
+    if (!taskIdOf(file.name)) eraseFromNamesakes(archive, generation, file);
   }
   if (!held) clearTracesOfTask(archive, generation, task.erasesTitle);
 }

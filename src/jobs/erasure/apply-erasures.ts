@@ -4,6 +4,7 @@ import {
   eraseGeneration,
   eraseTask,
   eraseVersionsAfter,
+  filesWithTask,
 } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
 import { generationsById, recordsOf } from '../../archive/read/generations.ts';
@@ -28,10 +29,18 @@ export const obstaclesIn = (ctx: Context, onDisk: readonly ListStat[]): Obstacle
   dirIds: new Map(onDisk.map(({ name, dirId }) => [name, dirId])),
 });
 
-/** Whether a task's file is in the very directory that a generation was copied from. */
-export const isTaskOnDisk = (ctx: Context, generation: Generation, id: string, obstacles: Obstacles): boolean =>
-  isOnDisk(generation, obstacles) &&
-  lstatIfPresent(ctx.sys.fs, `${listDir(ctx, generation.name)}/${taskFileName(id)}`) !== undefined;
+/** The name of a task's file, or of a copy of that, which is in the very directory that a generation was copied from. */
+export const taskFileOnDisk = (
+  ctx: Context,
+  generation: Generation,
+  id: string,
+  obstacles: Obstacles,
+): string | undefined =>
+  isOnDisk(generation, obstacles)
+    ? [taskFileName(id), ...filesWithTask(ctx.archive, generation, id).map(({ name }) => name)].find((name) =>
+        lstatIfPresent(ctx.sys.fs, `${listDir(ctx, generation.name)}/${name}`),
+      )
+    : undefined;
 
 /**
  * Forgets a list that is being deleted, inside `archive.write`: its planned copies, whatever has been recorded of its
@@ -70,7 +79,7 @@ function applyErasure(
     return decision;
   }
   const obstacle = task
-    ? whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, task.id, obstacles))
+    ? whyNotErasable(generation, obstacles, taskFileOnDisk(ctx, generation, task.id, obstacles) !== undefined)
     : whyNoLongerErasable(generation, { fingerprint: fingerprintOf(decision.generation), withList: false }, obstacles);
   if (task) eraseTask(archive, generation, task, sys.now(), obstacle !== undefined);
   if (obstacle) return kept(decision, obstacle);

@@ -20,7 +20,7 @@ import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
 import { chooseOne, chooseRecords, generationNamed } from '../inventory/selection.ts';
-import { isTaskOnDisk, obstaclesIn } from './apply-erasures.ts';
+import { obstaclesIn, taskFileOnDisk } from './apply-erasures.ts';
 
 function refusal(name: string, { code }: Reason, what = name): Failure {
   if (code === 'pinned')
@@ -154,9 +154,14 @@ export function planForgetTask(ctx: Context, text: string, id: string, allowPref
   );
   const erasures = addresses.map((address) => {
     const generation = generations.get(address.generationId) as Generation;
-    const obstacle = whyNotErasable(generation, obstacles, isTaskOnDisk(ctx, generation, address.id, obstacles));
+    const onDisk = taskFileOnDisk(ctx, generation, address.id, obstacles);
+    const obstacle = whyNotErasable(generation, obstacles, onDisk !== undefined);
     if (obstacle && address.generationId === named.id && address.id === id)
-      throw refusal(name, obstacle, `Task #${id} of ${name}`);
+      throw refusal(
+        name,
+        obstacle,
+        `Task #${id} of ${name}${onDisk === taskFileName(id) ? '' : `, in the file ${onDisk},`}`,
+      );
     return taskErasure(archive, generation, address.id, obstacle);
   });
   return { ...EMPTY_PLAN, erasures, problems: earlierWordings(archive, named, id, addresses) };
