@@ -9,7 +9,7 @@ export function assignmentLines(
   { project, names, forbidden, exists }: { project: string; names: string[]; forbidden: string[]; exists: boolean },
   plan: Plan,
 ): Line[] {
-  const ruled = `A "delete" rule matches ${count(forbidden.length, 'list')} there: from now on no copy is made, and none is kept on expiry. A copy that was made before you wrote the rule stays until you forget it.`;
+  const ruled = `A "delete" rule matches ${count(forbidden.length, 'list')} there: from now on no copy is made. A copy from before the rule, or from while the list was in another project, stays until you forget it.`;
   return [
     heading(
       `Assign ${count(names.length, 'list')} to ${displayPath(screen, project)}${exists ? '' : ', which does not exist here'}`,

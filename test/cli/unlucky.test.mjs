@@ -784,7 +784,7 @@ test('a forgotten named list is known by one file, and takes its task that chang
 test("forgetting a task takes a sync tool's copy of it, and not one of another task with its id", ({ box }) => {
   const conflicts = {
     '1.sync-conflict-a.json': task(1, { subject: 'secret words' }),
-    '1 (copy).json': task(1, { subject: 'another' }),
+    '1 (copy).json': task(1, { subject: 'another', description: 'its own' }),
   };
   box.list('work', { ...listOf('secret words'), ...conflicts }, 1);
   box.json('purge', 'work', '--yes');
