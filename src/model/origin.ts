@@ -86,3 +86,7 @@ export function located(origin: Origin, repositoryOf: (folder: string) => string
 
 /** Whether a rule on projects can be tested on it yet. */
 export const isProjectKnown = ({ projects, unlocated }: Origin): boolean => projects.length > 0 && !unlocated?.length;
+
+/** Whether an origin has a session's project already. Its transcript may name that by a path from before a move. */
+export const hasPlaced = ({ projects, sessions }: Origin, session: string): boolean =>
+  projects.length > 0 && sessions.includes(session);

@@ -1250,3 +1250,32 @@ describe("a tool's copy of a task's file", () => {
     expect([forget(box, 'work@1').code, holdsText(box.data, 'secret words')]).toEqual([0, false]);
   });
 });
+
+describe('a forbidden named list that follows its export to another machine', () => {
+  const rules = [{ project: '~/acme', action: 'delete' }];
+
+  test('is known there, though the export has an older copy of it', ({ box }) => {
+    const other = otherMachine(box);
+    other.list('work', listOf('confidential'), 1);
+    other.json('assign', '~/acme', 'work', '--yes');
+    box.config({ rules });
+    box.json('import', exportTo(box, other), '--yes');
+    copyLists(other, box);
+    box.json('archive');
+    expect(holdsText(box.data, 'confidential')).toBe(false);
+  });
+
+  test('gets no second project from the old path in its transcript', async ({ world }) => {
+    const session = new WorkingSession(world, uuid('a'), '/old/home/acme', 'work');
+    session.create('before');
+    await world.pass();
+    world.ctx.archive.run('UPDATE lists SET projects = ?', JSON.stringify([ACME]));
+    world.advance(DAY);
+    session.create('after');
+    await world.pass();
+    world.ctx.archive.run("UPDATE lists SET dir_id = 'on the old machine', stamp = NULL");
+    await world.pass();
+    await world.recover();
+    expect(world.show('work').generation.projects).toEqual([ACME]);
+  });
+});

@@ -1,5 +1,5 @@
 import { greatest, sum } from '../../model/collections.ts';
-import { mergeOrigins, type Origin } from '../../model/origin.ts';
+import { hasPlaced, mergeOrigins, type Origin } from '../../model/origin.ts';
 import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
 import { taskIdOf } from '../../model/task.ts';
 import type { Moment } from '../../model/time.ts';
@@ -184,6 +184,13 @@ function continuedGeneration(
   return rowById(archive, earlier.id);
 }
 
+/** What was found out of a directory before it was known to continue a generation, less the projects of known sessions. */
+function newsOf(found: Origin, known: Origin): Origin {
+  const { sessions, title, linkedUpTo, assignedAt } = found;
+  const isPlaced = !assignedAt && sessions.length > 0 && sessions.every((session) => hasPlaced(known, session));
+  return isPlaced ? { projects: [], sessions, title, linkedUpTo } : found;
+}
+
 /**
  * Stores a snapshot, inside `archive.write`. Undefined where the list was forgotten while the snapshot waited, and
  * nothing was stored.
@@ -197,7 +204,10 @@ export function record(archive: Archive, capture: Capture, now: Moment, mayStore
     return undefined;
 
   const known = continued && originOfRow(archive, continued);
-  const merged = known ? mergeOrigins(known, capture.origin) : capture.origin;
+  const hasArrived = continued?.dir_id !== snapshot.dirId;
+  const merged = known
+    ? mergeOrigins(known, hasArrived ? newsOf(capture.origin, known) : capture.origin)
+    : capture.origin;
   const { allowed, untested, forgetsFile } = mayStore({ ...merged, name, dirId: snapshot.dirId });
   const origin = allowed ? merged : { ...merged, title: known?.title };
   const activeAt = files.length > 0 ? newestMtime(files) : snapshot.dirMtime;

@@ -4,6 +4,7 @@ import { greatest } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
+import { stampOf } from '../../model/stamp.ts';
 import { taskIdOf } from '../../model/task.ts';
 import { isWithinASecond } from '../../model/time.ts';
 import type { Merged } from '../../model/upkeep.ts';
@@ -18,6 +19,7 @@ import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import { recordedOrigins } from '../rows/origins.ts';
 import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
+import type { StoredFile } from '../rows/versions.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
 import { dropPinsOfNamesakes, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
 import { findTwins } from './twins.ts';
@@ -108,6 +110,19 @@ function unseenDeparture(archive: Archive, list: ListRow, name: string, now: num
   return { gone: wasWiped ? 'wiped' : 'list', goneAt: list.left_at ?? now, endSeen: 0 } as const;
 }
 
+/** The names, sizes and times of files, by which a list with no copy is known when its folder arrives. */
+const stampOfCopies = (files: readonly StoredFile[]) =>
+  stampOf(
+    '',
+    files.map(({ name, content, seenMtime, mode }) => ({
+      name,
+      size: content.length,
+      mtime: seenMtime,
+      ctime: 0,
+      mode,
+    })),
+  );
+
 function mergeList(
   archive: Archive,
   other: Archive,
@@ -130,7 +145,8 @@ function mergeList(
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
     // Its project is kept, so that the rule also holds for a copy that does not know it.
-    const record = twin ?? addList(archive, { ...theirs, withheld: 1, title: null, stamp: null }, options);
+    const stamp = theirs.stamp ?? stampOfCopies(files);
+    const record = twin ?? addList(archive, { ...theirs, withheld: 1, title: null, stamp }, options);
     setOriginOfRow(archive, record, { ...origin, title: record.title ?? undefined });
     merged.notes += Number(!twin);
     return;

@@ -126,6 +126,8 @@ function joinParts(archive: Archive, ids: [number, number]): number | undefined 
   const [earlier, later] = archive.column<number>(order, ...ids).map((id) => rowById(archive, id));
   if (!earlier || !later || compare(contentsOf(archive, earlier), contentsOf(archive, later), false).clashes)
     return undefined;
+  // A record with no copy would take none of the other's files.
+  if (earlier.withheld && filesOf(archive, later.id).size > 0) return undefined;
   rejoin(archive, later, earlier);
   return earlier.id;
 }

@@ -9,7 +9,7 @@ import { greatest, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
-import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import { hasPlaced, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import type { TaskTrace } from '../../model/session-work.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
@@ -102,7 +102,7 @@ export class SessionLinker {
     const nearby = among(running);
     const { sessions } = nearby.makerMissing ? among(candidates) : nearby;
     const found = startedIn(
-      sessions.flatMap((session) => this.#foldersOf(session)),
+      sessions.flatMap((session) => (hasPlaced(list.origin, session) ? [] : this.#foldersOf(session))),
       sessions,
     );
     const origin = this.#origins.located(mergeOrigins(list.origin, { ...found, linkedUpTo }));

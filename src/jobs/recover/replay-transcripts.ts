@@ -9,7 +9,7 @@ import { Failure } from '../../model/errors.ts';
 import { isGlob } from '../../model/glob.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
-import { mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import { hasPlaced, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
 import { chooseNames } from '../../policy/choose-names.ts';
 import type { Context } from '../context.ts';
 import { continueAfterBatch } from '../context.ts';
@@ -188,7 +188,10 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
         kindOf(name) === 'named' ? placement.originOf(name, users, life === whole.at(-1)) : UNKNOWN_ORIGIN;
       const tasks = [...life.values()].filter(({ at }) => at >= earliest);
       if (tasks.length < life.size) partial.add(name);
-      return { tasks, origin: users.map(originOf).reduce(mergeOrigins, recorded) };
+      const found = users.map((session) =>
+        hasPlaced(recorded, session) ? { ...UNKNOWN_ORIGIN, title: originOf(session).title } : originOf(session),
+      );
+      return { tasks, origin: found.reduce(mergeOrigins, recorded) };
     });
     return {
       name,
