@@ -1279,3 +1279,16 @@ describe('a forbidden named list that follows its export to another machine', ()
     expect(world.show('work').generation.projects).toEqual([ACME]);
   });
 });
+
+test('a copy of a data directory can give up an absent backup.dir before its first pass', ({ box }) => {
+  box.config({ backup: { dir: '~/disk' } });
+  box.list('work', listOf('one'));
+  box.json('daemon', '--once');
+  fs.rmSync(`${box.home}/disk`, { recursive: true });
+  box.json('daemon', '--once');
+  fs.renameSync(box.data, `${box.home}/original`);
+  fs.cpSync(`${box.home}/original`, box.data, { recursive: true });
+  expect(box.shell(box.json('status').backupsAway[0].fix).code).toBe(0);
+  box.json('daemon', '--once');
+  expect(box.json('status').backupsAway).toEqual([]);
+});

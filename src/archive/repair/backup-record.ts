@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupBy, unique } from '../../model/collections.ts';
 import { HOUR, timeFromName, timeInName } from '../../model/time.ts';
+import { sha256 } from '../../system/digest.ts';
 import { fieldsIn, readIfPossible } from '../../system/files.ts';
 import { replaceFile } from '../../system/replace-file.ts';
 import { dirIdOf, realSystem } from '../../system/system.ts';
@@ -93,7 +94,9 @@ export function readBackupRecord(archive: Archive, settings: BackupSettings): Ba
     .filter(({ dir }) => dir === settings.dir)
     .map(({ dir, owed, away, formerOwner = stored.owner }) => ({ dir, names: [], owed, away, formerOwner }));
   const folders = stored.owner ? inherited : foldersOfEarlierRelease(archive, settings);
-  const owner = archive.newUid().slice(0, OWNER_LENGTH);
+  // A copy is told its marker's name before any pass has saved its record.
+  const uid = stored.owner ? sha256(`${stored.owner} ${directory} ${settings.host}`) : archive.newUid();
+  const owner = uid.slice(0, OWNER_LENGTH);
   return { owner, directory, folders, lastErasure: lastEarlierTombstone(archive) };
 }
 
