@@ -1292,3 +1292,14 @@ test('a copy of a data directory can give up an absent backup.dir before its fir
   box.json('daemon', '--once');
   expect(box.json('status').backupsAway).toEqual([]);
 });
+
+test("an import leaves apart two lives of a session's list that begin with the same subject", ({ box }) => {
+  const id = uuid('a');
+  box.list(id, listOf({ subject: 'Run tests', description: 'for the API' }), 2);
+  box.json('purge', id, '--yes');
+  const file = exportTo(box, box);
+  box.list(id, listOf({ subject: 'Run tests', description: 'for the UI', status: 'completed' }), 1);
+  box.json('purge', id, '--yes');
+  box.json('import', file, '--yes');
+  expect(box.json('search', 'Run tests').total).toBe(2);
+});

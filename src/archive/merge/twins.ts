@@ -153,14 +153,14 @@ export function findTwins(archive: Archive, other: Archive, name: string): Map<n
   const candidates = pairs
     .filter(({ likeness, clashes }) => likeness > 0 && !clashes)
     .sort((a, b) => b.likeness - a.likeness)
-    .map(({ ours, theirs }) => ({ ours: ours.row.id, theirs: theirs.row.id }));
+    .map(({ ours, theirs, sameTasks }) => ({ ours: ours.row.id, theirs: theirs.row.id, sameTasks }));
 
   const twins = new Map<number, number>();
   const theirTwinOf = (ours: number) => [...twins].find(([, id]) => id === ours)?.[0];
   for (const { ours, theirs } of candidates)
     if (!twins.has(theirs) && theirTwinOf(ours) === undefined) twins.set(theirs, ours);
-  // What is left over on either side may be another part of a list that has been paired.
-  for (const { ours, theirs } of candidates) {
+  // What is left over on either side may be another part of a list that has been paired. Words alone do not show that.
+  for (const { ours, theirs } of candidates.filter(({ sameTasks }) => sameTasks.length > 0)) {
     const [ourPart, theirPart] = [twins.get(theirs), theirTwinOf(ours)];
     if ((ourPart === undefined) === (theirPart === undefined) || !stillAgree(archive, ours, other, theirs)) continue;
     if (ourPart !== undefined) twins.set(theirs, joinParts(archive, [ourPart, ours]) ?? ourPart);
