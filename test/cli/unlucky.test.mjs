@@ -1303,3 +1303,30 @@ test("an import leaves apart two lives of a session's list that begin with the s
   box.json('import', file, '--yes');
   expect(box.json('search', 'Run tests').total).toBe(2);
 });
+
+test('forgetting a todo leaves another with its words, through an import and a repair', ({ box }) => {
+  const id = uuid('a');
+  const todos = ['completed', 'pending'].map((status) => ({ content: 'Run tests', status }));
+  const file = `${box.claude}/todos/${id}-agent-other.json`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, JSON.stringify(todos));
+  box.json('daemon', '--once');
+  fs.rmSync(file);
+  box.json('forget', `${id}-agent-other`, '--task', '1', '--yes');
+  box.json('import', exportTo(box, box), '--yes');
+  zeroPage(box.archive, 1);
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('search').matches).toMatchObject([{ task: { id: '2' } }]);
+});
+
+test("an import leaves out another life of a session's list that a rule forbids here", ({ box }) => {
+  const other = otherMachine(box);
+  const id = uuid('a');
+  other.list(id, listOf('confidential'), 2);
+  other.json('assign', SHOP, id, '--yes');
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list(id, listOf('confidential'), 1);
+  box.json('assign', ACME, id, '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});

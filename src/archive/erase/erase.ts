@@ -75,6 +75,12 @@ export function buryProject(archive: Archive, folders: readonly string[], at: nu
   );
 }
 
+/** A todo is buried by its words alone, which another in its list may have too. */
+const hasTodoWithSameWords = (archive: Archive, { id, source }: Generation, file: StoredFile) =>
+  source === 'todos' &&
+  archive.get('SELECT 1 FROM tasks WHERE list_id = ? AND subject = ? AND file_id != ?', id, file.subject, file.id) !==
+    undefined;
+
 /** Writes the tombstones of one of a generation's files. */
 export function buryFile(
   archive: Archive,
@@ -85,7 +91,10 @@ export function buryFile(
 ): void {
   const clues = cluesOfFile(archive, file);
   const holders = archive.column<number>('SELECT list_id FROM tasks WHERE identity = ?', clues.identity ?? null);
-  const leavesCopies = extent === 'copy' && holders.some((id) => id !== generation.id && !going?.has(id));
+  const leavesCopies =
+    extent === 'copy'
+      ? holders.some((id) => id !== generation.id && !going?.has(id))
+      : hasTodoWithSameWords(archive, generation, file);
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
   const isInAnotherLife = archive.get(
     `SELECT 1 FROM lists CROSS JOIN tasks ON list_id = lists.id WHERE name = ? AND lists.id != ? AND number = ? AND subject ${AMONG}`,

@@ -110,6 +110,18 @@ function unseenDeparture(archive: Archive, list: ListRow, name: string, now: num
   return { gone: wasWiped ? 'wiped' : 'list', goneAt: list.left_at ?? now, endSeen: 0 } as const;
 }
 
+/** A session's lists are all of one project, so one that is placed here speaks for the next. A chosen name says nothing. */
+function originOfSession(
+  archive: Archive,
+  name: string,
+  theirs: Origin,
+  { repairing }: MergeOptions,
+): Origin | undefined {
+  if (kindOf(name) === 'named' || (repairing && theirs.projects.length > 0)) return undefined;
+  const { newest } = recordedOrigins(archive, name, undefined);
+  return newest.projects.length > 0 ? { ...newest, title: undefined } : undefined;
+}
+
 /** The names, sizes and times of files, by which a list with no copy is known when its folder arrives. */
 const stampOfCopies = (files: readonly StoredFile[]) =>
   stampOf(
@@ -133,15 +145,13 @@ function mergeList(
 ): void {
   const { name } = theirs;
   const ourOrigin = twin && originOfRow(archive, twin);
-  const origin = mergedOrigin(ourOrigin, originOfRow(other, theirs), options);
+  const theirOrigin = originOfRow(other, theirs);
+  const origin = mergedOrigin(ourOrigin ?? originOfSession(archive, name, theirOrigin, options), theirOrigin, options);
   if (twin && options.unheededRules?.length && origin.assignedAt !== ourOrigin?.assignedAt)
     addUnvetted(archive, twin, Object.fromEntries(options.unheededRules.map((key) => [key, 0])));
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
-  // A session's lists are all of one project, where a name that somebody chose says nothing.
-  const placed =
-    origin.projects.length > 0 || kindOf(name) === 'named' ? origin : recordedOrigins(archive, name, undefined).newest;
   const files = [...filesOf(other, theirs.id).values()];
-  const permission = options.mayStore?.({ ...placed, name, source: theirs.source });
+  const permission = options.mayStore?.({ ...origin, name, source: theirs.source });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
     // Its project is kept, so that the rule also holds for a copy that does not know it.

@@ -102,7 +102,7 @@ export interface Burial {
   leftAt?: number;
   /** Beyond `span`: up to when a task with its id and all its words is the same. */
   sameWordsUntil?: number | undefined;
-  /** Carried copies of its task stay, which have its words. */
+  /** Other tasks stay that have its words, as its carried copies do. */
   leavesCopies?: boolean;
 }
 
