@@ -28,6 +28,7 @@ export function keepPointerTargets(decisions: readonly ListDecision[]): readonly
 /** Keeps the lists that are to be deleted with a copy which has to stay. */
 function keepListsOfSharers({ lists, erasures }: Plan): readonly ListDecision[] {
   const sharers = erasures.filter(({ withList, reason }) => withList && reason.code === 'shares-tasks');
+  if (sharers.length === 0) return lists;
   const names = new Set(sharers.map(({ generation }) => generation.name));
   return keepWhere(lists, ({ list }) => names.has(list.name), { code: 'shares-tasks' });
 }

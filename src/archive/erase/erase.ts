@@ -90,10 +90,10 @@ export function buryFile(
   { kind, upTo, going }: Occasion,
 ): void {
   const clues = cluesOfFile(archive, file);
-  const holders = archive.column<number>('SELECT list_id FROM tasks WHERE identity = ?', clues.identity ?? null);
+  const holders = () => archive.column<number>('SELECT list_id FROM tasks WHERE identity = ?', clues.identity ?? null);
   const leavesCopies =
     extent === 'copy'
-      ? holders.some((id) => id !== generation.id && !going?.has(id))
+      ? holders().some((id) => id !== generation.id && !going?.has(id))
       : hasTodoWithSameWords(archive, generation, file);
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
   const isInAnotherLife = archive.get(

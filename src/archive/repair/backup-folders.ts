@@ -132,9 +132,13 @@ export function visitBackupFolders(archive: Archive, settings: BackupSettings): 
 
 export const reachableFolders = ({ folders }: BackupRecord): BackupFolder[] => folders.filter(({ away }) => !away);
 
+/** The daily backups in a folder, whoever made them. */
+export const anyOwnersBackups = (dir: string): string[] =>
+  filesIn(dir, /\.db$/).filter((file) => ownerInName(path.basename(file)));
+
 /** The backups of other data directories in a folder. */
 export const otherOwnersBackups = (dir: string, owner: string): string[] =>
-  filesIn(dir, /\.db$/).filter((file) => ![undefined, owner].includes(ownerInName(path.basename(file))));
+  anyOwnersBackups(dir).filter((file) => ownerInName(path.basename(file)) !== owner);
 
 /** The same, with the copies that sync tools make: under a longer name, or in Syncthing's folder of old versions. */
 export const backupsAndCopiesOfOthers = (dir: string, owner: string): string[] =>

@@ -1,14 +1,12 @@
-import path from 'node:path';
 import { linkedBackupDir } from '../../archive/db/backup-file.ts';
-import { archiveFile, filesIn } from '../../archive/db/data-dir.ts';
+import { archiveFile } from '../../archive/db/data-dir.ts';
 import { askedTombstones } from '../../archive/notes/tombstones.ts';
-import { reachableFolders, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
+import { anyOwnersBackups, reachableFolders, visitBackupFolders } from '../../archive/repair/backup-folders.ts';
 import type { BackupSettings } from '../../archive/repair/backup-record.ts';
 import {
   backupRecordFile,
   dailyBackups,
   markerName,
-  ownerInName,
   readBackupRecord,
   timeOfBackup,
   unheldBackups,
@@ -81,5 +79,5 @@ export function hasOnlyBackupsLeft(surroundings: Surroundings): boolean {
   const { sys, paths } = surroundings;
   const { dir } = backupSettings(surroundings);
   const isBlank = [archiveFile, backupRecordFile].every((file) => !statIfPresent(sys.fs, file(paths.dataDir))?.size);
-  return isBlank && dir !== undefined && filesIn(dir, /\.db$/).some((file) => ownerInName(path.basename(file)));
+  return isBlank && dir !== undefined && anyOwnersBackups(dir).length > 0;
 }
