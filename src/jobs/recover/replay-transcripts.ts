@@ -5,8 +5,6 @@ import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
 import { groupBy, memoised, once, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
-import { Failure } from '../../model/errors.ts';
-import { isGlob } from '../../model/glob.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { hasPlaced, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
@@ -132,13 +130,7 @@ async function readDue(
   return [...due];
 }
 
-function sessionsNamed(patterns: readonly string[], known: ReadonlySet<string>): string[] {
-  const isKnown = (pattern: string) => isGlob(pattern) || [...known].some((id) => id.startsWith(pattern.toLowerCase()));
-  const unknown = patterns.find((pattern) => !known.has(pattern) && !isKnown(pattern));
-  if (unknown !== undefined)
-    throw new Failure(`There is no transcript of a session "${unknown}". Nothing was changed.`);
-  return [...chooseNames(patterns, known)];
-}
+const noSuchSession = (id: string) => `There is no transcript of a session "${id}". Nothing was changed.`;
 
 /** Replays the calls of each list that a new or grown transcript has written to. It changes nothing. */
 export async function replayTranscripts(ctx: Context, options: ReplayOptions = {}): Promise<ReplayedTranscripts> {
@@ -149,7 +141,9 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
   const grown = reader.all().filter((one) => one.file.mtime >= (since ?? -Infinity) && !reader.isUnchanged(one));
   const sessions = reader.bySession(since !== undefined && grown.length === 0 ? [] : reader.all());
   const eligible = new Set((since === undefined ? sessions : reader.bySession(grown)).keys());
-  const chosen = options.sessions?.length ? sessionsNamed(options.sessions, eligible) : [...eligible];
+  const chosen = options.sessions?.length
+    ? [...chooseNames(options.sessions, eligible, true, noSuchSession)]
+    : [...eligible];
   const told = new Map(as ? chosen.map((session) => [session, as]) : []);
   const placement = new Placement(ctx, evidence, sessions, told, since === undefined && grown.length > 0);
   const isDue = (session: string) =>

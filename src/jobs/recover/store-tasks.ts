@@ -7,8 +7,9 @@ import { taskKeys } from '../../archive/read/tasks.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
 import { filesOf, taskIn } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
-import { greatest, once, unique } from '../../model/collections.ts';
+import { greatest, groupBy, once, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
+import { LOG_DELAY } from '../../model/session-work.ts';
 import type { Task } from '../../model/task.ts';
 import { isFinished, taskBytes, taskFile, taskFileName } from '../../model/task.ts';
 import type { Context } from '../context.ts';
@@ -45,16 +46,57 @@ const heldIn = ({ files }: Home, { task }: ReplayedTask) => files.get(taskFileNa
 const isSameTask = (held: StoredFile | undefined, { subjects }: ReplayedTask): held is StoredFile =>
   held?.subject != null && subjects.has(held.subject);
 
-/** The generation that one life of a list was: the nearest in time that shares a task with it, or else has room for it. */
-function homeOf(candidates: readonly Home[], life: readonly ReplayedTask[]): Home | undefined {
-  const lastChange = greatest(life, ({ at }) => at);
-  const nearestFirst = candidates.toSorted(
-    (a, b) => Math.abs(a.generation.activeAt - lastChange) - Math.abs(b.generation.activeAt - lastChange),
-  );
-  return (
-    nearestFirst.find((home) => life.some((one) => isSameTask(heldIn(home, one), one))) ??
-    nearestFirst.find((home) => home.generation.highId > 0 && !life.some((one) => heldIn(home, one)))
-  );
+/** Whether a generation has the task, in a file that was written no earlier than the task was made. */
+function holdsSinceMade(home: Home, one: ReplayedTask): boolean {
+  const held = heldIn(home, one);
+  return isSameTask(held, one) && (one.onlyInSnapshots || held.mtime >= one.since - LOG_DELAY);
+}
+
+/** A file server's clock may be behind the transcript's, so this counts at any time. */
+function holdsSameWords(archive: Archive, home: Home, one: ReplayedTask): boolean {
+  const held = heldIn(home, one);
+  return isSameTask(held, one) && taskIn(archive, held)?.description === one.task.description;
+}
+
+/** The generation that each life of a list was. Ids start again with each life, and a subject may be used again too. */
+function homesOf(archive: Archive, generations: readonly Home[], lives: readonly ReplayedTask[][]) {
+  const bestSignFirst: ((home: Home, life: ReplayedTask[]) => boolean)[] = [
+    (home, life) => life.some((one) => holdsSinceMade(home, one)),
+    (home, life) => life.some((one) => holdsSameWords(archive, home, one)),
+    (home, life) => home.generation.highId > 0 && !life.some((one) => heldIn(home, one)),
+  ];
+  const homes = new Map<ReplayedTask[], Home>();
+  const free = new Set(generations);
+  for (const fits of bestSignFirst) {
+    for (const life of lives.filter((one) => !homes.has(one)).reverse()) {
+      const lastChange = greatest(life, ({ at }) => at);
+      const distance = ({ generation }: Home) => Math.abs(generation.activeAt - lastChange);
+      const home = [...free].sort((a, b) => distance(a) - distance(b)).find((one) => fits(one, life));
+      if (home && free.delete(home)) homes.set(life, home);
+    }
+  }
+  return homes;
+}
+
+/**
+ * Where the tasks of one life go. A transcript does not show a restore, so its life can be two: a task that another generation
+ * has captured stays there, and one whose id an earlier task has at `home` goes into a new generation.
+ */
+function placeTasks(
+  archive: Archive,
+  generations: readonly Home[],
+  home: Home | undefined,
+  life: readonly ReplayedTask[],
+) {
+  const homeOf = (one: ReplayedTask) => {
+    const held = home && heldIn(home, one);
+    if (home && (holdsSinceMade(home, one) || holdsSameWords(archive, home, one))) return home;
+    const capturedIn = generations.find(
+      (other) => holdsSinceMade(other, one) && Number(heldIn(other, one)?.mtime) <= one.at + LOG_DELAY,
+    );
+    return capturedIn ?? (held && held.mtime < one.since - LOG_DELAY ? undefined : home);
+  };
+  return [...groupBy(life, homeOf)].map(([home, tasks]) => ({ home, tasks }));
 }
 
 /** A captured task that has gone, with what the transcript shows to have happened to it after it was last seen. */
@@ -73,11 +115,13 @@ function fileFor(
   endSeen: boolean,
 ): ConvertedList['files'] {
   const gone = one.deleted ? 'deleted' : departure;
-  if (!held || !hasVersionFromDisk(archive, held.id)) return [{ ...taskFile(one.task, one.at), gone, endSeen }];
+  // A restored task has been on disk with its recovered bytes.
+  if (!held || (!hasVersionFromDisk(archive, held.id) && held.seenMtime === held.mtime))
+    return [{ ...taskFile(one.task, one.at), gone, endSeen }];
   const task = held.gone !== null && isSameTask(held, one) && asLastKnown(archive, held, one);
   if (!task || !held.gone) return [];
   const changed = !taskBytes(task).equals(taskBytes(taskIn(archive, held) as Task));
-  const deletedSince = one.deleted && one.at > held.mtime;
+  const deletedSince = one.deleted && one.at > held.seenMtime;
   const confirmsEnd = endSeen && held.gone === 'wiped' && !held.endSeen && !isFinished(task);
   if (!changed && !confirmsEnd && !(deletedSince && held.gone !== 'deleted')) return [];
   const file = changed ? taskFile(task, one.at) : { ...held, mtime: Math.max(held.mtime, held.goneAt ?? 0) };
@@ -92,30 +136,31 @@ export function storeTasks(
   isFirstSighting: ReturnType<typeof firstSightings>,
 ) {
   const { name, formerNames, unplaced } = list;
-  let candidates = recordsOf(archive, name)
+  const generations = recordsOf(archive, name)
     .filter((generation) => generation.source !== 'todos' && (generation.copied || permissionFor(generation).allowed))
     .reverse()
     .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
   const counts = { added: 0, revised: 0, withheld: 0 };
-  const converted: ConvertedList[] = [];
-  // The latest life has the first choice of a generation, and new generations are numbered from the oldest.
-  for (const { tasks: life, origin } of list.lives.toReversed()) {
-    const { allowed, untested, forgetsWords } = permissionFor({
-      ...origin,
-      name,
-      sessions: unique(origin.sessions, formerNames),
-      unplaced,
-    });
-    if (!allowed) {
-      counts.withheld += life.length;
-      continue;
-    }
+  const lives = list.lives.flatMap(({ tasks: life, origin }) => {
+    const sessions = unique(origin.sessions, formerNames);
+    const { allowed, untested, forgetsWords } = permissionFor({ ...origin, name, sessions, unplaced });
+    if (!allowed) counts.withheld += life.length;
     const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
       forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
-    const tasks = life.filter((one) => !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)));
-    if (tasks.length === 0) continue;
-    const home = homeOf(candidates, tasks);
-    candidates = candidates.filter((candidate) => candidate !== home);
+    const wanted = life.filter(
+      (one) => allowed && !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)),
+    );
+    return wanted.length > 0 ? { life, wanted, origin, untested } : [];
+  });
+  const homes = homesOf(
+    archive,
+    generations,
+    lives.map(({ wanted }) => wanted),
+  );
+  const parts = lives.flatMap(({ wanted, ...rest }) =>
+    placeTasks(archive, generations, homes.get(wanted), wanted).map((part) => ({ ...part, ...rest })),
+  );
+  for (const { home, tasks, life, origin, untested } of parts) {
     const wiped = home?.generation.source === 'disk' || life.every(({ task, deleted }) => deleted || isFinished(task));
     // Another session may have gone on with a task of a list that was shared.
     const files = tasks.flatMap((one) =>
@@ -132,17 +177,11 @@ export function storeTasks(
     counts.revised += files.filter(isRevision).length;
     const activeAt = greatest(tasks, ({ at }) => at);
     const generationId = home?.generation.id;
-    converted.unshift({
-      name,
-      generationId,
-      listSource: 'transcript',
-      source: 'transcript',
-      origin,
-      untested,
-      activeAt,
-      files,
-    });
+    storeConvertedList(
+      archive,
+      { name, generationId, listSource: 'transcript', source: 'transcript', origin, untested, activeAt, files },
+      sys.now(),
+    );
   }
-  for (const life of converted) storeConvertedList(archive, life, sys.now());
   return counts;
 }

@@ -12,7 +12,7 @@ const [A, B] = [uuid('a'), uuid('b')];
 /** Leaves the tasks "secret" and "other" of a session in the archive, in its transcript and in a todo file. */
 async function purgedSession(world) {
   world.list(A, listOf('secret', 'other'), 40);
-  world.save(new Transcript(A, '/home/user/app').create(1, 'secret').create(2, 'other'));
+  world.save(new Transcript(A, '/home/user/app', Date.now() - 41 * DAY).create(1, 'secret').create(2, 'other'));
   world.write({ [`todos/${A}.json`]: [{ content: 'secret', status: 'completed' }] }, 0.5);
   await world.migrate();
   await world.purge();
