@@ -2,25 +2,18 @@ import { storeConvertedList } from '../../archive/capture/converted-lists.ts';
 import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
 import type { Departure } from '../../archive/rows/versions.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { unique } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import type { Source, Task } from '../../model/task.ts';
 import { asWritten, isFinished, taskFile } from '../../model/task.ts';
 import type { Context } from '../context.ts';
-import { todoGenerations, todoPermission } from './todo-lists.ts';
+import { bySubject, todoGenerations, todoPermission } from './todo-lists.ts';
 
 /** An agent's todo list, as each of its TodoWrite calls left it. */
 export interface TodoHistory {
   name: string;
   origin: Origin;
   states: { at: number; tasks: readonly Task[] }[];
-}
-
-/** A todo has no lasting id, so it is told by its words, and by its place among those with the same. */
-function bySubject<Todo extends Task>(tasks: readonly Todo[]): Map<string, Todo> {
-  const groups = [...groupBy(tasks, ({ subject }) => subject)];
-  const keys = new Map(groups.flatMap(([subject, same]) => same.map((task, place) => [task, `${place} ${subject}`])));
-  return new Map(tasks.map((task) => [keys.get(task) as string, task]));
 }
 
 const departureOf = (task: Task): Departure => (isFinished(task) ? 'wiped' : 'deleted');

@@ -3,8 +3,12 @@ import type { Archive } from '../../archive/db/archive.ts';
 import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { generationsOf } from '../../archive/read/generations.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
+import { joinIdentities, markCopied } from '../../archive/rows/identity.ts';
+import type { StoredFile } from '../../archive/rows/versions.ts';
+import { fileNamed } from '../../archive/rows/versions.ts';
+import { groupBy } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
-import { type Source, type Task, taskFile } from '../../model/task.ts';
+import { identityOf, type Source, type Task, taskFile, taskFileName } from '../../model/task.ts';
 
 /** A todo list, converted: from a file in `todos/`. */
 export interface TodoList {
@@ -33,6 +37,25 @@ export function todoPermission(permissionFor: MayStore, name: string, origin: Or
   };
 }
 
+/** A todo has no lasting id, so it is told by its words, and by its place among those with the same. */
+export function bySubject<Todo extends Task>(tasks: readonly Todo[]): Map<string, Todo> {
+  const groups = [...groupBy(tasks, ({ subject }) => subject)];
+  const keys = new Map(groups.flatMap(([subject, same]) => same.map((task, place) => [task, `${place} ${subject}`])));
+  return new Map(tasks.map((task) => [keys.get(task) as string, task]));
+}
+
+/** A todo that was written again is the same task, with its marks. */
+function joinTodos(archive: Archive, earlierId: number, laterId: number): void {
+  const earlier = bySubject(tasksOf(archive, earlierId));
+  for (const [key, task] of bySubject(tasksOf(archive, laterId))) {
+    const before = earlier.get(key);
+    if (!before) continue;
+    const fileOf = (listId: number, { id }: Task) => (fileNamed(archive, listId, taskFileName(id)) as StoredFile).id;
+    if (before.status === task.status) markCopied(archive, fileOf(earlierId, before), fileOf(laterId, task));
+    else joinIdentities(archive, identityOf(task), identityOf(before));
+  }
+}
+
 /**
  * Stores a todo list, and returns its generation's id. Todo lists are rewritten whole, so one that does not carry on
  * from the last starts a new generation, and hides none of the items that it dropped.
@@ -53,9 +76,11 @@ export function storeTodoList(
     tasksOf(archive, last.id).every(({ id, subject }) => subjects.get(id) === subject);
   const files = [...tasks.map((task) => ({ ...taskFile(task, at), gone: 'list' as const, endSeen: true })), ...raw];
   const generationId = carriesOn ? last.id : undefined;
-  return storeConvertedList(
+  const id = storeConvertedList(
     archive,
     { name, generationId, listSource: 'todos', source, origin, untested, activeAt: at, files },
     now,
   );
+  if (last && !carriesOn) joinTodos(archive, last.id, id);
+  return id;
 }
