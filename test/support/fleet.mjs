@@ -81,6 +81,13 @@ export class Machine extends World {
     await this.command(this.archive);
   }
 
+  /** The same, with no archiving unless the machine `isWatched`. */
+  async change(change) {
+    if (this.isWatched) return this.work(change);
+    this.advance(20_000);
+    change(this.client);
+  }
+
   async exportTo(file) {
     await this.command((ctx) => exportArchive(ctx, {}, file));
     return file;

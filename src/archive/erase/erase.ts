@@ -35,14 +35,18 @@ export interface Occasion {
   going?: ReadonlySet<number>;
 }
 
-/** The time in which a generation's tasks were made: between the lives of its name before and after it. */
-function lifeSpan(archive: Archive, { id, name, activeAt }: Generation, upTo: number): TimeSpan {
+/**
+ * The time in which a generation's tasks were made: between the lives of its name before and after it. Another life may
+ * have ended within it, on another machine or before a restore, so a task's span starts before it was `firstSeen`.
+ */
+function lifeSpan(archive: Archive, generation: Generation, upTo: number, firstSeen = generation.activeAt): TimeSpan {
+  const { id, name, activeAt } = generation;
   const others = archive.column<number>(
     "SELECT active_at FROM lists WHERE name = ? AND id != ? AND source != 'todos' AND left_by IS NOT 'overwritten' AND high_id > 0",
     name,
     id,
   );
-  const earlier = others.filter((time) => time < activeAt - LOG_DELAY);
+  const earlier = others.filter((time) => time < Math.min(firstSeen, activeAt) - LOG_DELAY);
   const hasLater = others.some((time) => time > activeAt + LOG_DELAY);
   return { since: Math.max(-1, ...earlier) + 1, until: hasLater ? activeAt + LOG_DELAY : upTo };
 }
@@ -96,12 +100,19 @@ export function buryFile(
       ? holders().some((id) => id !== generation.id && !going?.has(id))
       : hasTodoWithSameWords(archive, generation, file);
   const leftAt = Math.max(generation.leftAt ?? upTo, generation.activeAt) + LOG_DELAY;
-  const isInAnotherLife = archive.get(
-    `SELECT 1 FROM lists CROSS JOIN tasks ON list_id = lists.id WHERE name = ? AND lists.id != ? AND number = ? AND subject ${AMONG}`,
+  const { madeAt = generation.activeAt } = clues;
+  const lookalikesMadeAt = archive.column<number>(
+    `SELECT min(mtime) FROM lists CROSS JOIN tasks ON list_id = lists.id CROSS JOIN versions ON versions.file_id = tasks.file_id
+     WHERE name = ? AND lists.id != ? AND number = ? AND subject ${AMONG} GROUP BY tasks.file_id`,
     ...[generation.name, generation.id, Number(clues.id ?? 0), JSON.stringify(clues.subjects)],
   );
-  const sameWordsUntil = isInAnotherLife ? undefined : upTo;
-  const span = lifeSpan(archive, generation, upTo);
+  const sameWordsUntil = lookalikesMadeAt.length > 0 ? undefined : upTo;
+  const span = lifeSpan(archive, generation, upTo, madeAt);
+  // Another life's task with this id and subject is not this one.
+  span.until = Math.min(
+    span.until,
+    ...lookalikesMadeAt.filter((time) => time > madeAt + 2 * LOG_DELAY).map((time) => time - LOG_DELAY),
+  );
   bury(archive, generation, clues, { kind, extent, span, leftAt, sameWordsUntil, leavesCopies });
   if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
@@ -140,12 +151,17 @@ export function clearTracesOfTask(archive: Archive, { id, title, sessions }: Gen
     buryTitle(archive, name, title, 'local');
 }
 
-/** Erases a copy of a task's file from the other generations that have inherited it. One that is on disk is owed. */
-function eraseFromNamesakes(archive: Archive, { id, name }: Generation, { name: fileName, content }: StoredFile): void {
+/** Erases a copy of a task's file from the other generations that have inherited it. One that has to stay is owed. */
+function eraseFromNamesakes(
+  archive: Archive,
+  { id, name }: Generation,
+  { name: fileName, content }: StoredFile,
+  held: boolean,
+): void {
   for (const row of rowsOf(archive, name)) {
     const twin = row.id === id ? undefined : fileNamed(archive, row.id, fileName);
     if (!twin?.content.equals(content)) continue;
-    if (twin.gone) dropFile(archive, twin.id);
+    if (twin.gone && !held) dropFile(archive, twin.id);
     else oweErasure(archive, row.id, fileName, 'copy');
   }
 }
@@ -162,7 +178,7 @@ export function eraseTask(
     buryFile(archive, generation, file, 'task', { kind: 'asked', upTo });
     if (held) oweErasure(archive, generation.id, file.name, 'task');
     else dropFile(archive, file.id);
-    if (!taskIdOf(file.name)) eraseFromNamesakes(archive, generation, file);
+    if (!taskIdOf(file.name)) eraseFromNamesakes(archive, generation, file, held);
   }
   if (!held) clearTracesOfTask(archive, generation, task.erasesTitle);
 }

@@ -31,6 +31,7 @@ function compareFiles(one: Contents, other: Contents, name: string) {
       task: taskIn(archive, file),
       identity: identityAt(archive, file.id),
       versions: sightingsOf(archive, file),
+      isForgotten: file.erasureOwed !== null,
     };
   };
   const [a, b] = [sideOf(one), sideOf(other)];
@@ -41,6 +42,8 @@ function compareFiles(one: Contents, other: Contents, name: string) {
   return {
     name,
     tasks: a.task && b.task && ([a.task, b.task] as const),
+    /** Both have been tested against the tombstones of both sides, which have told them apart. */
+    isOneForgotten: a.isForgotten !== b.isForgotten,
     sharesBytes: isSameTimeByPair.length > 0,
     isSameFile: isSameTimeByPair.includes(true) || (a.identity !== undefined && a.identity === b.identity),
   };
@@ -83,13 +86,16 @@ function compare(one: Contents, other: Contents, isOnlyLife: boolean): Compariso
   const trustsWords = isOfSession && isOnlyLife;
   const sharesSubject = ({ tasks }: (typeof files)[number]) =>
     tasks !== undefined && tasks[0].subject === tasks[1].subject;
-  const agreeing = files.filter((file) => file.isSameFile || (isOfSession && sharesSubject(file)));
+  const agreeing = files.filter(
+    (file) => file.isSameFile || (isOfSession && sharesSubject(file) && !file.isOneForgotten),
+  );
   // Ids are issued in order, so every task below one that both have was made before the two parted.
   const lastCommonId = greatest(agreeing, ({ tasks }) =>
     tasks && tasks[0].description === tasks[1].description ? Number(tasks[0].id) : 0,
   );
   const clashes = files.some((file) => {
-    if (!file.tasks || file.isSameFile || file.sharesBytes || sharesSubject(file)) return false;
+    if (!file.tasks || file.isSameFile) return false;
+    if (file.isOneForgotten || file.sharesBytes || sharesSubject(file)) return file.isOneForgotten;
     const [{ id, description }, twin] = file.tasks;
     const isReworded = Number(id) <= lastCommonId || (description !== '' && description === twin.description);
     return !trustsWords || !isReworded;
@@ -124,8 +130,10 @@ function joinSameTasks({ ours, theirs, sameTasks }: Pair): void {
 function joinParts(archive: Archive, ids: [number, number]): number | undefined {
   const order = 'SELECT id FROM lists WHERE id IN (?, ?) ORDER BY left_at IS NULL, active_at';
   const [earlier, later] = archive.column<number>(order, ...ids).map((id) => rowById(archive, id));
-  if (!earlier || !later || compare(contentsOf(archive, earlier), contentsOf(archive, later), false).clashes)
-    return undefined;
+  if (!earlier || !later) return undefined;
+  const { clashes, sameTasks } = compare(contentsOf(archive, earlier), contentsOf(archive, later), false);
+  // Two that share a task are apart for a reason of which the other archive knows nothing.
+  if (clashes || sameTasks.length > 0) return undefined;
   // A record with no copy would take none of the other's files.
   if (earlier.withheld && filesOf(archive, later.id).size > 0) return undefined;
   rejoin(archive, later, earlier);

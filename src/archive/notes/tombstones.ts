@@ -181,6 +181,10 @@ export const everyTombstone = (archive: Archive): Tombstones => tombstonesWhere(
 /** What may be erased from any archive. An `earlier` tombstone counts where the record of a run showed a request. */
 export const askedTombstones = (archive: Archive): Tombstones => tombstonesWhere(archive, mayBeRequest);
 
+/** The same, less what an earlier release erased, which a later migration may have found to be no request. */
+export const surelyAskedTombstones = (archive: Archive): Tombstones =>
+  tombstonesWhere(archive, ({ kind }) => kind === 'asked');
+
 /** What an import leaves out. That loses nothing, so every `earlier` tombstone counts. */
 export function tombstonesAgainstImports(archive: Archive): Tombstones {
   const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind IN ('earlier', 'imported')") !== undefined;

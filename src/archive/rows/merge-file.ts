@@ -26,6 +26,8 @@ type Version = FileCopy & { source: Source };
 /** A file as some other witness has it. Its own bytes are its last version. */
 export interface FileState extends Version, Pick<StoredFile, 'gone' | 'goneAt' | 'endSeen'> {
   outranks?: number | null;
+  /** By default, the mtime of its last version. */
+  seenMtime?: number;
   /** Every version, the last included. By default there is only that one. */
   history?: readonly Version[];
 }
@@ -56,9 +58,18 @@ const isLater = (one: FileState, other: FileState) =>
 const certaintyOf = ({ gone, endSeen }: FileState) =>
   gone === 'deleted' ? 3 : gone === 'wiped' ? 1 + Number(endSeen) : 0;
 
+const hasReturnedSince = ({ mtime, seenMtime = mtime }: FileState, { goneAt }: FileState) =>
+  goneAt !== null && seenMtime > goneAt;
+
+/** Of two states with the same bytes: whether the first knows better how the file went, or has seen it restored since. */
+const knowsDepartureBetter = (one: FileState, other: FileState) =>
+  (Number(hasReturnedSince(one, other)) - Number(hasReturnedSince(other, one)) ||
+    certaintyOf(one) - certaintyOf(other)) > 0;
+
 function takeDeparture(archive: Archive, id: number, known: StoredFile | undefined, state: FileState): void {
-  const { gone, goneAt, endSeen, mtime } = state;
-  if (gone === null) setPresent(archive, id, mtime);
+  const { gone, goneAt, endSeen, mtime, seenMtime = mtime } = state;
+  if (seenMtime !== mtime) archive.run('UPDATE files SET seen_mtime = ? WHERE id = ?', seenMtime, id);
+  if (gone === null) setPresent(archive, id, seenMtime);
   else if (gone !== known?.gone || goneAt !== known.goneAt || endSeen !== known.endSeen)
     setGone(archive, id, gone, goneAt ?? mtime, Boolean(endSeen));
 }
@@ -95,7 +106,7 @@ export function mergeFile(
     takeContent(archive, id, listId, state, Math.max(rankOf(state), known && follows ? rankOf(known) + 1 : 0));
   else if (isSame && rankOf(state) > rankOf(known))
     archive.run('UPDATE files SET outranks = ? WHERE id = ?', rankOf(state), id);
-  if (tookContent || (mayChange && isSame && (follows || certaintyOf(state) > certaintyOf(known))))
+  if (tookContent || (mayChange && isSame && (follows || knowsDepartureBetter(state, known))))
     takeDeparture(archive, id, known, state);
   return { id, isNew: !known, addedVersions: added.length, tookContent };
 }
@@ -158,8 +169,6 @@ export function mergeStoredFile(
         ])
       : theirs?.statusAt;
   const merged = mergeFile(archive, listId, { ...file, history: versionsOf(source, file) }, options);
-  if (file.seenMtime !== file.mtime && merged.tookContent)
-    archive.run('UPDATE files SET seen_mtime = ? WHERE id = ?', file.seenMtime, merged.id);
   if (known) keepTimes(archive, listId, file.name, theirSightings);
   if (file.erasureOwed) oweErasure(archive, listId, file.name, file.erasureOwed);
   if (!theirs) return { ...merged, isNewTask: false };

@@ -4,10 +4,13 @@ import { pinnedNames } from '../../archive/notes/marks.ts';
 import type { Tombstones } from '../../archive/notes/tombstones.ts';
 import { hasUnfinishedRequest, NO_TOMBSTONES } from '../../archive/notes/tombstones.ts';
 import type { StoredFile } from '../../archive/rows/versions.ts';
+import { sightingsOf } from '../../archive/rows/versions.ts';
+import { greatest } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { goes } from '../../model/plan.ts';
+import { LOG_DELAY } from '../../model/session-work.ts';
 import { whyNotErasable } from '../../policy/plan-erasures.ts';
 import type { Context } from '../context.ts';
 
@@ -15,7 +18,7 @@ import type { Context } from '../context.ts';
  * Erases from the archive what tombstones stand for, and whatever was owed, inside `archive.write`. What is on disk or
  * pinned stays, and is owed. Each file gets tombstones of its own, since it may have versions that no other archive saw.
  */
-export function eraseForgotten({ archive, sys }: Context, tombstones: Tombstones): ErasureDecision[] {
+export function eraseForgotten({ archive }: Context, tombstones: Tombstones): ErasureDecision[] {
   const pins = pinnedNames(archive);
   const whyHeld = (generation: Generation, file?: StoredFile) =>
     whyNotErasable(generation, { pins }, generation.leftAt === undefined && !file?.gone);
@@ -27,7 +30,9 @@ export function eraseForgotten({ archive, sys }: Context, tombstones: Tombstones
       list: (generation) => buryEmptiedList(archive, generation),
       file({ generation, file, extent }) {
         const wasBuriedAndStays = file.erasureOwed && whyHeld(generation, file);
-        if (!wasBuriedAndStays) buryFile(archive, generation, file, extent, { kind: 'asked', upTo: sys.now() });
+        // The request may be old, and a task that has been made since in the same words is another.
+        const upTo = greatest(sightingsOf(archive, file), ({ mtime }) => mtime) + LOG_DELAY;
+        if (!wasBuriedAndStays) buryFile(archive, generation, file, extent, { kind: 'asked', upTo });
       },
     },
   );

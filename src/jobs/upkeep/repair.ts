@@ -12,6 +12,7 @@ import {
   askedTombstones,
   localTombstonesSince,
   reopenRequests,
+  surelyAskedTombstones,
   withoutNewScrub,
 } from '../../archive/notes/tombstones.ts';
 import { openArchive, openPrivateArchive } from '../../archive/open/open.ts';
@@ -38,6 +39,7 @@ import { once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure, ignoringErrors, messageOf } from '../../model/errors.ts';
 import { EMPTY_PLAN, goes } from '../../model/plan.ts';
+import type { Reason } from '../../model/reasons.ts';
 import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
@@ -56,8 +58,10 @@ import { takeRemoverLock } from '../retention/gate.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { casualtyProblems } from './import.ts';
 
+const UNDECIDED: Reason = { code: 'on-disk' };
+
 /** What was held when a file was written is decided on at the end, when the disk and the pins are known. */
-const whyStillOwed: Exemptions['whyHeld'] = (_, file) => (file?.erasureOwed ? { code: 'on-disk' } : undefined);
+const whyStillOwed: Exemptions['whyHeld'] = (_, file) => (file?.erasureOwed ? UNDECIDED : undefined);
 
 /** Gathers into one archive all that the remains of a damaged one hold. */
 class Rebuilder {
@@ -77,6 +81,8 @@ class Rebuilder {
     const forgotten = copy.write(() => applyTombstones(copy, askedTombstones(archive), { whyHeld: whyStillOwed }));
     // The row that said an erasure was owed may be among what is lost.
     if (forgotten.some(goes)) reopenRequests(archive);
+    // An older archive holds what was forgotten since, and no later task in the same words may be merged with that.
+    archive.write(() => applyTombstones(archive, surelyAskedTombstones(copy), { whyHeld: () => UNDECIDED }));
     // The fresh file has captured without knowing the projects that this archive has recorded.
     const permission = file === rescueFile(this.#ctx.paths.dataDir) ? mayStore(this.#ctx) : undefined;
     archive.write(() =>
