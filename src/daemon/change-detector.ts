@@ -24,10 +24,16 @@ export class ChangeDetector {
     }
   }
 
-  hasSettled(): boolean {
-    const [before, wasChanging] = [this.#stamp, this.#changing];
+  /** Whether they have changed since the last look, settled or not. */
+  hasChanged(): boolean {
+    const before = this.#stamp;
     this.#stamp = this.#read();
-    this.#changing = this.#stamp !== before;
+    return this.#stamp !== before;
+  }
+
+  hasSettled(): boolean {
+    const wasChanging = this.#changing;
+    this.#changing = this.hasChanged();
     return wasChanging && !this.#changing;
   }
 }

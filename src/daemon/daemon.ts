@@ -63,6 +63,7 @@ export class Daemon {
   constructor(surroundings: Surroundings, given: unknown, log: Logger, jobs: ChildJobs) {
     const { sys, paths } = surroundings;
     const archive = new RestingArchive(sys, paths);
+    const configFiles = new ChangeDetector(sys.fs, () => [paths.configFile, ...paths.otherConfigFiles]);
     const ctx: DaemonContext = {
       ...surroundings,
       staysOutOfProjects: true,
@@ -70,6 +71,8 @@ export class Daemon {
         return archive.current;
       },
       recoverFrom: (error) => archive.recoverFrom(error),
+      // What is wrong with a config is said once it has settled, since it may be half written.
+      loadChangedConfig: () => (configFiles.hasChanged() ? this.#loadConfig().catch(() => {}) : undefined),
     };
     this.#ctx = ctx;
     this.#archive = archive;
@@ -130,14 +133,19 @@ export class Daemon {
     this.#stopping.abort();
   }
 
+  async #loadConfig(): Promise<void> {
+    const ctx = this.#ctx;
+    const places = [ctx.paths.configFile, ...ctx.paths.otherConfigFiles];
+    const configFile = places.find((file) => statIfPresent(ctx.sys.fs, file)) ?? ctx.paths.configFile;
+    ctx.paths = { ...ctx.paths, configFile, otherConfigFiles: places.filter((file) => file !== configFile) };
+    ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
+  }
+
   /** Reads the config and the settings again. While either is invalid, the last good config stays in force. */
   async reload(): Promise<void> {
     const ctx = this.#ctx;
     try {
-      const places = [ctx.paths.configFile, ...ctx.paths.otherConfigFiles];
-      const configFile = places.find((file) => statIfPresent(ctx.sys.fs, file)) ?? ctx.paths.configFile;
-      ctx.paths = { ...ctx.paths, configFile, otherConfigFiles: places.filter((file) => file !== configFile) };
-      ({ config: ctx.config, given: this.#given } = await loadConfig(ctx.sys.fs, ctx.paths));
+      await this.#loadConfig();
       this.#schedule = new Schedule(ctx.config, ctx.sys.now());
       this.#log.info({ schedule: ctx.config.schedule }, 'reloaded');
       this.#pulse.noteConfigError(whyPeriodIsInvalid(ctx));

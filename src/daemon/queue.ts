@@ -57,6 +57,8 @@ export class CommitQueue {
 
   flush(): void {
     if (this.#holds > 0 || this.#retry || this.empty) return;
+    const loading = this.#ctx.loadChangedConfig();
+    if (loading) return void this.holdUntil(loading);
     const [batch = []] = batches(this.#waiting, BATCH_LISTS, bytesOf, BATCH_BYTES);
     let delay = 0;
     try {

@@ -18,6 +18,8 @@ const OPEN_WAIT = 200;
 export interface DaemonContext extends Context {
   /** Says whether the next use of the archive may succeed, since it will be of another file. */
   recoverFrom(error: unknown): boolean;
+  /** Starts to load the config, if its file has changed. A new rule holds from the moment that it is saved. */
+  loadChangedConfig(): Promise<void> | undefined;
 }
 
 /**

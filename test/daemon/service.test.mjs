@@ -116,3 +116,13 @@ test('the log is text on a terminal, and stays near 2 MiB', ({ box }) => {
   const sizes = fs.readdirSync(box.home).map((file) => fs.statSync(`${box.home}/${file}`).size);
   expect(sizes).toEqual([expect.toSatisfy((size) => size < 1.1e6), expect.toSatisfy((size) => size < 1.1e6)]);
 });
+
+test('a delete rule holds from the moment that it is saved', async ({ box }) => {
+  const client = new Simulator(box.tasks);
+  await box.daemon();
+  box.config({ rules: [{ name: 'secret', action: 'delete' }] });
+  client.create('secret', 'forbidden');
+  client.create('work', 'allowed');
+  await expect.poll(() => archivedTasks(box).join()).toContain('allowed');
+  expect(archivedTasks(box).join()).not.toContain('forbidden');
+});
