@@ -1,6 +1,6 @@
 import { asText, isRecord } from '../model/collections.ts';
 import { nestsTooDeep } from '../model/json.ts';
-import type { SessionWork } from '../model/session-work.ts';
+import { LOG_DELAY, type SessionWork } from '../model/session-work.ts';
 import { asStatus, idsIn, type Task, taskFileName, taskIdOf, toTask } from '../model/task.ts';
 import type { TaskEvent } from './task-rows.ts';
 
@@ -52,6 +52,9 @@ class Replay {
   /** Every update that succeeded, also of tasks that these events did not create. */
   readonly updates: SessionWork['updates'][number][] = [];
 
+  /** The highest id that was issued in this life, and when. */
+  #issued = { id: 0, at: 0 };
+
   get #life(): Life {
     return this.lives.at(-1) as Life;
   }
@@ -88,8 +91,11 @@ class Replay {
     const subject = asText(result.subject) ?? (given.subject?.trim() === told.trim() ? given.subject : told);
     const description = asText(result.description) ?? given.description ?? subject;
     const known = this.#life.get(id);
+    // Ids are issued in order, though calls that are made together may be logged in any.
+    const startsAgain = known !== undefined || (Number(id) < this.#issued.id && at > this.#issued.at + LOG_DELAY);
     if (known?.onlyInSnapshots && known.subjects.has(subject)) this.#life.delete(id);
-    else if (known) this.lives.push(new Map());
+    else if (startsAgain) this.lives.push(new Map());
+    if (this.#life.size === 0 || Number(id) > this.#issued.id) this.#issued = { id: Number(id), at };
     if (id !== '1') this.#noteIfForeign(String(Number(id) - 1), at);
     this.#set(
       { id, subject, description, activeForm, status: 'pending', blocks: [], blockedBy: [], metadata },

@@ -4,6 +4,7 @@ import { readSmall, readText } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import { DEFAULTS } from './defaults.ts';
 import type { Paths } from './paths.ts';
+import { absolute, getsSwept } from './paths.ts';
 import type { Config } from './schema.ts';
 
 /** Reads the config. Only the default file may be missing, and a bad one never falls back to the defaults. */
@@ -12,7 +13,11 @@ export async function loadConfig(fs: Files, paths: Paths): Promise<{ config: Con
     const bytes = readSmall(fs, paths.configFile);
     // An editor or a failed copy leaves such a file, and the defaults would undo every rule.
     if (bytes?.length === 0) throw new Error('the file is empty; write {} for the defaults');
-    if (bytes) return (await import('./parse.ts')).parseConfig(decode(bytes));
+    const parsed = bytes && (await import('./parse.ts')).parseConfig(decode(bytes));
+    const backupDir = parsed?.config.backup.dir;
+    if (backupDir && getsSwept(fs, paths.claudeDir, absolute(backupDir, paths.home)))
+      throw new Error('backup.dir is in a folder that gets swept');
+    if (parsed) return parsed;
     if (paths.configRequired) throw new Error('there is no such file');
     return { config: DEFAULTS, given: {} };
   } catch (error) {

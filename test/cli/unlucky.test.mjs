@@ -1330,3 +1330,55 @@ test("an import leaves out another life of a session's list that a rule forbids 
   box.json('import', exportTo(box, other), '--yes');
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });
+
+test("an erasure names a sync tool's copy of a backup in the data directory", ({ box }) => {
+  box.list('work', listOf('secret words'));
+  box.json('daemon', '--once');
+  const [{ file }] = box.json('status').backups;
+  const copy = file.replace(/db$/, 'sync-conflict.db');
+  fs.cpSync(file, copy);
+  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
+    code: 3,
+    err: expect.stringContaining(copy),
+  });
+});
+
+test('a backup.dir among the lists is refused', ({ box }) => {
+  box.config({ backup: { dir: `${box.tasks}/backups` } });
+  expect(box.run(['daemon', '--once'])).toMatchObject({ code: 78, err: expect.stringContaining('backup.dir') });
+});
+
+test('a repair does not claim an erasure under a rule that was made before', ({ box }) => {
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  box.list('work', listOf('confidential'));
+  box.json('daemon', '--once');
+  box.json('assign', '~/acme', 'work', '--yes');
+  zeroPage(box.archive, 1);
+  expect(box.run(['doctor', '--fix', '--yes']).out).not.toContain('Erased');
+});
+
+test('a todo stays dismissed, and open once, when an old client adds to its file', async ({ world }) => {
+  const id = uuid('a');
+  const write = (...words) =>
+    world.write({ [`todos/${id}.json`]: words.map((content) => ({ content, status: 'pending' })) });
+  write('one', 'two');
+  await world.pass();
+  await dismiss(world.ctx, { patterns: [id] }, { task: '2' });
+  world.advance(3_600_000);
+  write('one', 'two', 'three');
+  await world.pass();
+  const tasks = [1, 2].flatMap((generation) => world.show(`${id}@${generation}`).tasks);
+  expect(tasks.flatMap(({ subject, closed }) => (closed ? [] : subject))).toEqual(['one', 'three']);
+});
+
+test('an erasure that another machine makes late spares a task that was made since in the same words', ({ box }) => {
+  const other = otherMachine(box, 2 * DAY);
+  const id = uuid('a');
+  box.list(id, listOf('Run tests'), 2);
+  other.json('import', exportTo(other, box), '--yes');
+  box.json('purge', id, '--delete', '--yes');
+  box.list(id, listOf('Run tests'), -1);
+  fs.rmSync(`${other.home}/other.db`);
+  other.json('import', exportTo(other, box), '--yes');
+  expect(box.json('import', exportTo(box, other), '--yes').erasures).toEqual([]);
+});

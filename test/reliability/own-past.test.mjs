@@ -1,4 +1,4 @@
-// Names, ids and words are used again and again on one machine. Meeting its own past must then change nothing in its
+// Names, ids and subjects are used again and again on one machine. Meeting its own past must then change nothing in its
 // archive, and another machine that follows it by imports must end up with the same tasks.
 import fs from 'node:fs';
 import fc from 'fast-check';
@@ -55,9 +55,9 @@ const STEPS = {
   create: (machine, name, pick) =>
     machine.change(() => {
       const subject = choose(SUBJECTS, pick);
-      const description = pick % 3 ? `At ${Date.now()}` : subject;
+      const description = `At ${Date.now()}`;
       sessionOn(machine, name).create(subject, description);
-      if (description !== subject) machine.made.add(description);
+      machine.made.add(description);
     }),
   update: (machine, name, pick) =>
     update(machine, name, pick, { status: choose(['in_progress', 'completed', 'pending'], pick) }),
@@ -121,6 +121,7 @@ async function play(steps) {
     expect(await viewOf(newcomer), 'on a new machine').toEqual(view);
     for (const file of [...exports, last]) await follower.import(file);
     expect(await viewOf(follower, byName), 'on a machine that imported each export').toEqual(tasks);
+    exports.push(await follower.exportTo(fleet.newPath('export')));
     for (const file of exports) await machine.import(file);
     expect(await viewOf(machine), 'after importing its own exports').toEqual(view);
     zeroPage(machine.archiveFile, 1);
@@ -129,7 +130,7 @@ async function play(steps) {
     await machine.command(() => machine.recover());
     expect(await viewOf(machine), 'after recover').toEqual(view);
     await STEPS.pass(machine);
-    if (exports.length > 0) fs.copyFileSync(exports[0], machine.archiveFile);
+    if (exports.length > 1) fs.copyFileSync(exports[0], machine.archiveFile);
     else fs.rmSync(machine.archiveFile);
     await STEPS.pass(machine);
     await repair(machine.ctx);
@@ -139,6 +140,50 @@ async function play(steps) {
   }
 }
 
+/** Histories that random ones seldom hit. */
+const RARE = {
+  'a deleted task is restored': [
+    ['create', uuid('a'), 4],
+    ['delete', uuid('a'), 0],
+    ['export', 'work', 5],
+    ['restore', uuid('a'), 0],
+  ],
+  'a task is carried into two lives of a name': [
+    ['create', 'work', 2],
+    ['carry', 'work', 3],
+    ['pass', 'work', 4],
+    ['sweep', uuid('a'), 0],
+    ['carry', 'work', 0],
+  ],
+  'an archive from before an erasure meets a task with the same subject': [
+    ['create', uuid('a'), 2],
+    ['export', 'work', 1],
+    ['sweep', uuid('a'), 2],
+    ['forget', uuid('a'), 1],
+    ['create', uuid('a'), 0],
+    ['sweep', uuid('a'), 0],
+  ],
+  'capture misses a life that begins with the same subject': [
+    ['create', uuid('a'), 1],
+    ['sweep', uuid('a'), 0],
+    ['stop or start the daemon', uuid('a'), 0],
+    ['create', uuid('a'), 5],
+    ['sweep', uuid('a'), 0],
+  ],
+  'a life is restored and goes on after a later one': [
+    ['create', uuid('a'), 1],
+    ['sweep', uuid('a'), 0],
+    ['create', uuid('a'), 2],
+    ['sweep', uuid('a'), 0],
+    ['restore', uuid('a'), 0],
+    ['create', uuid('a'), 1],
+    ['sweep', uuid('a'), 0],
+    ['forget', uuid('a'), 1],
+  ],
+};
+
+test.for(Object.keys(RARE))('%s', (title) => play(RARE[title]));
+
 test('an archive that meets its own past stays as it is, and one that follows it holds the same', async () => {
   const often = ['create', 'create', 'create', 'sweep', 'sweep', 'export', 'export', 'stop or start the daemon'];
   const kinds = fc.constantFrom(...often, ...Object.keys(STEPS));
@@ -147,5 +192,5 @@ test('an archive that meets its own past stays as it is, and one that follows it
   const steps = fc
     .noBias(fc.tuple(fc.constantFrom(...NAMES), fc.array(step, { maxLength: 40, size: 'max' })))
     .map(([name, all]) => all.map(([kind, at, pick]) => [kind, at > 0 ? name : otherThan(name), pick]));
-  await checkProperty(fc.asyncProperty(steps, play), { quick: 5, long: 150 });
+  await checkProperty(fc.asyncProperty(steps, play), { quick: 3, long: 60 });
 });

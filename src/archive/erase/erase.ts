@@ -121,8 +121,9 @@ export function eraseGeneration(archive: Archive, generation: Generation, occasi
   for (const file of filesOf(archive, generation.id).values())
     if (!isBookkeeping(file)) buryFile(archive, generation, file, 'copy', occasion);
   buryName(archive, generation, lifeSpan(archive, generation, occasion.upTo));
-  for (const key of [{ uid: generation.uid }, { erasedFrom: generation.name }])
-    addTombstone(archive, key, occasion.kind);
+  // A record with no copy showed the user no task, so it stands for none in another archive.
+  addTombstone(archive, { uid: generation.uid }, generation.copied ? occasion.kind : 'local');
+  addTombstone(archive, { erasedFrom: generation.name }, occasion.kind);
   dropGeneration(archive, generation.id);
 }
 

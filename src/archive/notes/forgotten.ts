@@ -121,7 +121,7 @@ export function bury(
   if (!span || id === undefined) return;
   const wordsKind = leavesCopies ? 'local' : kind;
   const whileOnDisk = { ...span, until: Math.min(span.until, leftAt) };
-  const places = unique([list.name], placesOf(list));
+  const places = unique([list.name], placesOf(list), extent === 'copy' && list.uid ? [list.uid] : []);
   // A todo is written again with each change to its list, so it has no time of making.
   for (const key of wordKeys(list, places, file))
     addTombstone(archive, key, wordsKind, list.source === 'todos' ? FOR_EVER : whileOnDisk);
@@ -153,8 +153,9 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
   const hashes = versionHashes(list, file);
   const uids = unique([file.identity ?? [], file.uid ?? []].flat());
   if (uids.some((uid) => has({ uid })) || hashes.some((version) => has({ version, takes: 'task' }))) return 'task';
-  const isErasedFrom = list.uid && has({ uid: list.uid });
-  const places = [...placesOf(list), ...(isErasedFrom ? [list.name] : [])];
+  // Format 2 did not say which generation a task was erased from.
+  const ownPlace = list.uid && (tombstones.hasEarlier({ uid: list.uid }) ? list.name : list.uid);
+  const places = [...placesOf(list), ...(ownPlace ? [ownPlace] : [])];
   const ofCopy: TombstoneKey[] = [
     ...(file.uid ? [{ copy: file.uid }] : []),
     ...hashes.map((version) => ({ version, takes: 'list' as const })),

@@ -143,6 +143,8 @@ export interface Tombstones {
   concern(names: readonly string[]): boolean;
   /** They decide only what an import leaves out. That loses nothing, so less evidence will do. */
   onlyLeaveOut: boolean;
+  /** Whether one that a release before format 3 wrote stands for something. */
+  hasEarlier(key: TombstoneKey): boolean;
   /** Format 1 knew a task only by its list's name and its subject. */
   hasFromFormat1(list: string, subject: string, madeAt: number | undefined): boolean;
 }
@@ -151,6 +153,7 @@ export const NO_TOMBSTONES: Tombstones = {
   has: () => false,
   concern: () => false,
   onlyLeaveOut: false,
+  hasEarlier: () => false,
   hasFromFormat1: () => false,
 };
 
@@ -168,6 +171,7 @@ export function tombstonesWhere(
     has: (key, madeAt) => holding(key, madeAt).length > 0,
     concern: (names) => names.some((erasedFrom) => holding({ erasedFrom }).length > 0),
     onlyLeaveOut,
+    hasEarlier: (key) => holding(key).some(isFromEarlierFormat),
     // A name that somebody chose is not enough to erase a task by.
     hasFromFormat1: (list, subject, madeAt) =>
       (onlyLeaveOut || kindOf(list) !== 'named') &&

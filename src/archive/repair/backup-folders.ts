@@ -141,7 +141,7 @@ export const otherOwnersBackups = (dir: string, owner: string): string[] =>
   anyOwnersBackups(dir).filter((file) => ownerInName(path.basename(file)) !== owner);
 
 /** The same, with the copies that sync tools make: under a longer name, or in Syncthing's folder of old versions. */
-export const backupsAndCopiesOfOthers = (dir: string, owner: string): string[] =>
+export const backupsAndCopiesOfOthers = (dir: string, isOwn: (file: string) => boolean): string[] =>
   [dir, path.join(dir, '.stversions')]
     .flatMap((folder) => filesIn(folder, /archive-\d{4}-\d\d-\d\dT\d{9}Z|^format-\d.*\.db$/))
-    .filter((file) => path.dirname(file) !== dir || ownerInName(path.basename(file)) !== owner);
+    .filter((file) => path.dirname(file) !== dir || !isOwn(file));

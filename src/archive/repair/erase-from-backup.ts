@@ -71,7 +71,7 @@ function takeWithheldRecords(archive: Archive, copy: Archive): void {
     const own = namesakes.find(({ uid }) => uid === record.uid);
     if (own) {
       setOriginOfRow(copy, own, { ...originOfRow(archive, record), title: own.title ?? undefined });
-      copy.run('UPDATE lists SET withheld = 1 WHERE id = ?', own.id);
+      copy.run('UPDATE lists SET withheld = 1, unvetted = ? WHERE id = ?', record.unvetted, own.id);
     } else {
       const generation = Math.max(record.generation, (namesakes[0]?.generation ?? 0) + 1);
       copy.insert('lists', { ...record, id: null, generation, title: null });

@@ -7,7 +7,7 @@ import type { Problem } from '../../model/errors.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import type { Archive } from '../db/archive.ts';
-import { queryBackup } from '../db/backup-file.ts';
+import { innerBackupDirs, queryBackup } from '../db/backup-file.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import {
@@ -25,6 +25,7 @@ import {
   dailyBackups,
   innerBackups,
   migrationBackups,
+  ownerInName,
   predatesLastErasure,
   saveBackupRecord,
   unheldBackups,
@@ -93,6 +94,8 @@ export function findInOthersBackups(
   dirs: readonly string[],
   owner: string,
 ): Problem[] {
+  const inDataDir = [...innerBackups(archive), ...migrationBackups(archive)];
+  const isOwn = (file: string) => inDataDir.includes(file) || ownerInName(path.basename(file)) === owner;
   const holdsErased = (file: string) =>
     withOtherArchive(file, archive.home, ({ copy }) => findForgotten(copy, tombstones).length > 0);
   const ifReadable = <T>(read: () => T): T | undefined => {
@@ -104,7 +107,7 @@ export function findInOthersBackups(
     }
   };
   return dirs
-    .flatMap((dir) => ifReadable(() => backupsAndCopiesOfOthers(dir, owner)) ?? [])
+    .flatMap((dir) => ifReadable(() => backupsAndCopiesOfOthers(dir, isOwn)) ?? [])
     .filter((file) => ifReadable(() => holdsErased(file)))
     .map((subject) => ({
       subject,
@@ -127,8 +130,9 @@ function whereRequestMayFallShort(
   );
   const unsearched = dirs.filter((dir) => !fs.existsSync(dir) && !named.some(({ subject }) => subject === dir));
   const unheld = unheldBackups(archive, record, now);
+  const searched = unique(dirs, innerBackupDirs(path.dirname(archive.file)));
   return [
-    ...findInOthersBackups(archive, freshTombstones(archive), dirs, record.owner),
+    ...findInOthersBackups(archive, freshTombstones(archive), searched, record.owner),
     ...unsearched.map((subject) => ({
       subject,
       message: "it is not there, so any other data directory's backups in it were not searched for what was erased.",

@@ -1,5 +1,5 @@
 import type { Bookmark } from '../../archive/notes/bookmarks.ts';
-import type { ReplayedTask } from '../../claude/replay.ts';
+import type { Life, ReplayedTask } from '../../claude/replay.ts';
 import { replay } from '../../claude/replay.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
@@ -130,6 +130,28 @@ async function readDue(
   return [...due];
 }
 
+type Call = { session: string; event: TaskEvent };
+
+/**
+ * Replays the calls that went to one name, and gives its lives, the oldest first. Calls alone do not show every new life,
+ * so sessions stay apart where `projectsOf` gives them the projects of different ones. Any other goes with the call before it.
+ */
+function livesIn(calls: readonly Call[], projectsOf: (session: string) => string) {
+  const inOrder = calls.toSorted((a, b) => a.event.at - b.event.at);
+  let projects = inOrder.map(({ session }) => projectsOf(session)).find(Boolean);
+  const apart = groupBy(inOrder, ({ session }) => {
+    projects = projectsOf(session) || projects;
+    return projects;
+  });
+  const replays = [...apart.values()].map((part) => replay(part.map(({ event }) => event)));
+  const lifeOf = new Map(replays.flatMap((one) => [...one.lifeOf]));
+  const callsByLife = groupBy(inOrder, ({ event }) => lifeOf.get(event) as Life);
+  return {
+    lives: [...callsByLife].map(([life, ofLife]) => ({ life, users: unique(ofLife.map(({ session }) => session)) })),
+    shared: replays.some(({ foreignIds }) => foreignIds.size > 0),
+  };
+}
+
 const noSuchSession = (id: string) => `There is no transcript of a session "${id}". Nothing was changed.`;
 
 /** Replays the calls of each list that a new or grown transcript has written to. It changes nothing. */
@@ -173,13 +195,15 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
 
   const lists = [...groupBy(calls, ({ list }) => list)].map(([name, ofList]): ReplayedList => {
     const members = unique(ofList.map(({ session }) => session));
-    const { lives: whole, lifeOf, foreignIds } = replay(ofList.map(({ event }) => event));
+    const recordedFor = (users: readonly string[], isLatest = false) =>
+      kindOf(name) === 'named' ? placement.originOf(name, users, isLatest) : UNKNOWN_ORIGIN;
+    const { lives: whole, shared } = livesIn(
+      ofList,
+      memoised((session) => recordedFor([session]).projects.toSorted().join('\0')),
+    );
     const earliest = earliestFor(members);
-    const callsByLife = groupBy(ofList, ({ event }) => lifeOf.get(event));
-    const lives = whole.map((life) => {
-      const users = unique(callsByLife.get(life)?.map(({ session }) => session) ?? []);
-      const recorded =
-        kindOf(name) === 'named' ? placement.originOf(name, users, life === whole.at(-1)) : UNKNOWN_ORIGIN;
+    const lives = whole.map(({ life, users }, index) => {
+      const recorded = recordedFor(users, index === whole.length - 1);
       const tasks = [...life.values()].filter(({ at }) => at >= earliest);
       if (tasks.length < life.size) partial.add(name);
       const found = users.map((session) =>
@@ -192,7 +216,7 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
       lives,
       formerNames: members.filter((session) => session !== name && placement.recordedFor(session).includes(session)),
       unplaced: members.includes(name) && !placement.homeOf(name).isKnown,
-      shared: foreignIds.size > 0,
+      shared,
     };
   });
   const teamsOf = groupBy(calls, ({ session }) => session);

@@ -164,7 +164,7 @@ class Rebuilder {
         taken.push(file);
       } catch (error) {
         if (isBug(error)) throw error;
-        const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: ${shellCommand('taskkeeper', 'import', file)}`;
+        const message = `this backup was not taken in (${messageOf(error)}). Once it can be read, run: taskkeeper doctor --fix`;
         this.#unreached.push({ subject: file, message });
         setHeld(archive, [file], false);
       }
@@ -271,7 +271,7 @@ export async function repair(surroundings: Surroundings): Promise<Repaired> {
       wasDamaged: setAsideIn.length > 0,
       setAside: setAsideIn.filter((folder) => statIfPresent(surroundings.sys.fs, folder)),
       tasks: archiveTotals(archive).tasks,
-      ruledOut: ruledOut.filter(goes).map(({ generation }) => generation.name),
+      ruledOut: ruledOut.filter(goes).flatMap(({ generation }) => (generation.copied ? generation.name : [])),
       problems,
     };
   } finally {
