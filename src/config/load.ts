@@ -1,10 +1,11 @@
 import { Failure, messageOf } from '../model/errors.ts';
 import { decode } from '../model/json.ts';
+import { isInside } from '../model/project.ts';
 import { readSmall, readText } from '../system/files.ts';
 import type { Files } from '../system/system.ts';
 import { DEFAULTS } from './defaults.ts';
 import type { Paths } from './paths.ts';
-import { absolute, getsSwept } from './paths.ts';
+import { absolute, sweptFolders } from './paths.ts';
 import type { Config } from './schema.ts';
 
 /** Reads the config. Only the default file may be missing, and a bad one never falls back to the defaults. */
@@ -15,7 +16,8 @@ export async function loadConfig(fs: Files, paths: Paths): Promise<{ config: Con
     if (bytes?.length === 0) throw new Error('the file is empty; write {} for the defaults');
     const parsed = bytes && (await import('./parse.ts')).parseConfig(decode(bytes));
     const backupDir = parsed?.config.backup.dir;
-    if (backupDir && getsSwept(fs, paths.claudeDir, absolute(backupDir, paths.home)))
+    // By its path alone, since a look at it may stall.
+    if (backupDir && sweptFolders(paths.claudeDir).some((swept) => isInside(absolute(backupDir, paths.home), swept)))
       throw new Error('backup.dir is in a folder that gets swept');
     if (parsed) return parsed;
     if (paths.configRequired) throw new Error('there is no such file');

@@ -52,9 +52,8 @@ export function realPath(fs: Files, given: string): string {
   return real ?? path.join(realPath(fs, path.dirname(given)), path.basename(given));
 }
 
-/** Whether a folder is among the lists or the todo files, which are captured and removed. */
-export const getsSwept = (fs: Files, claudeDir: string, dir: string): boolean =>
-  ['tasks', 'todos'].some((swept) => isInside(realPath(fs, dir), realPath(fs, `${claudeDir}/${swept}`)));
+/** What is in these is captured and removed. */
+export const sweptFolders = (claudeDir: string): string[] => [`${claudeDir}/tasks`, `${claudeDir}/todos`];
 
 export function resolvePaths(fs: Files, flags: PathFlags, env: NodeJS.ProcessEnv): Paths {
   if ([flags.claudeDir, flags.dataDir, flags.config].includes('')) {
@@ -75,7 +74,7 @@ export function resolvePaths(fs: Files, flags: PathFlags, env: NodeJS.ProcessEnv
     flags.dataDir || env.TASKKEEPER_DATA_DIR || `${defaults.data}/${profile ?? 'default'}`,
     home,
   );
-  if (getsSwept(fs, claudeDir, dataDir)) {
+  if (sweptFolders(claudeDir).some((swept) => isInside(realPath(fs, dataDir), realPath(fs, swept)))) {
     throw new Failure(`The data directory ${dataDir} is in a folder that gets swept. Choose another.`, 'usage');
   }
   const named = flags.config || env.TASKKEEPER_CONFIG;

@@ -1382,3 +1382,17 @@ test('an erasure that another machine makes late spares a task that was made sin
   other.json('import', exportTo(other, box), '--yes');
   expect(box.json('import', exportTo(box, other), '--yes').erasures).toEqual([]);
 });
+
+test("a repair's advice on a backup that is away brings back a copy from before a rule", ({ box }) => {
+  const dir = `${box.home}/outside`;
+  box.config({ backup: { dir } });
+  box.list('work', listOf('from before'), 40);
+  box.json('daemon', '--once');
+  box.config({ backup: { dir }, rules: [{ name: 'work', action: 'delete' }] });
+  fs.renameSync(dir, `${dir}.away`);
+  fs.writeFileSync(box.archive, 'damaged');
+  const [, advice] = /Once it can be read, run: (.*)/.exec(box.run(['doctor', '--fix', '--yes']).err);
+  fs.renameSync(`${dir}.away`, dir);
+  box.shell(`${advice} --yes`);
+  expect([needsRepair(box), box.json('search', 'from before').total]).toEqual([false, 1]);
+});

@@ -120,7 +120,11 @@ async function play(steps) {
     await newcomer.import(last);
     expect(await viewOf(newcomer), 'on a new machine').toEqual(view);
     for (const file of [...exports, last]) await follower.import(file);
-    expect(await viewOf(follower, byName), 'on a machine that imported each export').toEqual(tasks);
+    // It keeps what was recovered under a session's id before the session's list was known.
+    const hasName = (line) => NAMES.some((name) => line.startsWith(name));
+    expect((await viewOf(follower, byName)).filter(hasName), 'on a machine that imported each export').toEqual(
+      tasks.filter(hasName),
+    );
     exports.push(await follower.exportTo(fleet.newPath('export')));
     for (const file of exports) await machine.import(file);
     expect(await viewOf(machine), 'after importing its own exports').toEqual(view);
@@ -142,6 +146,16 @@ async function play(steps) {
 
 /** Histories that random ones seldom hit. */
 const RARE = {
+  'tasks with the subjects of those that capture missed are carried into the next life': [
+    ['stop or start the daemon', 'work', 1],
+    ['create', uuid('a'), 2],
+    ['create', uuid('a'), 0],
+    ['create', 'work', 4],
+    ['export', 'work', 3],
+    ['create', 'work', 1],
+    ['sweep', 'work', 0],
+    ['carry', uuid('a'), 3],
+  ],
   'a deleted task is restored': [
     ['create', uuid('a'), 4],
     ['delete', uuid('a'), 0],

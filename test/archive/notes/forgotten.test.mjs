@@ -92,9 +92,12 @@ test.for([
   expect(forgottenExtent(everyTombstone(archive), where, clues)).toBe(extent);
 });
 
-test('in the very generation that was erased, an id and a subject are enough', () => {
-  const archive = buried(WORK);
-  addTombstone(archive, { uid: 'erased' }, 'asked');
+test.for([
+  ['this release', { ...WORK, uid: 'erased' }, 'asked'],
+  ['release 0.2.0', WORK, 'earlier'],
+])('in the very generation that %s erased, an id and a subject are enough', ([, from, kind]) => {
+  const archive = buried(from, { kind });
+  addTombstone(archive, { uid: 'erased' }, kind);
   const extentIn = (uid) => forgottenExtent(askedTombstones(archive), list('work', { uid }), read(REWRITTEN));
   expect([extentIn('erased'), extentIn('other')]).toEqual(['copy', undefined]);
 });

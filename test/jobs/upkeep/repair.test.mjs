@@ -211,7 +211,7 @@ test('a backup that is away is named, and does not count as held', async ({ worl
   unmount(dir);
   const { problems } = await repaired(world);
   expect([problems, listBackups(world.ctx).unheld]).toMatchObject([
-    [{ message: expect.stringMatching(`import ${file}`) }],
+    [{ subject: file, message: expect.stringMatching('run: taskkeeper doctor --fix') }],
     [file],
   ]);
 });
