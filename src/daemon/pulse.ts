@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { MIGRATIONS } from '../archive/db/schema.ts';
 import type { Surroundings } from '../jobs/context.ts';
 import { heartbeatFile } from '../jobs/health/heartbeat.ts';
 import { messageOf } from '../model/errors.ts';
@@ -17,7 +18,15 @@ export class Pulse {
     const procStart = sys.processes.startOf(process.pid);
     this.#ctx = ctx;
     this.#log = log;
-    this.#heartbeat = { pid: process.pid, procStart, claudeDir, startedAt: sys.now(), stopped: false, polled: 0 };
+    this.#heartbeat = {
+      pid: process.pid,
+      procStart,
+      format: MIGRATIONS.length,
+      claudeDir,
+      startedAt: sys.now(),
+      stopped: false,
+      polled: 0,
+    };
   }
 
   get captureError(): string | undefined {

@@ -2,6 +2,8 @@
 export interface Heartbeat {
   pid: number;
   procStart?: string | undefined;
+  /** The format of the archive that it writes. Unset before format 3. */
+  format?: number | undefined;
   claudeDir: string;
   startedAt: number;
   /** When everything on disk was last known to be in the archive. */

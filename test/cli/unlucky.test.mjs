@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect } from 'vitest';
 import { dismiss } from '../../src/jobs/restore/dismiss.ts';
+import { resume } from '../../src/jobs/restore/resume.ts';
 import { pin } from '../../src/jobs/retention/pin.ts';
 import { sha256 } from '../../src/system/digest.ts';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
@@ -1395,4 +1396,38 @@ test("a repair's advice on a backup that is away brings back a copy from before 
   fs.renameSync(`${dir}.away`, dir);
   box.shell(`${advice} --yes`);
   expect([needsRepair(box), box.json('search', 'from before').total]).toEqual([false, 1]);
+});
+
+test('an export of chosen lists does not name the projects of delete rules', ({ box }) => {
+  box.config({ rules: [{ project: '~/clients/acme', action: 'delete' }] });
+  box.list('work', listOf('one'));
+  box.json('export', 'work', '--to', 'work.db');
+  expect(fs.readFileSync(`${box.home}/work.db`, 'latin1')).not.toContain('acme');
+});
+
+test('what is dismissed or carried under a delete rule shows so, and stays so once the rule has gone', async ({
+  world,
+}) => {
+  world.config({ rules: [{ name: 'work', action: 'delete' }] });
+  world.list('work', listOf('one', 'two'), 1);
+  await dismiss(world.ctx, { patterns: ['work'] }, { task: '1' });
+  await resume(world.ctx, { list: 'next' }, world.home, 'work');
+  const states = () => world.show('work').tasks.map(({ closed }) => closed);
+  expect(states()).toEqual(['dismissed', 'moved']);
+  world.config({});
+  await world.pass();
+  expect(states()).toEqual(['dismissed', 'moved']);
+});
+
+test('a copy whose record was on a lost page is erased when its project turns out to be forbidden', ({ box }) => {
+  box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+  box.list('old', listOf('from before'));
+  box.json('daemon', '--once');
+  box.list('work', listOf('confidential'));
+  box.json('archive');
+  zeroPage(box.archive, pagesOf(box.archive, 'lists')[0]);
+  box.run(['doctor', '--fix', '--yes']);
+  expect(box.json('search').total).toBe(2);
+  box.json('assign', '~/acme', 'work', '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
 });

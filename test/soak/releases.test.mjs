@@ -29,6 +29,7 @@ test.for(Object.keys(releases))(
     client.create('work', 'during');
     box.json('archive');
     expect(pragma(box.archive, 'user_version')).toBe(FORMAT);
+    expect(box.json('status').protected).toBe(false);
     const migrated = archivedTasks(box);
 
     client.create('work', 'after');

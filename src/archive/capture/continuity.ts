@@ -10,7 +10,15 @@ import { SECOND } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import { identityAt, joinIdentities, markCopied } from '../rows/identity.ts';
-import { addGeneration, cluesOfRow, type ListRow, originOfRow, setOriginOfRow, stampOfRow } from '../rows/list-rows.ts';
+import {
+  addGeneration,
+  cluesOfRow,
+  isStandIn,
+  type ListRow,
+  originOfRow,
+  setOriginOfRow,
+  stampOfRow,
+} from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import {
   addVersion,
@@ -88,7 +96,7 @@ export function isReturnOf(
 
 /** The generation that a new directory may be a copy of: the last that was on disk and held anything. */
 export const lastOnDisk = (archive: Archive, rows: readonly ListRow[]): ListRow | undefined =>
-  rows.find((row) => row.dir_id !== null && (row.withheld || hasFiles(archive, row)));
+  rows.find((row) => (row.dir_id !== null || isStandIn(row)) && (row.withheld || hasFiles(archive, row)));
 
 /** The generation that a directory continues, though it is another directory. */
 export function returningGeneration(

@@ -6,6 +6,7 @@ import type { Moment } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
 import { tombstonesFor } from '../notes/tombstones.ts';
+import { adoptMarksWithoutCopy } from '../rows/identity.ts';
 import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
@@ -230,6 +231,7 @@ export function record(archive: Archive, capture: Capture, now: Moment, mayStore
       incomplete: changes.incomplete || (wasWithheld && !snapshot.listing),
     });
   }
+  if (wasWithheld && allowed) adoptMarksWithoutCopy(archive, row);
   if (result.added > 0 && rows.some(({ id }) => id !== row.id)) joinTasksHeldBefore(archive, row, files);
   // What is on the disk is protected like any other file. If it is forgotten, it is erased again once it has gone.
   for (const file of allowed ? files : []) {

@@ -42,6 +42,8 @@ export function keepOnly(copy: Archive, generationIds: ReadonlySet<number>): voi
     for (const id of copy.column<number>('SELECT id FROM lists')) if (!generationIds.has(id)) dropGeneration(copy, id);
     copy.run('DELETE FROM marks WHERE subject NOT IN (SELECT name FROM lists UNION ALL SELECT identity FROM tasks)');
     dropSourceNames(copy);
+    // It names the projects of `delete` rules.
+    copy.run('UPDATE lists SET unvetted = NULL');
     for (const table of otherTables) copy.run(`DELETE FROM "${table}"`);
     copy.run("DELETE FROM properties WHERE name != 'machine'");
   });

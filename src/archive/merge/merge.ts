@@ -15,9 +15,10 @@ import { allMarks, pinnedNames } from '../notes/marks.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import { joinCopies } from '../rows/join-copies.ts';
 import type { ListRow } from '../rows/list-rows.ts';
-import { originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
+import { isStandIn, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
 import { recordedOrigins } from '../rows/origins.ts';
+import type { Unvetted } from '../rows/unvetted.ts';
 import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
@@ -33,8 +34,10 @@ export interface MergeOptions {
   repairing: boolean;
   /** Unset for this archive's own remains, whose copies were made under the rules of their day. */
   mayStore: MayStore | undefined;
-  /** The keys of the `delete` rules that this archive could not heed where it lacked one of the other's assignments. */
-  unheededRules?: readonly string[];
+  /** In a repair: a note of each `delete` rule on a project, as if all of a list had been copied under it. */
+  projectRules?: Unvetted;
+  /** This archive was removed or replaced, and could not heed those rules where it lacked one of the other's assignments. */
+  wasBehind?: boolean;
   now: number;
 }
 
@@ -144,11 +147,12 @@ function mergeList(
   merged: Merged,
 ): void {
   const { name } = theirs;
+  const { projectRules = {} } = options;
   const ourOrigin = twin && originOfRow(archive, twin);
   const theirOrigin = originOfRow(other, theirs);
   const origin = mergedOrigin(ourOrigin ?? originOfSession(archive, name, theirOrigin, options), theirOrigin, options);
-  if (twin && options.unheededRules?.length && origin.assignedAt !== ourOrigin?.assignedAt)
-    addUnvetted(archive, twin, Object.fromEntries(options.unheededRules.map((key) => [key, 0])));
+  if (twin && options.wasBehind && origin.assignedAt !== ourOrigin?.assignedAt)
+    addUnvetted(archive, twin, projectRules);
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const files = [...filesOf(other, theirs.id).values()];
   const permission = options.mayStore?.({ ...origin, name, source: theirs.source });
@@ -170,7 +174,8 @@ function mergeList(
     mergeUnvetted(
       archive,
       list,
-      JSON.parse(theirs.unvetted ?? '{}'),
+      // A lost row may have noted any rule. What a backup has of it is from before those that the backup does not note.
+      { ...(isStandIn(theirs) && projectRules), ...JSON.parse(theirs.unvetted ?? '{}') },
       greatest(files, ({ mtime }) => mtime),
       ourOrigin,
     );

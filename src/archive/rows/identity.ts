@@ -81,6 +81,16 @@ export function markTasksCarried(
   }
 }
 
+/** Gives the tasks of a list that a rule no longer forbids copying what was noted of them while it did. */
+export function adoptMarksWithoutCopy(archive: Archive, { id, uid }: Pick<Generation, 'id' | 'uid'>): void {
+  for (const [fileId, number] of archive.rows<[number, number]>('file_id, number', 'tasks WHERE list_id = ?', id)) {
+    const mark = markOn(archive, 'closed', uncopiedIdentity(uid, String(number)));
+    if (!mark) continue;
+    joinIdentities(archive, identityAt(archive, fileId) as string, mark.subject);
+    if (mark.value === 'moved') markCarried(archive, fileId, undefined, mark.at);
+  }
+}
+
 export interface TaskAddress {
   generationId: number;
   id: string;

@@ -154,6 +154,10 @@ export function addGeneration(
   };
 }
 
+/** Whether a row was made up by a salvage, for files whose own was lost. */
+export const isStandIn = ({ source, dir_id, arrived_at }: ListRow): boolean =>
+  source === 'disk' && dir_id === null && arrived_at === null;
+
 export const cluesOfRow = (archive: Archive, row: ListRow): ListClues => ({
   ...originOfRow(archive, row),
   name: row.name,

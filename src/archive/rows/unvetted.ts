@@ -12,6 +12,7 @@ export type Unvetted = Record<string, number>;
 /** Adds to what is noted of a generation. Where a rule is noted twice, the earlier time holds. */
 export function addUnvetted(archive: Archive, row: ListRow, added: Unvetted): void {
   const unvetted: Unvetted = JSON.parse(row.unvetted ?? '{}');
+  if (Object.keys({ ...unvetted, ...added }).length === 0) return;
   for (const [key, time] of Object.entries(added)) unvetted[key] = Math.min(time, unvetted[key] ?? time);
   row.unvetted = JSON.stringify(unvetted);
   archive.run('UPDATE lists SET unvetted = ? WHERE id = ?', row.unvetted, row.id);

@@ -1,3 +1,4 @@
+import { MIGRATIONS } from '../../archive/db/schema.ts';
 import { whyPluginIsOff } from '../../claude/plugins.ts';
 import { realPath } from '../../config/paths.ts';
 import type { Capturers, Heartbeat, Weakness } from '../../model/health.ts';
@@ -34,6 +35,11 @@ export function checkCapturers(ctx: Surroundings): Capturers & { problems: Weakn
     problems: [{ check: 'capture' as const, cause, fix }],
   });
   if (own?.running && !servesAnother(own)) {
+    if ((own.format ?? 0) < MIGRATIONS.length)
+      return lacking(
+        'failing',
+        'the daemon is of an earlier release, and stops once this one has written to the archive',
+      );
     if (own.captureError) return lacking('failing', `capture is failing: ${own.captureError}`, 'taskkeeper archive');
     const isSilent = sys.now() - (own.capturedAt ?? own.startedAt) > SILENCE;
     return isSilent

@@ -6,6 +6,7 @@ export const heartbeatFile = (dataDir: string): string => `${dataDir}/daemon.jso
 
 const OPTIONAL = {
   procStart: 'string',
+  format: 'number',
   capturedAt: 'number',
   nextPassAt: 'number',
   captureError: 'string',

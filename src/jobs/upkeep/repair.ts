@@ -91,11 +91,12 @@ class Rebuilder {
         here: sys.processes.space().host,
         repairing: true,
         mayStore: permission,
-        unheededRules: this.#wasSalvaged
-          ? []
-          : rulesOf(this.#ctx)
-              .filter(forbidsByProject)
-              .map(({ key }) => key),
+        projectRules: Object.fromEntries(
+          rulesOf(this.#ctx)
+            .filter(forbidsByProject)
+            .map(({ key }) => [key, 0]),
+        ),
+        wasBehind: !this.#wasSalvaged,
         now: sys.now(),
       }),
     );
