@@ -1431,3 +1431,24 @@ test('a copy whose record was on a lost page is erased when its project turns ou
   box.json('assign', '~/acme', 'work', '--yes');
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });
+
+test('a list with a copy from before a delete rule is dismissed as it is on disk', async ({ world }) => {
+  world.list('work', listOf('one', 'two'), 1);
+  await world.pass();
+  world.config({ rules: [{ name: 'work', action: 'delete' }] });
+  world.client.update('work', 1, { status: 'completed' });
+  world.client.create('work', 'three');
+  const dismissed = await dismiss(world.ctx, { patterns: ['work'] }, {});
+  expect([dismissed.map(({ subject }) => subject), world.entries()[0].state]).toEqual([['two', 'three'], 'finished']);
+});
+
+test('a saved plan erases the copies that it showed, after a repair has renumbered them', ({ box }) => {
+  for (const name of ['first', 'second', 'third']) box.list(name, listOf(`${name} words`), 40);
+  box.json('purge', '--yes');
+  box.json('forget', 'first', '--yes');
+  box.json('purge', 'second', '--delete', '--save', 'plan.json');
+  zeroPage(box.archive, 1);
+  box.json('doctor', '--fix', '--yes');
+  box.json('purge', '--plan', 'plan.json', '--yes');
+  expect(box.json('search').matches).toMatchObject([{ list: 'third' }]);
+});

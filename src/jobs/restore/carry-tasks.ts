@@ -1,6 +1,7 @@
 import { recordsOf } from '../../archive/read/generations.ts';
 import { tasksOf } from '../../archive/read/tasks.ts';
 import { markTasksCarried } from '../../archive/rows/identity.ts';
+import { rowById } from '../../archive/rows/list-rows.ts';
 import { closedWithoutCopy, uncopiedIdentity } from '../../archive/rows/open-tasks.ts';
 import { listDir } from '../../claude/layout.ts';
 import { scanNamed } from '../../claude/lists.ts';
@@ -19,18 +20,23 @@ import { addFiles, watermarkFile } from './write-lists.ts';
 export const generationOnDisk = ({ archive }: Context, name: string): Generation | undefined =>
   recordsOf(archive, name).find(({ leftAt }) => leftAt === undefined);
 
-/** A generation's tasks. Those of a list that a rule forbids copying are read from the disk. */
-export function tasksWherever(ctx: Context, { id, uid, name, copied, leftAt }: Generation): ShownTask[] {
-  if (copied) return tasksOf(ctx.archive, id);
-  const scan = leftAt === undefined ? scanNamed(ctx, name) : undefined;
+/** A generation's tasks. Those of a list that a rule forbids copying are read from the disk, since any copy is from before the rule. */
+export function tasksWherever(ctx: Context, { id, uid, name, leftAt }: Generation): ShownTask[] {
+  const copies = tasksOf(ctx.archive, id);
+  const scan = leftAt === undefined && rowById(ctx.archive, id)?.withheld ? scanNamed(ctx, name) : undefined;
+  if (!scan) return copies;
   const closed = closedWithoutCopy(ctx.archive, id);
-  const tasks = tasksIn(scan ? readList(ctx.sys.fs, name, scan).files : []).filter((task) => !isInternal(task));
-  return tasks.map((task) => ({
-    ...task,
-    uid: uncopiedIdentity(uid, task.id),
-    changedAt: scan?.newestFile ?? 0,
-    closed: closed[task.id],
-  }));
+  const copyById = new Map(copies.map((copy) => [copy.id, copy]));
+  const tasks = tasksIn(readList(ctx.sys.fs, name, scan).files).filter((task) => !isInternal(task));
+  return tasks.map((task) => {
+    const copy = copyById.get(task.id);
+    return {
+      ...task,
+      uid: copy ? identityOf(copy) : uncopiedIdentity(uid, task.id),
+      changedAt: scan.newestFile,
+      closed: copy ? copy.closed : closed[task.id],
+    };
+  });
 }
 
 export interface Carried {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { recordsOf } from '../../archive/read/generations.ts';
 import { isListName } from '../../claude/layout.ts';
 import { realPath } from '../../config/paths.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
@@ -23,7 +24,13 @@ const planFile = z.object({
   lists: z.array(z.object({ name: plainName, action: z.enum(RULE_ACTIONS), fingerprint: z.string() })),
   todoFiles: z.array(z.object({ file: plainName, fingerprint: z.string() })),
   erasures: z.array(
-    z.object({ id: z.int(), withList: z.boolean(), expired: z.optional(z.boolean()), fingerprint: z.string() }),
+    z.object({
+      id: z.int(),
+      name: z.string(),
+      withList: z.boolean(),
+      expired: z.optional(z.boolean()),
+      fingerprint: z.string(),
+    }),
   ),
   erasesCopies: z.boolean(),
   erasedProject: z.optional(z.array(z.string())),
@@ -60,6 +67,17 @@ export function savePlan(ctx: Context, plan: Plan, file: string): void {
   writeFile(file, `${JSON.stringify(content, null, 1)}\n`, { mode: 0o600 });
 }
 
+/** A repair gives generations new ids, and the old one may then be another list's. Empty where the generation has gone. */
+function currentIdOf(
+  { archive }: Context,
+  { id, name, fingerprint }: z.infer<typeof planFile>['erasures'][number],
+): number[] {
+  const lives = recordsOf(archive, name);
+  const unchanged = lives.filter((life) => fingerprintOf(life) === fingerprint);
+  const found = (unchanged.length > 0 ? unchanged : lives).find((life) => life.id === id) ?? unchanged[0];
+  return found ? [found.id] : [];
+}
+
 export function loadPlan(ctx: Context, file: string): SavedPlan {
   const refuse = (cause: string) =>
     new Failure(`The plan in ${file} cannot be used: ${cause}. Nothing was removed.`, 'usage');
@@ -81,6 +99,6 @@ export function loadPlan(ctx: Context, file: string): SavedPlan {
     ...data,
     lists: new Map(data.lists.map((list) => [list.name, list])),
     todoFiles: new Map(data.todoFiles.map((todo) => [todo.file, todo])),
-    erasures: new Map(data.erasures.map((erasure) => [erasure.id, erasure])),
+    erasures: new Map(data.erasures.flatMap((erasure) => currentIdOf(ctx, erasure).map((id) => [id, erasure]))),
   };
 }

@@ -58,7 +58,7 @@ test('a saved plan forgets a project, and spares a todo file that it showed as k
   expect([Object.keys(world.files('../todos')), world.found('')]).toEqual([[`${B}.json`], []]);
 });
 
-const ERASURE = { id: 1, withList: false, fingerprint: '' };
+const ERASURE = { id: 1, name: 'old', withList: false, fingerprint: '' };
 
 test.for([
   ['is of another format', { format: 1 }, 'format is not as'],
