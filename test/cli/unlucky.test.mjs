@@ -1452,3 +1452,32 @@ test('a saved plan erases the copies that it showed, after a repair has renumber
   box.json('purge', '--plan', 'plan.json', '--yes');
   expect(box.json('search').matches).toMatchObject([{ list: 'third' }]);
 });
+
+test.for([
+  ['damaged', (file) => zeroPage(file, 1)],
+  ['removed', (file) => fs.rmSync(file)],
+])('an erasure stays owed for a task that changes while the archive is %s', ([, harm], { box }) => {
+  box.list('work', listOf('secret words'), 40);
+  box.json('purge', '--yes');
+  box.json('restore', 'work', '--as', 'copy');
+  box.run(['forget', 'work', '--task', '1', '--yes']);
+  box.json('daemon', '--once');
+  harm(box.archive);
+  new Simulator(box.tasks).finish('copy');
+  box.run(['archive']);
+  box.json('doctor', '--fix', '--yes');
+  fs.rmSync(`${box.tasks}/copy`, { recursive: true });
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('a forgotten task is known by its list, though another machine first saw it finished', ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('secret words', 'other'), 1);
+  copyLists(box, other);
+  new Simulator(other.tasks).update('work', 1, { status: 'completed' });
+  box.json('purge', 'work', '--yes');
+  box.json('forget', 'work', '--task', '1', '--yes');
+  box.json('import', exportTo(box, other), '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});

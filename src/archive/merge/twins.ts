@@ -42,7 +42,6 @@ function compareFiles(one: Contents, other: Contents, name: string) {
   return {
     name,
     tasks: a.task && b.task && ([a.task, b.task] as const),
-    /** Both have been tested against the tombstones of both sides, which have told them apart. */
     isOneForgotten: a.isForgotten !== b.isForgotten,
     sharesBytes: isSameTimeByPair.length > 0,
     isSameFile: isSameTimeByPair.includes(true) || (a.identity !== undefined && a.identity === b.identity),
@@ -86,22 +85,22 @@ function compare(one: Contents, other: Contents, isOnlyLife: boolean): Compariso
   const trustsWords = isOfSession && isOnlyLife;
   const sharesSubject = ({ tasks }: (typeof files)[number]) =>
     tasks !== undefined && tasks[0].subject === tasks[1].subject;
-  const agreeing = files.filter(
-    (file) => file.isSameFile || (isOfSession && sharesSubject(file) && !file.isOneForgotten),
-  );
+  const isSameRecord = one.row.uid === other.row.uid;
+  const isSameDirectory = one.row.dir_id !== null && one.row.dir_id === other.row.dir_id;
+  // Words alone do not make one list of two, where tombstones have told their tasks apart.
+  const isKnownAsOne = isSameRecord || isSameDirectory || files.some(({ isSameFile }) => isSameFile);
+  const isToldApart = !isKnownAsOne && files.some(({ isOneForgotten }) => isOneForgotten);
+  const agreeing = files.filter((file) => file.isSameFile || (isOfSession && sharesSubject(file) && !isToldApart));
   // Ids are issued in order, so every task below one that both have was made before the two parted.
   const lastCommonId = greatest(agreeing, ({ tasks }) =>
     tasks && tasks[0].description === tasks[1].description ? Number(tasks[0].id) : 0,
   );
   const clashes = files.some((file) => {
-    if (!file.tasks || file.isSameFile) return false;
-    if (file.isOneForgotten || file.sharesBytes || sharesSubject(file)) return file.isOneForgotten;
+    if (!file.tasks || file.isSameFile || file.sharesBytes || sharesSubject(file)) return false;
     const [{ id, description }, twin] = file.tasks;
     const isReworded = Number(id) <= lastCommonId || (description !== '' && description === twin.description);
     return !trustsWords || !isReworded;
   });
-  const isSameRecord = one.row.uid === other.row.uid;
-  const isSameDirectory = one.row.dir_id !== null && one.row.dir_id === other.row.dir_id;
   const alike = tasksAlikeOnDisk(one, other);
   const same = agreeing.flatMap(({ name, tasks, isSameFile }) => (tasks && (isSameFile || trustsWords) ? name : []));
   return {

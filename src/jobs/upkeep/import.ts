@@ -8,7 +8,7 @@ import { merge } from '../../archive/merge/merge.ts';
 import { bury } from '../../archive/notes/forgotten.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { recordRun } from '../../archive/notes/runs.ts';
-import { askedTombstones, NO_TOMBSTONES, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
+import { askedTombstones, tombstonesAgainstImports } from '../../archive/notes/tombstones.ts';
 import type { OtherArchive } from '../../archive/repair/other-archive.ts';
 import { refuseUnlessArchive, withArchiveToRead, withOtherArchive } from '../../archive/repair/other-archive.ts';
 import { isRescuing, rescueFile } from '../../archive/repair/rescue.ts';
@@ -137,8 +137,8 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         machine,
         forgotten,
         keepingCopies,
-        // A pin that the merge has taken away holds nothing back.
-        erasures: merged.unpinned.length > 0 ? [...erased.filter(goes), ...eraseForgotten(ctx, NO_TOMBSTONES)] : erased,
+        // The merge may have taken a pin away, or shown a task to be of a list from which it was forgotten.
+        erasures: [...erased.filter(goes), ...eraseForgotten(ctx, askedTombstones(archive))],
         // The other archive may have shown a list here to be of a project that a rule forbids copying.
         ruledOut: forbiddenCopies(ctx, rulesOf(ctx)),
         problems,
