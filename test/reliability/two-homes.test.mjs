@@ -109,6 +109,8 @@ const STEPS = {
       if (other.disk.existsSync(`${other.claude}/projects`)) copyFolder(other, machine, `${other.claude}/projects`);
       if (name === 'work') machine.project = other.project;
     });
+    // If both went on with the list, two tasks with one id and one subject would count as one.
+    await other.change((client) => client.sweep(name));
   },
   async import(machine, _, __, other) {
     await pass(other);
