@@ -93,7 +93,7 @@ const BREAKS = {
     cut: (box) => settings(box, { cleanupPeriodDays: -5 }),
   },
   'a damaged archive': {
-    cause: 'archive.db is damaged',
+    cause: 'archive.db was found damaged',
     cut: (box) => zeroPage(box.archive, pagesOf(box.archive, 'versions')[0]),
   },
   'a removed archive': { cause: 'the archive was removed or replaced', cut: (box) => fs.rmSync(box.archive) },
@@ -185,7 +185,9 @@ test('the start of a session says that protection is lost, also where Node is go
     box.shell(`'${box.data}/plugin/bin/taskkeeper-plugin' ${event}`, { input });
   expect(start()).toEqual({ code: 0, out: '', err: '' });
   fs.writeFileSync(box.archive, 'x'.repeat(5000));
-  expect(JSON.parse(start().out).systemMessage).toMatch(/NOT PROTECTED: .* is damaged. Run: taskkeeper doctor --fix/);
+  expect(JSON.parse(start().out).systemMessage).toMatch(
+    /NOT PROTECTED: .* was found damaged. Run: taskkeeper doctor --fix/,
+  );
   fs.rmSync(`${box.home}/package`, { recursive: true });
   expect([JSON.parse(start().out).systemMessage, start('hook')]).toEqual([
     expect.stringContaining('cannot start'),

@@ -1,6 +1,7 @@
 // Where two features meet: names that are used again, older archives, and copies made at a bad time.
 import fs from 'node:fs';
 import path from 'node:path';
+import Database from 'better-sqlite3';
 import { describe, expect } from 'vitest';
 import { dismiss } from '../../src/jobs/restore/dismiss.ts';
 import { resume } from '../../src/jobs/restore/resume.ts';
@@ -1019,8 +1020,11 @@ test('"claude purge" does not expire what another machine has added since', ({ b
   fs.writeFileSync(`${box.claude}/state/deleted-transcripts/${sha256(`${id}.jsonl`)}`, '');
   box.json('archive');
   expect(box.json('status').purgedByClaude).toHaveLength(1);
-  other.list(id, { '2.json': task(2, { subject: 'later' }) });
+  other.list(id, { '2.json': task(2, { subject: 'later' }) }, -0.01);
+  other.json('archive');
+  fs.rmSync(`${other.tasks}/${id}`, { recursive: true });
   box.json('import', exportTo(box, other), '--yes');
+  box.json('daemon', '--once');
   expect(box.json('status').purgedByClaude).toEqual([]);
 });
 
@@ -1480,4 +1484,30 @@ test('a forgotten task is known by its list, though another machine first saw it
   box.json('forget', 'work', '--task', '1', '--yes');
   box.json('import', exportTo(box, other), '--yes');
   expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('a repair keeps what was rescued before a delete rule', ({ box }) => {
+  box.list('work', listOf('before the damage'));
+  box.json('daemon', '--once');
+  zeroPage(box.archive, 1);
+  box.list('work', { '2.json': task(2, { subject: 'rescued' }) });
+  box.run(['archive']);
+  fs.rmSync(`${box.tasks}/work`, { recursive: true });
+  box.config({ rules: [{ name: 'work', action: 'delete' }] });
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('search').total).toBe(2);
+});
+
+test('an import through a link reads the WAL of an archive that is in use', ({ box }) => {
+  const other = otherMachine(box);
+  other.list('work', listOf('one'));
+  other.json('archive');
+  const inUse = new Database(other.archive);
+  inUse.pragma('user_version');
+  other.list('work', { '2.json': task(2, { subject: 'only in the WAL' }) });
+  other.json('archive');
+  fs.symlinkSync(other.archive, `${box.home}/link.db`);
+  const { tasks } = box.json('import', 'link.db', '--yes');
+  inUse.close();
+  expect(tasks).toBe(2);
 });

@@ -76,8 +76,8 @@ const overwrite = (from, length) => (file) => {
 };
 
 test.for([
-  ['a damaged header', overwrite(() => 0, 100), 'is damaged'],
-  ['a damaged page', overwrite((bytes) => bytes.length - 3 * 4096, 4096), 'is damaged'],
+  ['a damaged header', overwrite(() => 0, 100), 'was found damaged'],
+  ['a damaged page', overwrite((bytes) => bytes.length - 3 * 4096, 4096), 'was found damaged'],
   ['a newer format', (file) => new Database(file).exec('PRAGMA user_version = 999').close(), 'a newer taskkeeper'],
   [
     "another program's tables",

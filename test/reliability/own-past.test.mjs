@@ -86,7 +86,7 @@ const STEPS = {
 };
 
 /** A line for each pin and each task. `nameOf` says what to call a generation. */
-const viewOf = (machine, nameOf = ({ label }) => label) =>
+const viewOf = (machine, nameOf = ({ name, generation }) => `${name}@${generation}`) =>
   machine.command((ctx) => {
     const tasks = chooseGenerations(ctx, {}).flatMap((generation) =>
       tasksOf(ctx.archive, generation.id)
@@ -146,6 +146,25 @@ async function play(steps) {
 
 /** Histories that random ones seldom hit. */
 const RARE = {
+  'an older archive meets a restored life, and a backup with a recovered one': [
+    ['create', uuid('a'), 3],
+    ['stop or start the daemon', 'work', 0],
+    ['export', 'work', 2],
+    ['sweep', uuid('a'), 5],
+    ['create', uuid('a'), 3],
+    ['sweep', uuid('a'), 1],
+    ['restore', uuid('a'), 1],
+  ],
+  'a task is forgotten with its copies, and a later life is forgotten without': [
+    ['create', uuid('a'), 3],
+    ['sweep', uuid('a'), 0],
+    ['create', uuid('a'), 5],
+    ['carry', uuid('a'), 3],
+    ['export', 'work', 2],
+    ['sweep', uuid('a'), 5],
+    ['forget', uuid('a'), 2],
+    ['forget task', uuid('a'), 4],
+  ],
   'tasks with the subjects of those that capture missed are carried into the next life': [
     ['stop or start the daemon', 'work', 1],
     ['create', uuid('a'), 2],

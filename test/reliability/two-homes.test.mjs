@@ -66,7 +66,9 @@ async function erase(machine, job, check = () => {}) {
 }
 
 const STEPS = {
-  create: (machine, name, pick) =>
+  // A session is on one machine at a time.
+  create: (machine, name, pick, other) =>
+    (name === 'work' || !other.names().includes(name)) &&
     machine.change(() => {
       const session = sessionOn(machine, name, pick);
       const text = `text-${machine.fleet.projectOfText.size}-end`;
@@ -87,7 +89,7 @@ const STEPS = {
   purge: (machine, name) => attempt(machine, () => machine.purge({ patterns: [name] })),
   async restore(machine, name) {
     if (!(await attempt(machine, () => machine.restore(name))) || name !== 'work') return;
-    machine.hasRestored = true;
+    machine.lacksEvidence = true;
     const [task] = machine.client.readAll(name);
     machine.project = machine.fleet.projectOfText.get(task?.description) ?? SHOP;
   },
@@ -99,11 +101,12 @@ const STEPS = {
   recover: (machine) => machine.command(() => machine.recover()),
   async 'sweep transcripts'(machine) {
     await machine.command(() => machine.recover());
+    machine.lacksEvidence = true;
     machine.disk.rmSync(`${machine.claude}/projects`, { recursive: true, force: true });
   },
   async rsync(machine, name, _, other) {
-    // A restored list has new mtimes, and a machine that only gets its files cannot tell whose it is.
-    if (!other.names().includes(name) || machine.names().includes(name) || other.hasRestored) return;
+    // With new mtimes or without its transcripts, a machine that only gets a list's files cannot tell whose it is.
+    if (!other.names().includes(name) || machine.names().includes(name) || other.lacksEvidence) return;
     await machine.change(() => {
       copyFolder(other, machine, `${other.tasks}/${name}`);
       if (other.disk.existsSync(`${other.claude}/projects`)) copyFolder(other, machine, `${other.claude}/projects`);

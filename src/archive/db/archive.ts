@@ -12,7 +12,7 @@ export class ArchiveFailure extends Failure {
   constructor(file: string, cause: unknown) {
     const code = codeOf(cause);
     const advice = DAMAGE.test(code)
-      ? `The archive ${file} is damaged (${messageOf(cause)}). No list is removed until it is repaired. Run: taskkeeper doctor --fix`
+      ? `The archive ${file} was found damaged (${messageOf(cause)}). No list is removed until it is repaired. Run: taskkeeper doctor --fix`
       : `Cannot use the archive ${file}: ${messageOf(cause)}. No list was removed without its copy.`;
     super(advice);
     this.code = code;

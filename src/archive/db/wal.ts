@@ -52,9 +52,12 @@ export function replayWal(database: Buffer, wal: Buffer): Buffer {
 export const bytesOfFile = (file: string): Buffer =>
   ignoringErrors(['ENOENT'], () => fs.readFileSync(file)) ?? Buffer.alloc(0);
 
+/** SQLite keeps the WAL beside the file that a link leads to. */
+export const walOf = (file: string): string => `${ignoringErrors(['ENOENT'], () => fs.realpathSync(file)) ?? file}-wal`;
+
 /** Reads a database with its WAL, and without SQLite. */
 export function bytesWithWal(file: string): Buffer {
   // First, since a process that still has the database open may move the WAL's pages into it.
-  const wal = bytesOfFile(`${file}-wal`);
+  const wal = bytesOfFile(walOf(file));
   return replayWal(bytesOfFile(file), wal);
 }

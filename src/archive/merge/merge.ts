@@ -1,5 +1,6 @@
 // Merges the lists of a private copy of another archive into this one. The copy is changed on the way.
 
+import { isDeepStrictEqual } from 'node:util';
 import { greatest } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -155,7 +156,12 @@ function mergeList(
     addUnvetted(archive, twin, projectRules);
   merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const files = [...filesOf(other, theirs.id).values()];
-  const permission = options.mayStore?.({ ...origin, name, source: theirs.source });
+  // The rescue file has heeded the rules of its day, unless it lacked the list's project.
+  const hasHeededRules =
+    options.repairing &&
+    !theirs.unvetted &&
+    (theirOrigin.projects.length === 0 || isDeepStrictEqual(origin.projects, theirOrigin.projects));
+  const permission = hasHeededRules ? undefined : options.mayStore?.({ ...origin, name, source: theirs.source });
   if (permission?.allowed === false && (files.length > 0 || !theirs.withheld)) {
     merged.forbidden++;
     // Its project is kept, so that the rule also holds for a copy that does not know it.

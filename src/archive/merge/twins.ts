@@ -90,7 +90,9 @@ function compare(one: Contents, other: Contents, isOnlyLife: boolean): Compariso
   // Words alone do not make one list of two, where tombstones have told their tasks apart.
   const isKnownAsOne = isSameRecord || isSameDirectory || files.some(({ isSameFile }) => isSameFile);
   const isToldApart = !isKnownAsOne && files.some(({ isOneForgotten }) => isOneForgotten);
-  const agreeing = files.filter((file) => file.isSameFile || (isOfSession && sharesSubject(file) && !isToldApart));
+  const isAlike = (file: (typeof files)[number]) =>
+    sharesSubject(file) && (isOnlyLife || file.tasks?.[0].description === file.tasks?.[1].description);
+  const agreeing = files.filter((file) => file.isSameFile || (isOfSession && isAlike(file) && !isToldApart));
   // Ids are issued in order, so every task below one that both have was made before the two parted.
   const lastCommonId = greatest(agreeing, ({ tasks }) =>
     tasks && tasks[0].description === tasks[1].description ? Number(tasks[0].id) : 0,

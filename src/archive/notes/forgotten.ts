@@ -129,7 +129,11 @@ export function bury(
   for (const key of descriptionKeys(list, file)) addTombstone(archive, key, wordsKind, whileOnDisk);
   for (const key of wordingKeys(places, file))
     addTombstone(archive, key, wordsKind, { ...span, until: sameWordsUntil });
-  for (const withCopies of extent === 'task' ? places : []) addTombstone(archive, { withCopies, id }, kind, span);
+  for (const withCopies of extent === 'task' ? places : []) {
+    addTombstone(archive, { withCopies, id }, kind, whileOnDisk);
+    for (const description of file.descriptions ?? [])
+      addTombstone(archive, { withCopies, id, description }, kind, span);
+  }
   // A transcript may have the task in words that no version had.
   for (const place of namesOf(list)) addTombstone(archive, { place, id }, 'local', span);
   const sessionsUnknown = kindOf(list.name) !== 'session' && list.sessions.length === 0;
@@ -168,7 +172,10 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
   );
   if (!ofCopy.some(has) && !isReworded && !file.subjects.some(isFromFormat1)) return undefined;
   const { id } = file;
-  return id !== undefined && places.some((withCopies) => has({ withCopies, id })) ? 'task' : 'copy';
+  const wentWithCopies = (withCopies: string) =>
+    id !== undefined &&
+    [undefined, ...(file.descriptions ?? [])].some((description) => has({ withCopies, id, description }));
+  return places.some(wentWithCopies) ? 'task' : 'copy';
 }
 
 const foldersAbove = (project: string) =>

@@ -19,7 +19,7 @@ export type TombstoneKey =
   /** Something was erased from a list of this name or session. Only such lists need to be searched. */
   | { erasedFrom: string }
   /** The task with this id in this place was forgotten with all its copies. */
-  | { withCopies: string; id: string }
+  | { withCopies: string; id: string; description?: string | undefined }
   | { project: string }
   | { title: string }
   /** Any later title of a session, which may be made of an erased task's words. */
@@ -60,7 +60,8 @@ function wordsOfKey(archive: Archive, key: TombstoneKey): string[] {
   if ('version' in key) return ['print', key.takes, key.version];
   if ('erasedFrom' in key) return ['erased from', key.erasedFrom];
   if ('place' in key) return ['id', key.place, key.id, ...(key.description ? [key.description] : [])];
-  if ('withCopies' in key) return ['with copies', key.withCopies, key.id];
+  if ('withCopies' in key)
+    return ['with copies', key.withCopies, key.id, ...(key.description ? [key.description] : [])];
   if ('project' in key) return ['project', fromHome(key.project, archive.home)];
   if ('title' in key) return ['title text', key.title];
   if ('titleOf' in key) return ['title', key.titleOf];

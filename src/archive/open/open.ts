@@ -9,7 +9,7 @@ import { archiveFile, makeDataDir, touchPrivate } from '../db/data-dir.ts';
 import { loadDriver } from '../db/driver.ts';
 import { NEW_ARCHIVE } from '../db/format-3.ts';
 import { APPLICATION_ID, MIGRATIONS } from '../db/schema.ts';
-import { bytesWithWal } from '../db/wal.ts';
+import { bytesWithWal, walOf } from '../db/wal.ts';
 import { upgradeRows } from './upgrade-rows.ts';
 
 export class NewerFormat extends Failure {}
@@ -124,7 +124,7 @@ function openWithoutWriting(file: string, options: Database.Options): Database.D
 
 /** The bytes of a database that may be in use, as of its last commit. Its files stay as they are. */
 export function snapshotOf(file: string): Buffer {
-  if (!fs.existsSync(`${file}-wal`)) return fs.readFileSync(file);
+  if (!fs.existsSync(walOf(file))) return fs.readFileSync(file);
   const db = openWithoutWriting(file, { readonly: true });
   try {
     return db.serialize();

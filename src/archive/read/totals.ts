@@ -3,6 +3,7 @@ import { sum } from '../../model/collections.ts';
 import type { Saved, Totals } from '../../model/status.ts';
 import { NOTHING_SAVED } from '../../model/status.ts';
 import type { Archive } from '../db/archive.ts';
+import { walOf } from '../db/wal.ts';
 import { IS_COPY } from './generations.ts';
 
 export function archiveTotals(archive: Archive): Totals {
@@ -57,5 +58,5 @@ export function missingTasks(archive: Archive): number {
 }
 
 function bytesUsed({ file }: Archive): number {
-  return sum([file, `${file}-wal`], (path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  return sum([file, walOf(file)], (path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);
 }

@@ -7,7 +7,7 @@ import { type Archive, isDamage } from '../db/archive.ts';
 import { SQLITE_HEADER } from '../db/data-dir.ts';
 import { checkIntegrity } from '../db/integrity.ts';
 import { APPLICATION_ID } from '../db/schema.ts';
-import { bytesOfFile, bytesWithWal } from '../db/wal.ts';
+import { bytesOfFile, bytesWithWal, walOf } from '../db/wal.ts';
 import { openArchive, openPrivateArchive, refuseIfNewer, snapshotOf } from '../open/open.ts';
 import type { Casualty } from './salvage.ts';
 import { salvage } from './salvage.ts';
@@ -74,7 +74,7 @@ export function refuseUnlessArchive(file: string): void {
   const isDatabase = header.length === 100 && header.toString('latin1').startsWith(SQLITE_HEADER);
   const hasLostHeader = header.length === 100 && !header.some(Boolean);
   // The header of an archive that is in use may be in its WAL.
-  const isOurs = isDatabase && (header.readUInt32BE(68) === APPLICATION_ID || fs.existsSync(`${file}-wal`));
+  const isOurs = isDatabase && (header.readUInt32BE(68) === APPLICATION_ID || fs.existsSync(walOf(file)));
   if (!isOurs && !hasLostHeader) throw new Failure(`${file} is not a taskkeeper archive. Nothing was changed.`);
   if (isOurs) refuseIfNewer(file, formatInHeader(file));
 }

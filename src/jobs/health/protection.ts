@@ -96,7 +96,7 @@ function checkKeepingUp(
 function unusableArchive({ paths }: Surroundings, error: ArchiveFailure): Weakness {
   if (!isDamage(error))
     return { check: 'archive', cause: error.message, fix: shellCommand('ls', '-la', paths.dataDir) };
-  return { check: 'archive', cause: `the archive ${archiveFile(paths.dataDir)} is damaged`, fix: REPAIR };
+  return { check: 'archive', cause: `the archive ${archiveFile(paths.dataDir)} was found damaged`, fix: REPAIR };
 }
 
 /** Checks all that the safety of tasks rests on, and takes nobody's word. It opens the archive if it is given none. */

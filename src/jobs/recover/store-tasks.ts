@@ -5,7 +5,7 @@ import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { recordsOf } from '../../archive/read/generations.ts';
 import { taskKeys } from '../../archive/read/tasks.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
-import { filesOf, taskIn } from '../../archive/rows/versions.ts';
+import { filesOf, taskIn, versionsOf } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
 import { greatest, groupBy, once, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
@@ -52,9 +52,10 @@ function holdsSinceMade(home: Home, one: ReplayedTask): boolean {
   return isSameTask(held, one) && (one.onlyInSnapshots || held.mtime >= one.since - LOG_DELAY);
 }
 
-/** The same, and no later than its last call. */
-const holdsFromItsTime = (home: Home, one: ReplayedTask) =>
-  holdsSinceMade(home, one) && Number(heldIn(home, one)?.mtime) <= one.at + LOG_DELAY;
+/** The same, and first no later than its last call. */
+const holdsFromItsTime = (archive: Archive, home: Home, one: ReplayedTask) =>
+  holdsSinceMade(home, one) &&
+  versionsOf(archive, heldIn(home, one) as StoredFile).some(({ mtime }) => mtime <= one.at + LOG_DELAY);
 
 /** A file server's clock may be behind the transcript's, so this counts at any time. */
 function holdsSameWords(archive: Archive, home: Home, one: ReplayedTask): boolean {
@@ -65,7 +66,7 @@ function holdsSameWords(archive: Archive, home: Home, one: ReplayedTask): boolea
 /** The generation that each life of a list was. Ids start again with each life, and a subject may be used again too. */
 function homesOf(archive: Archive, generations: readonly Home[], lives: readonly ReplayedTask[][]) {
   const bestSignFirst: ((home: Home, life: ReplayedTask[]) => boolean)[] = [
-    (home, life) => life.some((one) => holdsFromItsTime(home, one)),
+    (home, life) => life.some((one) => holdsFromItsTime(archive, home, one)),
     (home, life) => life.some((one) => holdsSinceMade(home, one)),
     (home, life) => life.some((one) => holdsSameWords(archive, home, one)),
     (home, life) => home.generation.highId > 0 && !life.some((one) => heldIn(home, one)),
@@ -96,7 +97,7 @@ function placeTasks(
   const homeOf = (one: ReplayedTask) => {
     const held = home && heldIn(home, one);
     if (home && (holdsSinceMade(home, one) || holdsSameWords(archive, home, one))) return home;
-    const capturedIn = generations.find((other) => holdsFromItsTime(other, one));
+    const capturedIn = generations.find((other) => holdsFromItsTime(archive, other, one));
     return capturedIn ?? (held && held.mtime < one.since - LOG_DELAY ? undefined : home);
   };
   return [...groupBy(life, homeOf)].map(([home, tasks]) => ({ home, tasks }));

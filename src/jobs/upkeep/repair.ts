@@ -2,6 +2,7 @@ import { type Archive, type ArchiveFailure, isDamage } from '../../archive/db/ar
 import { archiveFile } from '../../archive/db/data-dir.ts';
 import { checkIntegrity } from '../../archive/db/integrity.ts';
 import { MIGRATIONS } from '../../archive/db/schema.ts';
+import { walOf } from '../../archive/db/wal.ts';
 import type { Exemptions, ForgottenFile } from '../../archive/erase/apply-tombstones.ts';
 import { applyTombstones } from '../../archive/erase/apply-tombstones.ts';
 import { merge } from '../../archive/merge/merge.ts';
@@ -108,7 +109,7 @@ class Rebuilder {
   /** Its WAL may be another file's, so it is read both with that and without. */
   addDamaged(file: string): void {
     this.#wasSalvaged = true;
-    const hasWal = Boolean(statIfPresent(this.#ctx.sys.fs, `${file}-wal`)?.size);
+    const hasWal = Boolean(statIfPresent(this.#ctx.sys.fs, walOf(file))?.size);
     for (const withWal of hasWal ? [true, false] : [false])
       withSalvaged(file, this.#ctx.paths.home, withWal, (other) => this.#take(file, other));
   }

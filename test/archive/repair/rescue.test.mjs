@@ -52,7 +52,7 @@ test('what was set aside is dropped, and nothing that somebody has put beside it
 test('the archive is refused from the start of a rescue to its end, which removes only its files', () => {
   const dir = dataDirWith('archive.db', 'archive.rescue.db-wal');
   startRescue(dir);
-  expect(() => refuseIfRescuing(dir)).toThrow('is damaged');
+  expect(() => refuseIfRescuing(dir)).toThrow('was found damaged');
   endRescue(dir);
   refuseIfRescuing(dir);
   expect(readTree(dir)).toEqual(tree('archive.db'));

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { MIGRATIONS } from '../../../src/archive/db/schema.ts';
 import { setPinned } from '../../../src/archive/notes/marks.ts';
 import { heartbeatFile, readHeartbeat } from '../../../src/jobs/health/heartbeat.ts';
 import { readStatus } from '../../../src/jobs/queries/status.ts';
@@ -15,6 +16,7 @@ function runDaemon(world, fields = {}) {
     capturedAt: Date.now(),
     stopped: false,
     polled: 0,
+    format: MIGRATIONS.length,
   };
   world.pids.add(7);
   writeTree('/', { [heartbeatFile(world.ctx.paths.dataDir)]: { ...heartbeat, ...fields } }, 0, world.disk);

@@ -30,7 +30,7 @@ test.for(JOBS)('%s takes nothing away under a damaged archive', async ([, job], 
   await prepare(world);
   const before = world.files('..');
   damageQuietly(world);
-  await expect(job(world)).rejects.toThrow('is damaged');
+  await expect(job(world)).rejects.toThrow('was found damaged');
   expect([world.files('..'), world.found('a')]).toEqual([before, ['a']]);
 });
 
@@ -39,7 +39,7 @@ test('the trash that a crash left stays while the archive is damaged, since it m
 }) => {
   world.list('.taskkeeper/trash-y/gone', listOf('b'));
   damageQuietly(world);
-  await expect(finishInterrupted(world.ctx)).rejects.toThrow('is damaged');
+  await expect(finishInterrupted(world.ctx)).rejects.toThrow('was found damaged');
   expect(Object.keys(world.files())).toEqual(['.taskkeeper/trash-y/gone/1.json']);
 });
 

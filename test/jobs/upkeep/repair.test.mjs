@@ -162,13 +162,13 @@ test('a forgotten task that a pin holds outlives a repair, and one that a pin ca
   expect([held, [...pinnedNames(world.ctx.archive)]]).toEqual([['work: held'], ['work']]);
 });
 
-test('a delete rule keeps out what the rescue file copied, but not what the archive held', async ({ world }) => {
+test('what was copied before a delete rule stays, from the rescue file as from the archive', async ({ world }) => {
   world.config({ rules: [{ name: 'private-*', action: 'delete' }] });
   const { held } = await repaired(world, {
     'archive.db': damaged(holding('private-old')),
     'archive.rescue.db': sound('private-new'),
   });
-  expect(held).toEqual(['private-new:', ...lists('private-old')]);
+  expect(held).toEqual(lists('private-new', 'private-old'));
 });
 
 test('an untested copy goes once a repair shows that a delete rule forbids its project', async ({ world }) => {
