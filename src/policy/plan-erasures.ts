@@ -98,19 +98,28 @@ export function whyNoLongerErasable(
   );
 }
 
+/** When each of the two settings has the archive forget a list. It cannot have left before it was last written, whatever the clock said. */
+function expiryTimes(
+  { leftAt, activeAt, purgeNoticedAt }: Generation,
+  { keepDays, purgedDays }: ArchiveRetention,
+  clock: Clock,
+) {
+  return {
+    offDisk: believableTime(clock, Math.max(leftAt ?? clock.now, activeAt)) + keepDays * DAY,
+    purged: believableTime(clock, purgeNoticedAt ?? clock.now) + purgedDays * DAY,
+  };
+}
+
 /** When the archive forgets a list that `claude purge` removed. Undefined for never. */
-export function forgetTime({ purgeNoticedAt }: Generation, { purgedDays }: ArchiveRetention, clock: Clock) {
-  return purgedDays === Infinity ? undefined : believableTime(clock, purgeNoticedAt ?? clock.now) + purgedDays * DAY;
+export function forgetTime(generation: Generation, retention: ArchiveRetention, clock: Clock): number | undefined {
+  const { offDisk, purged } = expiryTimes(generation, retention, clock);
+  return [Math.min(offDisk, purged)].find(Number.isFinite);
 }
 
 function whyKeptLongEnough(generation: Generation, retention: ArchiveRetention, clock: Clock): Reason | undefined {
-  const { leftAt = clock.now, activeAt, leftBy } = generation;
-  // It cannot have left before it was last written, whatever the clock said.
-  if (ageOf(clock, Math.max(leftAt, activeAt)) >= retention.keepDays * DAY) {
-    return { code: 'off-disk', days: retention.keepDays };
-  }
-  const due = leftBy === 'claude-purge' && (forgetTime(generation, retention, clock) ?? Infinity) <= clock.now;
-  return due ? { code: 'claude-purge' } : undefined;
+  const { offDisk, purged } = expiryTimes(generation, retention, clock);
+  if (offDisk <= clock.now) return { code: 'off-disk', days: retention.keepDays };
+  return generation.leftBy === 'claude-purge' && purged <= clock.now ? { code: 'claude-purge' } : undefined;
 }
 
 /** Erases what the archive has kept for as long as the config asks. */

@@ -1019,8 +1019,10 @@ test('"claude purge" does not expire what another machine has added since', ({ b
   fs.mkdirSync(`${box.claude}/state/deleted-transcripts`, { recursive: true });
   fs.writeFileSync(`${box.claude}/state/deleted-transcripts/${sha256(`${id}.jsonl`)}`, '');
   box.json('archive');
-  expect(box.json('status').purgedByClaude).toHaveLength(1);
-  other.list(id, { '2.json': task(2, { subject: 'later' }) }, -0.01);
+  expect(box.json('status').purgedByClaude).toEqual([expect.objectContaining({ forgetAt: expect.any(String) })]);
+  box.json('pin', id);
+  expect(box.json('status').purgedByClaude[0].forgetAt).toBeUndefined();
+  other.list(id, { '2.json': task(2, { subject: 'later' }) }, 0.5);
   other.json('archive');
   fs.rmSync(`${other.tasks}/${id}`, { recursive: true });
   box.json('import', exportTo(box, other), '--yes');
@@ -1510,4 +1512,15 @@ test('an import through a link reads the WAL of an archive that is in use', ({ b
   const { tasks } = box.json('import', 'link.db', '--yes');
   inUse.close();
   expect(tasks).toBe(2);
+});
+
+test('tasks stay in the list that recover --as gave them, after a repair', ({ box }) => {
+  const id = uuid('a');
+  new Transcript(id, ACME, Date.now() - 600_000).create(1, 'one').save(box.claude);
+  box.json('daemon', '--once');
+  box.json('recover', id, '--as', 'work', '--yes');
+  zeroPage(box.archive, 1);
+  box.json('doctor', '--fix', '--yes');
+  box.json('daemon', '--once');
+  expect(box.json('search').matches).toMatchObject([{ list: 'work' }]);
 });

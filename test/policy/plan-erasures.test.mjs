@@ -114,5 +114,5 @@ test.each([
   [5, NOW + 5 * DAY],
   [Infinity, undefined],
 ])('a purge that is yet to be noted counts its %d days from now', (purgedDays, time) => {
-  expect(forgetTime(generation(), { purgedDays }, clock)).toBe(time);
+  expect(forgetTime(generation(), { keepDays: Infinity, purgedDays }, clock)).toBe(time);
 });

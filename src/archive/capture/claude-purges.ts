@@ -4,7 +4,7 @@ import type { Archive } from '../db/archive.ts';
 export const unremovedSessions = (archive: Archive): { id: number; name: string; from: number; to: number | null }[] =>
   archive.all(
     `SELECT id, name, max(arrived_at, active_at) AS "from", left_at AS "to" FROM lists
-     WHERE kind = 'session' AND (left_by = 'sweep' OR left_at IS NULL)`,
+     WHERE kind = 'session' AND (left_by = 'sweep' OR left_at IS NULL) AND purge_noticed_at IS NULL`,
   );
 
 export function notePurgedByClaude(archive: Archive, generationId: number, at: number): void {

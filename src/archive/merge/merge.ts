@@ -7,7 +7,7 @@ import type { Origin } from '../../model/origin.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import { stampOf } from '../../model/stamp.ts';
 import { taskIdOf } from '../../model/task.ts';
-import { isWithinASecond } from '../../model/time.ts';
+import { isWithinASecond, SECOND } from '../../model/time.ts';
 import type { Merged } from '../../model/upkeep.ts';
 import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
@@ -88,14 +88,18 @@ function witnessOfLeaving(ours: WholeRow, theirs: WholeRow): WholeRow {
 }
 
 function updateList(archive: Archive, id: number, theirs: WholeRow, options: MergeOptions): void {
-  const { left_by, purge_noticed_at } = witnessOfLeaving(wholeRow(archive, id), theirs);
+  const ours = wholeRow(archive, id);
+  const { left_by, purge_noticed_at } = witnessOfLeaving(ours, theirs);
+  // With this set, no pass takes a mark of `claude purge` on this machine for the end of the list.
+  const hasGoneOn = ours.left_at !== null && theirs.active_at > ours.active_at + SECOND;
+  const noticedAt = purge_noticed_at ?? ours.purge_noticed_at ?? (hasGoneOn ? options.now : null);
   archive.run(
     `UPDATE lists SET high_id = max(high_id, ?), active_at = max(active_at, ?), erased_tasks = max(erased_tasks, ?),
        machine = min(machine, ?), left_by = ?, purge_noticed_at = ?, dir_id = coalesce(dir_id, ?),
        stamp = iif(withheld, stamp, NULL)
      WHERE id = ?`,
     ...[theirs.high_id, theirs.active_at, theirs.erased_tasks],
-    ...[machineOf(theirs, options), left_by, purge_noticed_at, theirs.dir_id, id],
+    ...[machineOf(theirs, options), left_by, noticedAt, theirs.dir_id, id],
   );
 }
 

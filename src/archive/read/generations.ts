@@ -124,7 +124,9 @@ export const allRecords = (archive: Archive) => select(archive, 'true');
 export const recordsNamed = (archive: Archive, names: readonly string[]) =>
   select(archive, `name ${AMONG}`, [JSON.stringify(names)]);
 export const recordsOf = (archive: Archive, name: string) => select(archive, 'name = ?', [name]);
-export const namedRecords = (archive: Archive) => select(archive, "kind = 'named' AND arrived_at IS NOT NULL");
+/** Also one that never was on disk, and that `recover --as` has given its sessions. */
+export const namedRecords = (archive: Archive) =>
+  select(archive, "kind = 'named' AND (arrived_at IS NOT NULL OR sessions != '[]')");
 /** Those that were assigned to a project, or that a rule forbids copying. */
 export const placedRecords = (archive: Archive) => select(archive, "withheld OR origin_details ->> 'assignedAt'");
 export const generationsById = (archive: Archive, ids: Iterable<number>) =>

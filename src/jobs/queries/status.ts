@@ -58,7 +58,7 @@ export function readStatus(ctx: Context, visit?: (list: InspectedList, fates: Fa
     purgedByClaude: purged.map((one) => ({
       name: one.name,
       tasks: one.total,
-      forgetAt: forgetTime(one, policy.archive, clock),
+      forgetAt: catalog.evidence.pins().has(one.name) ? undefined : forgetTime(one, policy.archive, clock),
     })),
     todoFiles: todoFileNames(ctx).length,
     lastPass: lastPass(archive),

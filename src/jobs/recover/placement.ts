@@ -23,14 +23,15 @@ import { rulesOf } from '../retention/policy-in-force.ts';
 
 export type NamedList = { name: string; origin: Origin };
 
-/** The named lists that are on disk or were, with the sessions that are known to have used them. */
+/** The named lists that are on disk or in the archive, with the sessions that are known to have used them. */
 function namedLists(ctx: Context, { origins, linker }: Evidence, exhaustive: boolean) {
   const archived = namedRecords(ctx.archive).map((record) => ({
     name: record.name,
     origin: exhaustive ? linker.linkArchived(record.id, record, record.activeAt, true) : record,
     // While it is on disk, its watermark says how much of it has been wiped.
-    highId: record.leftAt === undefined ? 0 : record.highId,
+    highId: record.leftAt === undefined || !record.dirId ? 0 : record.highId,
     activeAt: record.activeAt,
+    wasOnDisk: record.source === 'disk' || record.dirId !== undefined,
   }));
   const names = listNames(ctx).filter((name) => kindOf(name) === 'named');
   const onDisk = takeInventory(ctx, names).lists.map((list) => {
@@ -40,7 +41,7 @@ function namedLists(ctx: Context, { origins, linker }: Evidence, exhaustive: boo
       entries: scan.entries.filter(({ name }) => name === WATERMARK),
     });
     const origin = linker.linkOnDisk(list.name, scan, origins.of(list.name, list.dirId), exhaustive);
-    return { name: list.name, origin, highId: watermark?.id ?? 0, activeAt: watermark?.at ?? 0 };
+    return { name: list.name, origin, highId: watermark?.id ?? 0, activeAt: watermark?.at ?? 0, wasOnDisk: true };
   });
   // A session that has used a list which may not be copied is taken for that list's.
   const rules = rulesOf(ctx);
@@ -52,6 +53,9 @@ function namedLists(ctx: Context, { origins, linker }: Evidence, exhaustive: boo
 /** The lists that a transcript's tasks were last recovered into, its session's own first. */
 const listsIn = (bookmark: Bookmark | undefined): string[] => bookmark?.list.split('/').filter(Boolean) ?? [];
 
+const namesBySession = (lists: readonly NamedList[]) =>
+  new Map(lists.flatMap(({ name, origin }) => origin.sessions.map((session) => [session, name])));
+
 /** Decides which list each call of a session went to. */
 export class Placement {
   readonly #ctx: Context;
@@ -61,9 +65,8 @@ export class Placement {
   readonly #told: Map<string, string>;
   readonly #known = once(() => knownNames(this.#ctx));
   readonly #named: () => ReturnType<typeof namedLists>;
-  readonly #namedBySession = once(
-    () => new Map(this.#named().flatMap((list) => list.origin.sessions.map((session) => [session, list.name]))),
-  );
+  readonly #namedBySession = once(() => namesBySession(this.#named().filter(({ wasOnDisk }) => wasOnDisk)));
+  readonly #recoveredBySession = once(() => namesBySession(this.#named().filter(({ wasOnDisk }) => !wasOnDisk)));
   /** The teams that the calls read so far name. */
   readonly #teams = new Set<string>();
 
@@ -123,9 +126,11 @@ export class Placement {
   #shownHome(session: string, visited = new Set<string>()): string | undefined {
     const known = this.knownHome(session);
     if (known || visited.has(session)) return known;
-    const ofTeammates = this.read(session)
-      .flatMap(({ events }) => events)
-      .find(({ agent, team }) => agent && team && isTeamList(team))?.team;
+    const calls = this.read(session).flatMap(({ events }) => events);
+    // What `recover --as` was told outlives the bookmarks. A team that was made by name is no session's own list.
+    const recoveredAs = this.#recoveredBySession().get(session);
+    if (recoveredAs && !calls.some(({ team }) => team === recoveredAs)) return recoveredAs;
+    const ofTeammates = calls.find(({ agent, team }) => agent && team && isTeamList(team))?.team;
     if (ofTeammates || this.#teams.has(teamListOf(session))) return ofTeammates ?? teamListOf(session);
     // After a clear, only a team's list or a named one goes on with the tasks that were there.
     const first =

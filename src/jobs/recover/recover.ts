@@ -5,6 +5,7 @@ import { pinnedNames, setPinned } from '../../archive/notes/marks.ts';
 import { property } from '../../archive/notes/properties.ts';
 import { isArchived } from '../../archive/read/generations.ts';
 import { missingTasks } from '../../archive/read/totals.ts';
+import { joinCopies } from '../../archive/rows/join-copies.ts';
 import { greatest, sum } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -88,6 +89,7 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
     for (const [path, bookmark] of bookmarks)
       setBookmark(archive, path, { ...bookmark, list: isWhole ? `${names.join('/')}/` : '' });
   }
+  joinCopies(archive);
   const { transcripts, bytesRead, skipped, sharedGroups, problems } = replayed;
   return {
     lists,

@@ -1,4 +1,5 @@
 import type { Bookmark } from '../../archive/notes/bookmarks.ts';
+import { isArchived } from '../../archive/read/generations.ts';
 import type { Life, ReplayedTask } from '../../claude/replay.ts';
 import { replay } from '../../claude/replay.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';
@@ -214,7 +215,7 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
     return {
       name,
       lives,
-      formerNames: members.filter((session) => session !== name && placement.recordedFor(session).includes(session)),
+      formerNames: members.filter((session) => session !== name && isArchived(ctx.archive, session)),
       unplaced: members.includes(name) && !placement.homeOf(name).isKnown,
       shared,
     };
