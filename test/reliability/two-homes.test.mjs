@@ -57,9 +57,10 @@ async function pass(machine) {
 /** `check` is told which texts have gone and which are left. */
 async function erase(machine, job, check = () => {}) {
   await pass(machine);
-  const before = await textsOf(machine);
+  const onDisk = () => machine.names().flatMap((name) => machine.client.readAll(name).map((task) => task.description));
+  const before = new Set([...(await textsOf(machine)), ...onDisk()]);
   if (!(await attempt(machine, job))) return;
-  const left = await textsOf(machine);
+  const left = new Set([...(await textsOf(machine)), ...onDisk()]);
   const gone = [...before].filter((text) => !left.has(text));
   for (const text of gone) machine.erased.add(text);
   check(gone, [...left]);
