@@ -44,12 +44,15 @@ export const pathFlags = ({ claudeDir, dataDir, configFile }: Paths): string[] =
 /** An absolute path, with a leading `~` that no shell has expanded taken as the home. */
 export const absolute = (given: string, home: string): string => path.resolve(given.replace(/^~(?=\/|$)/, () => home));
 
-/** The path with the links resolved in as much of it as exists. On macOS that also has the letter case of the disk. */
+/** The path with its links resolved, also those that lead nowhere just now. On macOS it has the letter case of the disk. */
 export function realPath(fs: Files, given: string): string {
   const real = ignoringErrors([...ABSENT, 'EACCES'], () =>
     process.platform === 'darwin' ? fs.realpathSync.native(given) : fs.realpathSync(given),
   );
-  return real ?? path.join(realPath(fs, path.dirname(given)), path.basename(given));
+  if (real) return real;
+  const parent = realPath(fs, path.dirname(given));
+  const target = ignoringErrors([...ABSENT, 'EACCES', 'EINVAL'], () => fs.readlinkSync(given));
+  return target ? realPath(fs, path.resolve(parent, target)) : path.join(parent, path.basename(given));
 }
 
 /** What is in these is captured and removed. */

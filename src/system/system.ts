@@ -19,6 +19,7 @@ const CALLS = [
   'readFileSync',
   'readSync',
   'readdirSync',
+  'readlinkSync',
   'realpathSync',
   'renameSync',
   'rmSync',

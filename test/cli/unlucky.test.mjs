@@ -1524,3 +1524,29 @@ test('tasks stay in the list that recover --as gave them, after a repair', ({ bo
   box.json('daemon', '--once');
   expect(box.json('search').matches).toMatchObject([{ list: 'work' }]);
 });
+
+test('a delete rule on a link holds while the disk that it leads to is away', ({ box }) => {
+  const id = uuid('a');
+  fs.symlinkSync('disk/clients', `${box.home}/clients`);
+  box.config({ rules: [{ project: '~/clients/acme', action: 'delete' }] });
+  new Transcript(id, `${box.home}/disk/clients/acme`).save(box.claude);
+  box.list(id, listOf('confidential'));
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test.for([
+  ['a pass', ['daemon', '--once']],
+  ['recover', ['recover', '--yes']],
+])('%s erases a wiped named list that only its watermark ties to a forbidden project', ([, command], { box }) => {
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list('work', listOf('confidential'), 0.01);
+  box.json('archive');
+  new Simulator(box.tasks).wipe('work');
+  box.json('archive');
+  const transcript = new Transcript(uuid('a'), ACME, Date.now() - 0.02 * DAY).create(1, 'confidential');
+  transcript.at = Date.now() - 5000;
+  transcript.update(1, { status: 'completed' }).save(box.claude);
+  box.json(...command);
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});

@@ -146,6 +146,17 @@ async function play(steps) {
 
 /** Histories that random ones seldom hit. */
 const RARE = {
+  'an earlier life is restored in place of one that capture missed, and goes on': [
+    ['create', 'work', 4],
+    ['sweep', 'work', 1],
+    ['stop or start the daemon', 'work', 1],
+    ['create', 'work', 0],
+    ['sweep', 'work', 3],
+    ['restore', 'work', 1],
+    ['stop or start the daemon', uuid('a'), 3],
+    ['create', 'work', 4],
+    ['reword', 'work', 2],
+  ],
   'an older archive meets a restored life, and a backup with a recovered one': [
     ['create', uuid('a'), 3],
     ['stop or start the daemon', 'work', 0],

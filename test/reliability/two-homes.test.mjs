@@ -202,6 +202,12 @@ async function play(steps) {
 
 /** Histories that random ones seldom hit. */
 const RARE = {
+  'capture misses a life of a name, which then passes to a forbidden project': [
+    ['stop or start the daemon', 0, 'work', 3],
+    ['create', 0, 'work', 3],
+    ['sweep', 0, 'work', 3],
+    ['create', 0, 'work', 0],
+  ],
   'a name passes to a forbidden project after its first transcript is swept': [
     ['create', 0, 'work', 2],
     ['sweep transcripts', 0, 'work', 2],

@@ -144,9 +144,8 @@ export class Placement {
   #isRuledAlike(session: string, { name, origin }: NamedList): boolean {
     const { origins } = this.#evidence;
     const rules = rulesOf(this.#ctx);
-    return (
-      mayCopy(name, origins.located(startedIn(origins.foldersOf(session))), rules) === mayCopy(name, origin, rules)
-    );
+    const ofSession = origins.located(startedIn(origins.foldersOf(session)));
+    return origin.projects.length === 0 || mayCopy(name, ofSession, rules) === mayCopy(name, origin, rules);
   }
 
   /** Joins the sessions that have no list to a wiped one that fits. Returns the groups that shared a list which nothing names. */

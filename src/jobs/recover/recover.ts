@@ -9,11 +9,12 @@ import { joinCopies } from '../../archive/rows/join-copies.ts';
 import { greatest, sum } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Origin } from '../../model/origin.ts';
-import { UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import { mergeOrigins, UNKNOWN_ORIGIN } from '../../model/origin.ts';
+import type { Rule } from '../../model/policy.ts';
 import type { Recovery } from '../../model/recovery.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import { HOUR } from '../../model/time.ts';
-import { forbidsByProject } from '../../policy/rules.ts';
+import { forbidsByProject, mayCopy } from '../../policy/rules.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { captureAndSettle, eraseForbiddenCopies } from '../capture/catch-up.ts';
 import type { Context } from '../context.ts';
@@ -25,14 +26,21 @@ import { replayTranscripts } from './replay-transcripts.ts';
 import { firstSightings, storeTasks } from './store-tasks.ts';
 
 /**
- * Whether a session with no list of its own may have used a named one that a rule forbids copying. Once that list is
- * wiped, only its highest id and its last write are left to tell.
+ * Whether a session with no list of its own may have used a named one that a rule would still forbid copying. Once that
+ * list is wiped, only its highest id and its last write are left to tell.
  */
-function mayBeOfForbiddenList({ unplaced, lives }: ReplayedList, forbidden: readonly Generation[]): boolean {
+function mayBeOfForbiddenList(
+  { unplaced, lives }: ReplayedList,
+  forbidden: readonly Generation[],
+  rules: readonly Rule[],
+): boolean {
   const tasks = lives.flatMap((life) => life.tasks);
   const highId = greatest(tasks, ({ task }) => Number(task.id));
   const lastMade = greatest(tasks, ({ since }) => since);
-  return unplaced && forbidden.some((list) => list.highId >= highId && list.activeAt >= lastMade - LOG_DELAY);
+  const fits = (list: Generation) => list.highId >= highId && list.activeAt >= lastMade - LOG_DELAY;
+  const staysForbidden = (list: Generation) =>
+    lives.some(({ origin }) => !mayCopy(list.name, mergeOrigins(list, origin), rules));
+  return unplaced && forbidden.some((list) => fits(list) && staysForbidden(list));
 }
 
 /** Moves into a list what its sessions' own lists held of it, and pins it where one of those was pinned. */
@@ -64,12 +72,12 @@ function store(ctx: Context, replayed: ReplayedTranscripts): Recovery {
   // What a rule holds back is due again, for the day when the rule has gone.
   const unfinished = new Set(replayed.partial);
   const permissionFor = mayStore(ctx, rules);
-  const isAllowed = (list: ReplayedList) =>
-    !mayBeOfForbiddenList(list, forbidden) &&
-    list.lives.some(({ origin }) => permissionFor({ ...origin, name: list.name }).allowed);
-  const allowed = new Set(replayed.lists.filter(isAllowed));
+  const unsuspected = new Set(replayed.lists.filter((list) => !mayBeOfForbiddenList(list, forbidden, rules)));
+  const allowed = [...unsuspected].filter(({ name, lives }) =>
+    lives.some(({ origin }) => permissionFor({ ...origin, name }).allowed),
+  );
   for (const list of replayed.lists) {
-    const counts = allowed.has(list)
+    const counts = unsuspected.has(list)
       ? storeTasks(ctx, list, permissionFor, isFirstSighting)
       : { added: 0, revised: 0, withheld: sum(list.lives, ({ tasks }) => tasks.length) };
     add({ name: list.name, origin: list.lives.at(-1)?.origin ?? UNKNOWN_ORIGIN }, counts.added);

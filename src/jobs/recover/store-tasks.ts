@@ -4,14 +4,16 @@ import type { Archive } from '../../archive/db/archive.ts';
 import type { MayStore } from '../../archive/notes/forgotten.ts';
 import { recordsOf } from '../../archive/read/generations.ts';
 import { taskKeys } from '../../archive/read/tasks.ts';
+import { changeOrigin } from '../../archive/rows/origins.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
 import { filesOf, taskIn, versionsOf } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
 import { greatest, groupBy, once, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
+import { mergeOrigins, type Origin } from '../../model/origin.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import type { Task } from '../../model/task.ts';
-import { isFinished, taskBytes, taskFile, taskFileName } from '../../model/task.ts';
+import { isFinished, taskBytes, taskFile, taskFileName, tasksIn } from '../../model/task.ts';
 import type { Context } from '../context.ts';
 import type { ReplayedList } from './replay-transcripts.ts';
 
@@ -46,16 +48,24 @@ const heldIn = ({ files }: Home, { task }: ReplayedTask) => files.get(taskFileNa
 const isSameTask = (held: StoredFile | undefined, { subjects }: ReplayedTask): held is StoredFile =>
   held?.subject != null && subjects.has(held.subject);
 
-/** Whether a generation has the task, in a file that was written no earlier than the task was made. */
-function holdsSinceMade(home: Home, one: ReplayedTask): boolean {
+const isOlderThanTask = (archive: Archive, held: StoredFile, { since }: ReplayedTask) =>
+  versionsOf(archive, held).some(({ mtime }) => mtime < since - LOG_DELAY);
+
+/** The file that a generation has under a task's id, unless it was there before the task was made. */
+function heldSinceMade(archive: Archive, home: Home, one: ReplayedTask): StoredFile | undefined {
   const held = heldIn(home, one);
-  return isSameTask(held, one) && (one.onlyInSnapshots || held.mtime >= one.since - LOG_DELAY);
+  return held && (one.onlyInSnapshots || !isOlderThanTask(archive, held, one)) ? held : undefined;
 }
 
-/** The same, and first no later than its last call. */
-const holdsFromItsTime = (archive: Archive, home: Home, one: ReplayedTask) =>
-  holdsSinceMade(home, one) &&
-  versionsOf(archive, heldIn(home, one) as StoredFile).some(({ mtime }) => mtime <= one.at + LOG_DELAY);
+const holdsSinceMade = (archive: Archive, home: Home, one: ReplayedTask) =>
+  isSameTask(heldSinceMade(archive, home, one), one);
+
+/** Whether that file was the task by the time of its last call, whatever it has been reworded to since. */
+function holdsFromItsTime(archive: Archive, home: Home, one: ReplayedTask): boolean {
+  const held = heldSinceMade(archive, home, one);
+  const early = held ? versionsOf(archive, held).filter(({ mtime }) => mtime <= one.at + LOG_DELAY) : [];
+  return tasksIn(early).some(({ subject }) => one.subjects.has(subject));
+}
 
 /** A file server's clock may be behind the transcript's, so this counts at any time. */
 function holdsSameWords(archive: Archive, home: Home, one: ReplayedTask): boolean {
@@ -67,7 +77,7 @@ function holdsSameWords(archive: Archive, home: Home, one: ReplayedTask): boolea
 function homesOf(archive: Archive, generations: readonly Home[], lives: readonly ReplayedTask[][]) {
   const bestSignFirst: ((home: Home, life: ReplayedTask[]) => boolean)[] = [
     (home, life) => life.some((one) => holdsFromItsTime(archive, home, one)),
-    (home, life) => life.some((one) => holdsSinceMade(home, one)),
+    (home, life) => life.some((one) => holdsSinceMade(archive, home, one)),
     (home, life) => life.some((one) => holdsSameWords(archive, home, one)),
     (home, life) => home.generation.highId > 0 && !life.some((one) => heldIn(home, one)),
   ];
@@ -96,9 +106,9 @@ function placeTasks(
 ) {
   const homeOf = (one: ReplayedTask) => {
     const held = home && heldIn(home, one);
-    if (home && (holdsSinceMade(home, one) || holdsSameWords(archive, home, one))) return home;
+    if (home && (holdsSinceMade(archive, home, one) || holdsSameWords(archive, home, one))) return home;
     const capturedIn = generations.find((other) => holdsFromItsTime(archive, other, one));
-    return capturedIn ?? (held && held.mtime < one.since - LOG_DELAY ? undefined : home);
+    return capturedIn ?? (held && isOlderThanTask(archive, held, one) ? undefined : home);
   };
   return [...groupBy(life, homeOf)].map(([home, tasks]) => ({ home, tasks }));
 }
@@ -132,6 +142,13 @@ function fileFor(
   return [{ ...file, gone: deletedSince ? 'deleted' : held.gone, endSeen }];
 }
 
+/** Gives the project of a life that may not be copied to its copy from while that was unknown, so that the rule can be tested. */
+function tellProject(archive: Archive, generations: readonly Home[], life: ReplayedTask[], origin: Origin): void {
+  const home = homesOf(archive, generations, [life]).get(life);
+  if (home?.generation.projects.length === 0 && life.some((one) => heldIn(home, one)))
+    changeOrigin(archive, home.generation.id, (known) => mergeOrigins(known, { ...origin, title: undefined }));
+}
+
 /** Stores the tasks of a list that the archive lacks or has seen less of. Returns how many of each, and how many a rule forbids. */
 export function storeTasks(
   { archive, sys }: Context,
@@ -148,12 +165,14 @@ export function storeTasks(
   const lives = list.lives.flatMap(({ tasks: life, origin }) => {
     const sessions = unique(origin.sessions, formerNames);
     const { allowed, untested, forgetsWords } = permissionFor({ ...origin, name, sessions, unplaced });
-    if (!allowed) counts.withheld += life.length;
+    if (!allowed) {
+      counts.withheld += life.length;
+      tellProject(archive, generations, life, origin);
+      return [];
+    }
     const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
       forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
-    const wanted = life.filter(
-      (one) => allowed && !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)),
-    );
+    const wanted = life.filter((one) => !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)));
     return wanted.length > 0 ? { life, wanted, origin, untested } : [];
   });
   const homes = homesOf(
