@@ -146,6 +146,15 @@ async function play(steps) {
 
 /** Histories that random ones seldom hit. */
 const RARE = {
+  'a session goes on in a restored life with the same subject, and its own life is forgotten': [
+    ['create', 'work', 0],
+    ['sweep', 'work', 0],
+    ['create', 'work', 0],
+    ['sweep', 'work', 0],
+    ['restore', 'work', 0],
+    ['create', 'work', 0],
+    ['forget', 'work', 2],
+  ],
   'an earlier life is restored in place of one that capture missed, and goes on': [
     ['create', 'work', 4],
     ['sweep', 'work', 1],

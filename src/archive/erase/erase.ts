@@ -109,10 +109,10 @@ export function buryFile(
   const sameWordsUntil = lookalikesMadeAt.length > 0 ? undefined : upTo;
   const span = lifeSpan(archive, generation, upTo, madeAt);
   // Another life's task with this id and subject is not this one.
-  span.until = Math.min(
-    span.until,
-    ...lookalikesMadeAt.filter((time) => time > madeAt + 2 * LOG_DELAY).map((time) => time - LOG_DELAY),
-  );
+  for (const time of lookalikesMadeAt) {
+    if (time > madeAt + 2 * LOG_DELAY) span.until = Math.min(span.until, time - LOG_DELAY);
+    if (time < madeAt - 2 * LOG_DELAY) span.since = Math.max(span.since, time + LOG_DELAY);
+  }
   bury(archive, generation, clues, { kind, extent, span, leftAt, sameWordsUntil, leavesCopies });
   if (extent === 'task') for (const session of generation.sessions) addTombstone(archive, { titleOf: session }, kind);
 }
