@@ -169,13 +169,15 @@ describe('a backup has one owner', () => {
 });
 
 describe('an erasure takes from a backup what its plan names', () => {
-  test('and not an earlier list of the same name, which only the backup has', ({ box }) => {
+  test('so it waits for the repair where only the backup has an earlier list of the same name', ({ box }) => {
     box.list('work', listOf('first of old', 'second of old'), 40);
     pass(box);
     fs.rmSync(box.archive);
     box.list('work', listOf('secret words'));
-    expect(box.run(['purge', 'work', '--delete', '--yes']).err).toContain('the archive lacks some of this backup');
+    expect(box.run(['purge', 'work', '--delete', '--yes']).code).toBe(1);
     box.run(['doctor', '--fix', '--yes']);
+    box.json('purge', 'work', '--yes');
+    box.json('forget', 'work@2', '--yes');
     expect(archivedTasks(box)).toEqual(['work first of old pending list', 'work second of old pending list']);
     expect(holdsText(box.home, 'secret words')).toBe(false);
   });
@@ -200,8 +202,8 @@ describe('an erasure takes from a backup what its plan names', () => {
     box.list('other', listOf('other words'), 40);
     pass(box);
     fs.rmSync(box.archive);
-    expect(box.run(['purge', 'secret', '--delete', '--yes']).err).toContain('the archive lacks some of this backup');
     box.run(['doctor', '--fix', '--yes']);
+    box.json('purge', 'secret', '--delete', '--yes');
     expect(archivedTasks(box)).toEqual(['other other words pending list']);
     expect(holdsText(box.home, 'secret words')).toBe(false);
   });

@@ -235,18 +235,25 @@ test('a copy of the data directory writes nothing in place of a backup.dir that 
   expect(box.json('status').backups.filter(({ file }) => file.startsWith(dir))).toHaveLength(1);
 });
 
-test('an erasure from an archive that is behind its backups says so, and its advice erases the rest', ({ box }) => {
-  box.list('work', listOf('on disk', 'secret words'));
+test.for([
+  ['purge', 'w*', '--delete'],
+  ['purge', 'work'],
+  ['forget', 'gone'],
+  ['forget', 'gone', '--task', '1'],
+  ['migrate'],
+])('%$: %s waits for the repair of an older archive, which lacks a pin', (command, { box }) => {
+  box.list('work', listOf('on disk'));
+  box.list('gone', listOf('archived'));
+  box.json('purge', 'gone', '--yes');
+  const older = fs.readFileSync(box.archive);
+  box.json('pin', 'work', 'gone');
   box.json('daemon', '--once');
-  for (const file of [box.archive, `${box.tasks}/work/2.json`]) fs.rmSync(file);
-  box.json('daemon', '--once');
-  expect(box.run(['purge', 'work', '--delete', '--yes'])).toMatchObject({
-    code: 3,
-    err: expect.stringContaining('doctor --fix'),
-  });
+  fs.writeFileSync(box.archive, older);
+  const refusal = expect.stringContaining('Nothing was removed. Run: taskkeeper doctor --fix');
+  expect(box.run([...command, '--yes'])).toMatchObject({ code: 1, err: refusal });
   box.json('doctor', '--fix', '--yes');
-  box.json('forget', 'work', '--yes');
-  expect(holdsText(box.data, 'secret words')).toBe(false);
+  expect(box.run([...command, '--yes']).err).not.toEqual(refusal);
+  expect([box.names(), box.json('search').total]).toEqual([['work'], 2]);
 });
 
 test('export reads the backups in a backup.dir that has come back since the last pass', ({ box }) => {
@@ -1548,5 +1555,56 @@ test.for([
   transcript.at = Date.now() - 5000;
   transcript.update(1, { status: 'completed' }).save(box.claude);
   box.json(...command);
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('an import takes a task that was made again in the words of one that both sides have erased', ({ box }) => {
+  const [other, id] = [otherMachine(box), uuid('a')];
+  other.list(id, listOf('Run tests'), 1);
+  fs.rmSync(box.json('import', exportTo(box, other), '--yes').file);
+  other.json('purge', id, '--delete', '--yes');
+  other.list(id, listOf(done('Run tests')), -0.01);
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('search').matches).toMatchObject([{ task: { status: 'completed' } }]);
+});
+
+describe('a second session finishes a named list between two passes, and it is wiped', () => {
+  async function finishUnseen(world) {
+    await world.pass();
+    new WorkingSession(world, uuid('a'), SHOP, 'work').create('captured');
+    world.advance(60_000);
+    await world.pass();
+    world.advance(60_000);
+    new WorkingSession(world, uuid('b'), SHOP, 'work').create('missed').finish();
+    world.advance(5000);
+    world.client.wipe('work');
+    world.advance(60_000);
+  }
+
+  test('a pass brings the tasks of both up to date', async ({ world }) => {
+    await finishUnseen(world);
+    await world.pass();
+    expect(world.show('work').tasks.map(({ status }) => status)).toEqual(['completed', 'completed']);
+  });
+
+  test.for([
+    ['purge --delete', (world) => world.purge({ patterns: ['work'], delete: true })],
+    ['forget', (world) => world.purge({ patterns: ['work'] }).then(() => world.forget({ patterns: ['work'] }))],
+  ])('%s keeps what capture missed from being recovered', async ([, erase], { world }) => {
+    await finishUnseen(world);
+    await erase(world);
+    await world.pass();
+    await world.recover();
+    expect(world.found('')).toEqual([]);
+  });
+});
+
+test("a subagent's todos are erased when their session turns out to be of a forbidden project", ({ box }) => {
+  const id = uuid('a');
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.write({ [`todos/${id}-agent-${uuid('b')}.json`]: [{ content: 'confidential', status: 'pending' }] }, 3);
+  box.json('daemon', '--once');
+  new Transcript(id, ACME).save(box.claude);
+  box.json('daemon', '--once');
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });

@@ -82,7 +82,7 @@ const wordKeys = (list: ListClues, places: readonly string[], { id, subjects }: 
   );
 
 /** A task that has been reworded is known by these. */
-const descriptionKeys = (list: ListClues, { id, descriptions = [] }: FileClues): TombstoneKey[] =>
+const descriptionKeys = (list: ListClues, { id, descriptions = [] }: FileClues) =>
   id === undefined
     ? []
     : placesOf(list).flatMap((place) => descriptions.map((description) => ({ place, id, description })));
@@ -168,7 +168,7 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
   ];
   const isFromFormat1 = (subject: string) => tombstones.hasFromFormat1(list.name, subject, file.madeAt);
   const isReworded = descriptionKeys(list, file).some((key) =>
-    tombstones.has(key, tombstones.onlyLeaveOut ? undefined : file.madeAt),
+    tombstones.has(key, tombstones.ignoresTimeOf(key) ? undefined : file.madeAt),
   );
   if (!ofCopy.some(has) && !isReworded && !file.subjects.some(isFromFormat1)) return undefined;
   const { id } = file;

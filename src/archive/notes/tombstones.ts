@@ -142,8 +142,8 @@ export interface Tombstones {
   has(key: TombstoneKey, madeAt?: number): boolean;
   /** False where none of them can stand for a file of a list with these names. */
   concern(names: readonly string[]): boolean;
-  /** They decide only what an import leaves out. That loses nothing, so less evidence will do. */
-  onlyLeaveOut: boolean;
+  /** Whether a task with a forgotten one's place, id and description counts as that one, whenever it was made. */
+  ignoresTimeOf(task: { place: string; id: string }): boolean;
   /** Whether one that a release before format 3 wrote stands for something. */
   hasEarlier(key: TombstoneKey): boolean;
   /** Format 1 knew a task only by its list's name and its subject. */
@@ -153,7 +153,7 @@ export interface Tombstones {
 export const NO_TOMBSTONES: Tombstones = {
   has: () => false,
   concern: () => false,
-  onlyLeaveOut: false,
+  ignoresTimeOf: () => false,
   hasEarlier: () => false,
   hasFromFormat1: () => false,
 };
@@ -161,6 +161,7 @@ export const NO_TOMBSTONES: Tombstones = {
 const holdsAt = ({ since, until }: TimeSpan, madeAt: number | undefined) =>
   madeAt === undefined || (since <= madeAt && madeAt <= until);
 
+/** With `onlyLeaveOut`, they decide what an import leaves out. That loses nothing, so less evidence will do. */
 export function tombstonesWhere(
   archive: Archive,
   counts: (tombstone: Tombstone) => boolean,
@@ -171,7 +172,7 @@ export function tombstonesWhere(
   return {
     has: (key, madeAt) => holding(key, madeAt).length > 0,
     concern: (names) => names.some((erasedFrom) => holding({ erasedFrom }).length > 0),
-    onlyLeaveOut,
+    ignoresTimeOf: () => false,
     hasEarlier: (key) => holding(key).some(isFromEarlierFormat),
     // A name that somebody chose is not enough to erase a task by.
     hasFromFormat1: (list, subject, madeAt) =>
@@ -190,11 +191,13 @@ export const askedTombstones = (archive: Archive): Tombstones => tombstonesWhere
 export const surelyAskedTombstones = (archive: Archive): Tombstones =>
   tombstonesWhere(archive, ({ kind }) => kind === 'asked');
 
-/** What an import leaves out. That loses nothing, so every `earlier` tombstone counts. */
-export function tombstonesAgainstImports(archive: Archive): Tombstones {
+/** What an import of `other` leaves out. That loses nothing, so every `earlier` tombstone counts. */
+export function tombstonesAgainstImports(archive: Archive, other: Archive): Tombstones {
   const hasEarlier = archive.get("SELECT 1 FROM tombstones WHERE kind IN ('earlier', 'imported')") !== undefined;
   return {
     ...tombstonesWhere(archive, ({ kind }) => kind !== 'local', true),
+    // An archive that has itself erased the task with an id knows the next with that id for another.
+    ignoresTimeOf: ({ place, id }) => tombstonesFor(other, { place, id }).length === 0,
     ...(hasEarlier && { concern: () => true }),
   };
 }

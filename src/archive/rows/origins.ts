@@ -30,12 +30,13 @@ export interface UnsettledOrigin {
   origin: Origin;
 }
 
-/** The generations that lack a title, or have folders to look into or changes whose sessions are not known. */
+/** The generations that lack a title or, as a subagent's todos, a project, or that have folders to look into or changes whose sessions are not known. */
 export function unsettledOrigins(archive: Archive, sessionsWithTranscripts: readonly string[]): UnsettledOrigin[] {
   const rows = archive.rows<[number, string, number, string]>(
     `id, name, active_at, ${ORIGIN}`,
     `lists WHERE (title IS NULL AND NOT withheld AND (kind != 'session' OR name ${AMONG}))
        OR (origin_details != '{}' AND coalesce(origin_details ->> 'unlocated', origin_details ->> 'titleUnchecked') IS NOT NULL)
+       OR (kind = 'session' AND projects = '[]' AND name GLOB '*-agent-*')
        OR (kind = 'named' AND arrived_at IS NOT NULL 
          AND (projects = '[]' OR active_at > coalesce(origin_details ->> 'linkedUpTo', 0)))`,
     JSON.stringify(sessionsWithTranscripts),

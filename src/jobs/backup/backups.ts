@@ -14,7 +14,7 @@ import {
 import { keepBackups, noteCoveredBackups } from '../../archive/repair/backups.ts';
 import { catchUpBackups, erasuresOwedToBackups, findInOthersBackups, scrub } from '../../archive/repair/scrub.ts';
 import { absolute } from '../../config/paths.ts';
-import type { Problem } from '../../model/errors.ts';
+import { Failure, type Problem } from '../../model/errors.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { Backups } from '../../model/upkeep.ts';
 import { shortHash } from '../../system/digest.ts';
@@ -55,6 +55,14 @@ export function listBackups(ctx: Context): Backups {
 
 /** The archive was removed or replaced, and may have lost its pins and tombstones. */
 export const isBehindBackups = (ctx: Context): boolean => listBackups(ctx).unheld.length > 0;
+
+export function refuseIfBehindBackups(ctx: Context): void {
+  if (isBehindBackups(ctx)) {
+    throw new Failure(
+      'The archive was removed or replaced, and may lack pins that its backups hold. Nothing was removed. Run: taskkeeper doctor --fix',
+    );
+  }
+}
 
 /** Finds out from the backups themselves whether the archive is behind them, which a record that was put back with it hides. */
 export function compareWithBackups(ctx: GatedContext): void {

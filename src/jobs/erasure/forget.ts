@@ -16,6 +16,7 @@ import { taskFileName } from '../../model/task.ts';
 import { titleLeaksTask } from '../../model/title.ts';
 import type { Obstacles } from '../../policy/plan-erasures.ts';
 import { planRequestedErasures, whyNotErasable } from '../../policy/plan-erasures.ts';
+import { refuseIfBehindBackups } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
 import { takeInventory } from '../inventory/inventory.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -83,6 +84,7 @@ export function withOtherCopies(
 
 /** Works out which generations a selection erases. It is refused where a pin or the disk holds all of them. */
 export function planForget(ctx: Context, selection: Selection): Plan {
+  refuseIfBehindBackups(ctx);
   const { patterns = [], project, kind, state } = selection;
   const obstacles = obstaclesIn(ctx, takeInventory(ctx).lists);
   const named = patterns.find((pattern) => obstacles.dirIds.has(pattern));
@@ -132,6 +134,7 @@ function earlierWordings(archive: Archive, named: Generation, id: string, erased
 
 /** Works out the erasure of one task, and of the copies that were carried from it or it from. The task comes first. */
 export function planForgetTask(ctx: Context, text: string, id: string, allowPrefixes: boolean): Plan {
+  refuseIfBehindBackups(ctx);
   const { archive } = ctx;
   const { name, generation: number } = chooseOne(ctx, text, allowPrefixes);
   const named = generationNamed(ctx, name, number);

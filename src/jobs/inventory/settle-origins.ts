@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { buryTitle } from '../../archive/notes/forgotten.ts';
 import { property, setProperty } from '../../archive/notes/properties.ts';
 import { changeOrigin, unsettledOrigins } from '../../archive/rows/origins.ts';
-import { kindOf } from '../../model/list-name.ts';
+import { kindOf, sessionOf } from '../../model/list-name.ts';
 import { mergeOrigins } from '../../model/origin.ts';
 import type { Context } from '../context.ts';
 import { ruleProjects } from '../retention/policy-in-force.ts';
@@ -21,7 +21,9 @@ export function settleOrigins(ctx: Context): void {
     ({ id, name, activeAt, origin: known }) => {
       const sighted = origins.of(name, undefined, known);
       const linked = kindOf(name) === 'named' ? linker.linkArchived(id, sighted, activeAt) : sighted;
-      const title = known.title === undefined || known.titleUnchecked ? origins.titleOf(linked) : undefined;
+      const isOfSubagent = kindOf(name) === 'session' && name !== sessionOf(name);
+      const title =
+        (known.title === undefined && !isOfSubagent) || known.titleUnchecked ? origins.titleOf(linked) : undefined;
       const found = {
         ...linked,
         title: title ?? linked.title,

@@ -172,8 +172,12 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
   const isDue = (session: string) =>
     sessions.get(session)?.some((one) => !reader.isUnchanged(one) || !reader.bookmarkOf(one)?.list.includes('/')) ||
     (placement.knownHome(session) ?? session) !== placement.recordedFor(session)[0];
-  const due = (await readDue(ctx, linker, placement, sessions, new Set(chosen.filter(isDue)))) ?? [];
-  const sharedGroups = placement.placeTogether(due);
+  const withOtherWriters = async (some: readonly string[]) =>
+    (await readDue(ctx, linker, placement, sessions, new Set(some))) ?? [];
+  const unplaced = await withOtherWriters(chosen.filter(isDue));
+  const sharedGroups = placement.placeTogether(unplaced);
+  // A session may just have been joined to a list that others wrote to.
+  const due = await withOtherWriters(unplaced);
 
   const originOf = memoised((session: string) => {
     const known = origins.of(session);

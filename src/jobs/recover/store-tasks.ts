@@ -142,11 +142,33 @@ function fileFor(
   return [{ ...file, gone: deletedSince ? 'deleted' : held.gone, endSeen }];
 }
 
+const generationsOfList = (archive: Archive, name: string): Home[] =>
+  recordsOf(archive, name)
+    .filter(({ source }) => source !== 'todos')
+    .reverse()
+    .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
+
+/** A title may be made of a task's words, so it goes only with the tasks. */
+const addOrigin = (archive: Archive, { generation }: Home, origin: Origin) =>
+  changeOrigin(archive, generation.id, (known) => mergeOrigins(known, { ...origin, title: undefined }));
+
+/** Records the sessions and projects of a list's lives in their generations, and stores no task. */
+export function storeOrigins(archive: Archive, { name, lives }: ReplayedList): void {
+  const homes = homesOf(
+    archive,
+    generationsOfList(archive, name),
+    lives.map(({ tasks }) => tasks),
+  );
+  for (const { tasks, origin } of lives) {
+    const home = homes.get(tasks);
+    if (home) addOrigin(archive, home, origin);
+  }
+}
+
 /** Gives the project of a life that may not be copied to its copy from while that was unknown, so that the rule can be tested. */
 function tellProject(archive: Archive, generations: readonly Home[], life: ReplayedTask[], origin: Origin): void {
   const home = homesOf(archive, generations, [life]).get(life);
-  if (home?.generation.projects.length === 0 && life.some((one) => heldIn(home, one)))
-    changeOrigin(archive, home.generation.id, (known) => mergeOrigins(known, { ...origin, title: undefined }));
+  if (home?.generation.projects.length === 0 && life.some((one) => heldIn(home, one))) addOrigin(archive, home, origin);
 }
 
 /** Stores the tasks of a list that the archive lacks or has seen less of. Returns how many of each, and how many a rule forbids. */
@@ -157,10 +179,9 @@ export function storeTasks(
   isFirstSighting: ReturnType<typeof firstSightings>,
 ) {
   const { name, formerNames, unplaced } = list;
-  const generations = recordsOf(archive, name)
-    .filter((generation) => generation.source !== 'todos' && (generation.copied || permissionFor(generation).allowed))
-    .reverse()
-    .map((generation) => ({ generation, files: filesOf(archive, generation.id) }));
+  const generations = generationsOfList(archive, name).filter(
+    ({ generation }) => generation.copied || permissionFor(generation).allowed,
+  );
   const counts = { added: 0, revised: 0, withheld: 0 };
   const lives = list.lives.flatMap(({ tasks: life, origin }) => {
     const sessions = unique(origin.sessions, formerNames);

@@ -5,6 +5,7 @@ import { keepDependents } from '../../policy/safeguards.ts';
 import { finishErasures } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
 import { applyErasures } from '../erasure/apply-erasures.ts';
+import { linkBeforeErasure } from '../recover/link-before-erasure.ts';
 import { convertTodoFiles } from '../todos/migrate.ts';
 import { removeTodoFiles } from '../todos/remove-todo-files.ts';
 import type { GatedContext } from './gate.ts';
@@ -30,6 +31,7 @@ export async function applyPlan(ctx: GatedContext, plan: Plan): Promise<Outcome>
 /** Carries out a plan that the user has confirmed, and records the run. */
 export function carryOut(ctx: Context, job: 'purge' | 'forget' | 'migrate', plan: Plan): Promise<Outcome> {
   return throughGate(ctx, async (gated) => {
+    await linkBeforeErasure(gated, plan);
     const outcome = await applyPlan(gated, plan);
     recordRun(ctx.archive, { job, at: ctx.sys.now(), copied: 0, events: eventsIn(outcome) });
     return outcome;

@@ -2,7 +2,6 @@ import { listsOwingErasure } from '../../archive/erase/apply-tombstones.ts';
 import { namesOf } from '../../archive/notes/forgotten.ts';
 import { askedTombstones } from '../../archive/notes/tombstones.ts';
 import { allRecords, archivedNames, generationsById } from '../../archive/read/generations.ts';
-import { Failure } from '../../model/errors.ts';
 import type { ListDecision } from '../../model/plan.ts';
 import { EMPTY_PLAN, isRemoval, type Plan, type Request } from '../../model/plan.ts';
 import { chooseNames } from '../../policy/choose-names.ts';
@@ -11,7 +10,7 @@ import type { Circumstances } from '../../policy/plan-lists.ts';
 import { planList } from '../../policy/plan-lists.ts';
 import { planTodoDeletions } from '../../policy/plan-todos.ts';
 import { keepDependents, keepPointerTargets, withoutTrustingClock } from '../../policy/safeguards.ts';
-import { isBehindBackups } from '../backup/backups.ts';
+import { refuseIfBehindBackups } from '../backup/backups.ts';
 import { asIfCaptured } from '../capture/as-if-captured.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
@@ -97,11 +96,7 @@ function holdingForgotten(ctx: Context, decisions: readonly ListDecision[]): str
 
 /** Works out what a purge would do. It changes nothing. */
 export function planPurge(ctx: Context, { patterns = [], allowPrefixes, ...asked }: PurgeRequest = {}): Plan {
-  if (patterns.length === 0 && isBehindBackups(ctx)) {
-    throw new Failure(
-      'The archive was removed or replaced, and may lack pins that its backups hold. Nothing was removed. Run: taskkeeper doctor --fix',
-    );
-  }
+  refuseIfBehindBackups(ctx);
   const catalog = new Catalog(ctx);
   const known = () => new Set([...catalog.namesOnDisk, ...archivedNames(ctx.archive)]);
   const request = { ...asked, names: patterns.length > 0 ? chooseNames(patterns, known(), allowPrefixes) : undefined };

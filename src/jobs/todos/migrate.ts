@@ -6,6 +6,7 @@ import { changesTodo, EMPTY_PLAN, goes, kept } from '../../model/plan.ts';
 import type { Reason } from '../../model/reasons.ts';
 import { taskFile } from '../../model/task.ts';
 import { planTodoFiles } from '../../policy/plan-todos.ts';
+import { refuseIfBehindBackups } from '../backup/backups.ts';
 import { BATCH_LISTS, capture } from '../capture/capture.ts';
 import { readClock } from '../clock.ts';
 import type { Context } from '../context.ts';
@@ -21,6 +22,7 @@ import { storeTodoList } from './todo-lists.ts';
 
 /** Works out what `migrate` would do. It changes nothing. */
 export function planMigration(ctx: Context): Plan {
+  refuseIfBehindBackups(ctx);
   const circumstances = { policy: policyOf(ctx), clock: readClock(ctx), request: {} };
   const { todos, problems } = readTodoFiles(ctx, readEvidence(ctx));
   return { ...EMPTY_PLAN, todoFiles: planTodoFiles(todos, circumstances, true), problems };

@@ -87,7 +87,7 @@ function leaveOutForgotten(archive: Archive, copy: Archive): number {
     bury(copy, generation, cluesOfFile(copy, file), { kind: 'asked', extent });
   const decisions = copy.write(() => [
     ...[archive, copy].flatMap((side) => applyTombstones(copy, askedTombstones(side), {}, { file: buryVersions })),
-    ...applyTombstones(copy, tombstonesAgainstImports(archive)),
+    ...applyTombstones(copy, tombstonesAgainstImports(archive, copy)),
   ]);
   return decisions.filter(({ task }) => task).length;
 }

@@ -127,7 +127,9 @@ test.for([
   addTombstone(archive, { list: name, subject: 'secret' }, kind, span);
   const clues = read(version(1, 'draft'), version(1, 'secret'));
   const purposes = [askedTombstones, tombstonesAgainstImports];
-  expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive), list(name), clues))).toEqual(extents);
+  expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive, newArchive()), list(name), clues))).toEqual(
+    extents,
+  );
 });
 
 const reworded = (description, at) => read(version(1, { subject: 'new', description }, at));
@@ -143,7 +145,9 @@ test.for([
   ([, where, clues, burial, extents]) => {
     const archive = buried(WORK, burial);
     const purposes = [askedTombstones, tombstonesAgainstImports];
-    expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive), where, clues))).toEqual(extents);
+    expect(purposes.map((tombstones) => forgottenExtent(tombstones(archive, newArchive()), where, clues))).toEqual(
+      extents,
+    );
   },
 );
 
@@ -160,6 +164,8 @@ test.for([
   const archive = buried(from);
   const clues = words({ subjects: ['new'], ...more });
   expect(
-    [everyTombstone, askedTombstones].map((tombstones) => forgottenExtent(tombstones(archive), from, clues)),
+    [everyTombstone, askedTombstones].map((tombstones) =>
+      forgottenExtent(tombstones(archive, newArchive()), from, clues),
+    ),
   ).toEqual([extent, undefined]);
 });
