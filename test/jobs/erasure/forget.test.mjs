@@ -160,5 +160,5 @@ test('a list that purge --delete has to leave keeps its earlier generations too'
   await world.purge();
   await world.capture(world.list('work', listOf('second'), 1));
   await world.purge({ patterns: ['work'], delete: true }, () => world.client.create('work', 'third'));
-  expect(world.found('').sort()).toEqual(['first', 'second']);
+  expect(world.found('').sort()).toEqual(['first', 'second', 'third']);
 });
