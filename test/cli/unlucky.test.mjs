@@ -241,6 +241,7 @@ test.for([
   ['forget', 'gone'],
   ['forget', 'gone', '--task', '1'],
   ['migrate'],
+  ['recover'],
 ])('%$: %s waits for the repair of an older archive, which lacks a pin', (command, { box }) => {
   box.list('work', listOf('on disk'));
   box.list('gone', listOf('archived'));
@@ -249,7 +250,7 @@ test.for([
   box.json('pin', 'work', 'gone');
   box.json('daemon', '--once');
   fs.writeFileSync(box.archive, older);
-  const refusal = expect.stringContaining('Nothing was removed. Run: taskkeeper doctor --fix');
+  const refusal = expect.stringContaining('Nothing was changed. Run: taskkeeper doctor --fix');
   expect(box.run([...command, '--yes'])).toMatchObject({ code: 1, err: refusal });
   box.json('doctor', '--fix', '--yes');
   expect(box.run([...command, '--yes']).err).not.toEqual(refusal);
@@ -1607,4 +1608,30 @@ test("a subagent's todos are erased when their session turns out to be of a forb
   new Transcript(id, ACME).save(box.claude);
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test.for([
+  ['unpin', 'work'],
+  ['dismiss', 'work', '--undo'],
+])('%s waits for the repair that brings back the mark, and then undoes it', (command, { box }) => {
+  box.list('work', listOf('one'));
+  for (const mark of ['pin', 'dismiss']) box.json(mark, 'work');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  expect(box.run(command)).toMatchObject({ code: 1, err: expect.stringContaining('doctor --fix') });
+  box.json('doctor', '--fix', '--yes');
+  expect(box.run(command)).toMatchObject({ code: 0, out: expect.stringContaining('work') });
+});
+
+test("a new data directory that imports this machine's backup recovers nothing of an erased list", ({ box }) => {
+  const id = uuid('a');
+  box.config({ backup: { dir: '~/disk' }, autoRecover: false });
+  new Transcript(id, SHOP).create(1, 'never captured').create(2, 'captured').save(box.claude);
+  box.list(id, { '2.json': task(2, { subject: 'captured' }) }, 1);
+  box.json('daemon', '--once');
+  box.json('purge', id, '--delete', '--yes');
+  const backup = fs.readdirSync(`${box.home}/disk`).find((name) => name.endsWith('.db'));
+  fs.rmSync(box.data, { recursive: true });
+  box.json('import', `disk/${backup}`, '--yes');
+  expect(box.json('recover', '--yes').tasks).toBe(0);
 });

@@ -65,6 +65,12 @@ export function dropPinsOfNamesakes(
   else if (isFromElsewhere && isUnpinned(archive) && twins.size === 0 && theirs.length > 0) dropPinMark(archive, name);
 }
 
+/** Takes in what keeps this machine's transcripts from bringing back what was erased, from an earlier archive of its own. */
+export function mergeLocalTombstones(archive: Archive, other: Archive): number {
+  const local = allTombstones(other).filter(({ kind }) => kind === 'local');
+  return local.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: 0 })).length;
+}
+
 /** A run keeps its number, which `undo` takes, unless another run has that. */
 function mergeRuns(archive: Archive, other: Archive): void {
   const held = new Set(archive.column<string>('SELECT job || at FROM runs'));

@@ -13,6 +13,7 @@ import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, pinnedNames } from '../notes/marks.ts';
+import { property } from '../notes/properties.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import { joinCopies } from '../rows/join-copies.ts';
 import type { ListRow } from '../rows/list-rows.ts';
@@ -23,7 +24,7 @@ import type { Unvetted } from '../rows/unvetted.ts';
 import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
-import { dropPinsOfNamesakes, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
+import { dropPinsOfNamesakes, mergeLocalTombstones, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
 import { findTwins } from './twins.ts';
 
 export interface MergeOptions {
@@ -221,6 +222,8 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     }
   });
   merged.notes += mergeSharedNotes(archive, other, !options.repairing);
+  const isFromHere = options.from === undefined && property(other, 'machine') === options.here;
+  if (isFromHere && !options.repairing) merged.notes += mergeLocalTombstones(archive, other);
   joinCopies(archive);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);

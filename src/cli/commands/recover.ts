@@ -1,3 +1,4 @@
+import { refuseIfBehindBackups } from '../../jobs/backup/backups.ts';
 import type { Context } from '../../jobs/context.ts';
 import { previewRecovery, recover } from '../../jobs/recover/recover.ts';
 import { type ReplayOptions, replayTranscripts } from '../../jobs/recover/replay-transcripts.ts';
@@ -14,6 +15,7 @@ export async function recoveryProposal(
   { yes, dryRun }: ConfirmFlags,
   options?: ReplayOptions,
 ): Promise<Proposal> {
+  refuseIfBehindBackups(ctx);
   const replayed = await replayTranscripts(ctx, options);
   const preview = yes && !dryRun ? undefined : previewRecovery(ctx, replayed);
   let result = preview;

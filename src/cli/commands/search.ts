@@ -54,7 +54,7 @@ export const define: Define = (command, cli) => {
       );
       const none = ctx.archive.exists
         ? 'No task in the archive matches.'
-        : 'There is no archive yet. "taskkeeper setup" makes one.';
+        : 'There is no archive. "taskkeeper status" says what to run.';
       await cli.result(
         () => matchesJson(matches),
         (screen) => (matches.total > 0 ? matchLines(screen, matches, flags.descriptions) : [none]),

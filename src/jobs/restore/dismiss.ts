@@ -3,6 +3,7 @@ import { setDismissed } from '../../archive/rows/open-tasks.ts';
 import { Failure } from '../../model/errors.ts';
 import type { ShownTask } from '../../model/task.ts';
 import { identityOf, isOpen } from '../../model/task.ts';
+import { refuseIfBehindBackups } from '../backup/backups.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import type { Selection } from '../inventory/selection.ts';
@@ -15,6 +16,7 @@ export async function dismiss(
   selection: Selection,
   { task: only, undo }: { task?: string | undefined; undo?: boolean | undefined },
 ) {
+  if (undo) refuseIfBehindBackups(ctx);
   await capture(ctx, { names: listsNamedBy(ctx, selection)?.map(({ name }) => name) });
   const chosen = chooseRecords(ctx, selection);
   if (only && new Set(chosen.map(({ name }) => name)).size !== 1) throw new Failure('--task takes one list.', 'usage');

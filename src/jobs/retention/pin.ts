@@ -1,5 +1,6 @@
 import { pinnedNames, setPinned } from '../../archive/notes/marks.ts';
 import type { Pinned } from '../../model/list-entry.ts';
+import { refuseIfBehindBackups } from '../backup/backups.ts';
 import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { checkCapturers } from '../health/capturers.ts';
@@ -23,6 +24,7 @@ export async function pin(ctx: Context, names: readonly string[]): Promise<Pinne
 }
 
 export function unpin(ctx: Context, selection: Selection): string[] {
+  refuseIfBehindBackups(ctx);
   const pins = pinnedNames(ctx.archive);
   const names = chooseLists(ctx, selection).flatMap(({ name }) => (pins.has(name) ? name : []));
   ctx.archive.write(() => names.map((name) => setPinned(ctx.archive, name, false, ctx.sys.now())));
