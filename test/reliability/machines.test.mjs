@@ -368,8 +368,10 @@ const STEPS = {
     const task = choose(machine.seen.tasks, pick);
     if (!task || !model.allows(machine, task.list)) return;
     const options = { task: task.id, undo: task.closed === 'dismissed' };
-    const changed = await machine.command((ctx) => dismiss(ctx, { patterns: [task.address] }, options));
-    if (changed.length > 0) model.mark(machine, task.description, !options.undo);
+    const changed = await unlessRefused(() =>
+      machine.command((ctx) => dismiss(ctx, { patterns: [task.address] }, options)),
+    );
+    if (changed?.length > 0) model.mark(machine, task.description, !options.undo);
   },
   forget: (model, machine, { name }) => eraseList(model, machine, name, () => machine.forget({ patterns: [name] })),
   purge: (model, machine, { name }) =>

@@ -59,7 +59,7 @@ export const isBehindBackups = (ctx: Context): boolean => listBackups(ctx).unhel
 export function refuseIfBehindBackups(ctx: Context): void {
   if (isBehindBackups(ctx)) {
     throw new Failure(
-      'The archive was removed or replaced, and may lack pins and erasures that its backups hold. Nothing was changed. Run: taskkeeper doctor --fix',
+      'The archive has yet to take in a backup, and may lack its pins and erasures. Nothing was changed. Run: taskkeeper doctor --fix',
     );
   }
 }
