@@ -1635,3 +1635,10 @@ test("a new data directory that imports this machine's backup recovers nothing o
   box.json('import', `disk/${backup}`, '--yes');
   expect(box.json('recover', '--yes').tasks).toBe(0);
 });
+
+test('a named list under a delete rule is noted without its title', async ({ world }) => {
+  world.config({ rules: [{ project: ACME, action: 'delete' }] });
+  new WorkingSession(world, uuid('a'), ACME, 'work').title('confidential title').create('one');
+  await world.pass();
+  expect(world.holds('confidential title')).toBe(false);
+});

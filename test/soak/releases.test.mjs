@@ -7,7 +7,7 @@ import { describe, expect } from 'vitest';
 import { archivedTasks } from '../support/archived.mjs';
 import { pagesOf, zeroPage } from '../support/damage.mjs';
 import { subjects, test, uuid } from '../support/fixtures.mjs';
-import { listOf, makeClaudeDir, task } from '../support/generate.mjs';
+import { listOf, makeClaudeDir, Transcript, task } from '../support/generate.mjs';
 import { killAtEveryStep } from '../support/kills.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
@@ -446,4 +446,17 @@ test('what 0.2.0 forgot stays out of a machine that has imported the archive', a
   other.json('import', exportTo(other, box), '--yes');
   other.json('import', `${box.home}/before.db`, '--yes');
   expect(holdsText(other.data, 'secret words')).toBe(false);
+});
+
+test('the title that 0.2.0 stored of a list under a delete rule is erased', async ({ box }) => {
+  box.config({ rules: [{ name: 'work', action: 'delete' }] });
+  box.list('work', listOf('one'));
+  new Transcript(SESSION, `${box.home}/app`, Date.now() - 4000)
+    .create(1, 'one', { description: 'About task 1' })
+    .title('confidential title')
+    .save(box.claude);
+  await releases['0.2.0'](box, () => box.json('daemon', '--once'));
+  expect(holdsText(box.data, 'confidential title')).toBe(true);
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'confidential title')).toBe(false);
 });

@@ -10,6 +10,7 @@ import { holdsAnotherTask, isReturnOf, rejoin } from '../capture/continuity.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
+import { buryTitle } from '../notes/forgotten.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
 import { addTombstone, lastEarlierTombstone, tombstonesWhere, withoutNewScrub } from '../notes/tombstones.ts';
 import { markCarried } from '../rows/identity.ts';
@@ -160,6 +161,14 @@ function unmarkInherited(archive: Archive): void {
   );
 }
 
+/** Format 2 stored the title of a named list that a rule forbade copying. */
+function eraseWithheldTitles(archive: Archive): void {
+  const titled = "withheld AND title != '' AND id NOT IN (SELECT list_id FROM files)";
+  for (const [name, title] of archive.rows<[string, string]>('name, title', `lists WHERE ${titled}`))
+    buryTitle(archive, name, title, 'local');
+  archive.run(`UPDATE lists SET title = NULL WHERE ${titled}`);
+}
+
 /** Runs inside `archive.write`. */
 export function upgradeRows(archive: Archive, now: number): void {
   archive.run(
@@ -181,4 +190,5 @@ export function upgradeRows(archive: Archive, now: number): void {
   unmarkInherited(archive);
   spareWhatIsHeld(archive);
   noteRequests(archive);
+  eraseWithheldTitles(archive);
 }

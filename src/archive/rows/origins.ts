@@ -3,10 +3,13 @@ import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { ORIGIN, originOfRow, rowById, rowsOf, setOriginOfRow, storedOrigin } from './list-rows.ts';
 
-/** Replaces it by what `change` makes of it. */
+/** Replaces a generation's origin by what `change` makes of it. One that a rule withholds takes no new title. */
 export function changeOrigin(archive: Archive, generationId: number, change: (origin: Origin) => Origin): void {
   const row = rowById(archive, generationId);
-  if (row) setOriginOfRow(archive, row, change(originOfRow(archive, row)));
+  if (!row) return;
+  const known = originOfRow(archive, row);
+  const changed = change(known);
+  setOriginOfRow(archive, row, row.withheld && changed.title ? { ...changed, title: known.title } : changed);
 }
 
 /** What is recorded of a name: the origin of one directory, that of the newest generation, and when the others ended. */
