@@ -1,4 +1,5 @@
 // Where two features meet: names that are used again, older archives, and copies made at a bad time.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import Database from 'better-sqlite3';
@@ -1278,6 +1279,21 @@ describe('a forbidden named list that follows its export to another machine', ()
     copyLists(other, box);
     box.json('archive');
     expect(holdsText(box.data, 'confidential')).toBe(false);
+  });
+
+  test.for([
+    [['purge', '--project', '~/acme', '--older-than', '0d', '--delete'], []],
+    [['recover'], ['work']],
+  ])('is in that project for %s, though no capture has seen it there', ([command, left], { box }) => {
+    const other = otherMachine(box);
+    const { tasks, claude } = other;
+    new WorkingSession({ client: new Simulator(tasks), claude, disk: fs }, uuid('a'), `${other.home}/acme`, 'work')
+      .create('one')
+      .create('two');
+    box.json('import', exportTo(box, other), '--yes');
+    execFileSync('cp', ['-a', claude, box.home]);
+    box.json(...command, '--yes');
+    expect(box.json('list').lists).toMatchObject(left.map((name) => ({ name, projects: [`${box.home}/acme`] })));
   });
 
   test('gets no second project from the old path in its transcript', async ({ world }) => {

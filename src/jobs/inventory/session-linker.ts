@@ -1,5 +1,5 @@
 import { bindingOf } from '../../archive/notes/sessions.ts';
-import { wasOnDisk } from '../../archive/read/generations.ts';
+import { namedRecords, wasOnDisk } from '../../archive/read/generations.ts';
 import { diskVersionsOf } from '../../archive/read/tasks.ts';
 import { LOCK_FILE, listDir } from '../../claude/layout.ts';
 import type { Scan } from '../../claude/lists.ts';
@@ -44,6 +44,17 @@ export class SessionLinker {
   readonly #ctx: Context;
   readonly #origins: Origins;
   readonly #transcriptsBySession = once(() => this.reader.bySession(this.reader.all()));
+  /** The project of each session that has used a named list which is in only one. */
+  readonly #soleProjects = once(
+    () =>
+      new Map(
+        namedRecords(this.#ctx.archive).flatMap(({ projects, worktrees, unlocated, sessions }) =>
+          projects.length === 1
+            ? sessions.map((session): [string, Origin] => [session, { projects, worktrees, unlocated, sessions: [] }])
+            : [],
+        ),
+      ),
+  );
 
   constructor(ctx: Context, origins: Origins) {
     this.#ctx = ctx;
@@ -101,21 +112,22 @@ export class SessionLinker {
       );
     const nearby = among(running);
     const { sessions } = nearby.makerMissing ? among(candidates) : nearby;
-    const found = startedIn(
-      sessions.flatMap((session) => (hasPlaced(list.origin, session) ? [] : this.#foldersOf(session))),
-      sessions,
+    const found = sessions.flatMap((session) => (hasPlaced(list.origin, session) ? [] : this.#projectOf(session)));
+    const origin = this.#origins.located(
+      [{ projects: [], sessions, linkedUpTo }, ...found].reduce(mergeOrigins, list.origin),
     );
-    const origin = this.#origins.located(mergeOrigins(list.origin, { ...found, linkedUpTo }));
     return sessions.length > 0 && !origin.title ? this.#origins.withTranscript(origin) : origin;
   }
 
-  #foldersOf(session: string): readonly string[] {
+  /** What is recorded comes first, since a transcript may name the project by a path from before a move. */
+  #projectOf(session: string): Origin {
+    const recorded = this.#soleProjects().get(session);
+    if (recorded) return recorded;
     const [first] = this.#transcriptsBySession().get(session) ?? [];
     const folders = this.#origins.foldersOf(session);
     // Only a subagent's transcript may be left.
-    return folders.length > 0
-      ? folders
-      : [first && this.reader.headOf(first)?.project].filter((folder) => folder !== undefined);
+    const ofSubagent = folders.length === 0 && first && this.reader.headOf(first)?.project;
+    return startedIn(ofSubagent ? [ofSubagent] : folders);
   }
 
   /** The same for a list on disk, where it is a named one that has changed since it was last linked. */
