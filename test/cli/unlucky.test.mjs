@@ -1292,7 +1292,7 @@ describe('a forbidden named list that follows its export to another machine', ()
       .create('two');
     box.json('import', exportTo(box, other), '--yes');
     execFileSync('cp', ['-a', claude, box.home]);
-    box.json(...command, '--yes');
+    expect(box.run([...command, '--yes'])).toMatchObject({ code: 0, out: expect.not.stringContaining('Not erased') });
     expect(box.json('list').lists).toMatchObject(left.map((name) => ({ name, projects: [`${box.home}/acme`] })));
   });
 

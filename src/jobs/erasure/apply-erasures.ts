@@ -7,6 +7,7 @@ import {
   filesWithTask,
 } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
+import { tombstonesFor } from '../../archive/notes/tombstones.ts';
 import { generationsById, recordsOf } from '../../archive/read/generations.ts';
 import { holdsVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
@@ -73,7 +74,11 @@ function applyErasure(
   const { archive, sys } = ctx;
   const { task } = decision;
   const [generation] = generationsById(archive, [decision.generation.id]);
-  if (!generation) return kept(decision, { code: 'vanished' });
+  if (!generation) {
+    // It may have turned out to be of a list that was deleted, and have gone with that.
+    const isErased = tombstonesFor(archive, { uid: decision.generation.uid }).length > 0;
+    return isErased && !task ? decision : kept(decision, { code: 'vanished' });
+  }
   if (decision.copiedAfter !== undefined) {
     eraseVersionsAfter(archive, generation, decision.copiedAfter);
     return decision;
