@@ -7,7 +7,6 @@ import {
   filesWithTask,
 } from '../../archive/erase/erase.ts';
 import { pinnedNames } from '../../archive/notes/marks.ts';
-import { tombstonesFor } from '../../archive/notes/tombstones.ts';
 import { generationsById, recordsOf } from '../../archive/read/generations.ts';
 import { holdsVersion } from '../../archive/rows/versions.ts';
 import { listDir } from '../../claude/layout.ts';
@@ -74,11 +73,7 @@ function applyErasure(
   const { archive, sys } = ctx;
   const { task } = decision;
   const [generation] = generationsById(archive, [decision.generation.id]);
-  if (!generation) {
-    // It may have turned out to be of a list that was deleted, and have gone with that.
-    const isErased = tombstonesFor(archive, { uid: decision.generation.uid }).length > 0;
-    return isErased && !task ? decision : kept(decision, { code: 'vanished' });
-  }
+  if (!generation) return kept(decision, { code: 'vanished' });
   if (decision.copiedAfter !== undefined) {
     eraseVersionsAfter(archive, generation, decision.copiedAfter);
     return decision;
@@ -95,9 +90,15 @@ function applyErasure(
 }
 
 /** Carries out the erasures that do not go with a list, each after a last check. `scrub` must follow. */
-export function applyErasures(ctx: GatedContext, { erasures, erasedProject }: Plan): readonly ErasureDecision[] {
+export function applyErasures(ctx: GatedContext, plan: Plan): readonly ErasureDecision[] {
+  const { erasures, erasedProject } = plan;
+  const deleted = new Set(plan.lists.filter(goes).map(({ list }) => list.name));
+  // A copy may have turned out to be of a deleted list only after the plan was made.
+  const goesWithList = ({ withList, generation: { id, name } }: ErasureDecision) =>
+    withList || (deleted.has(name) && generationsById(ctx.archive, [id]).length === 0);
   // A copy of a task that has to stay for now is buried all the same.
-  const isDue = (decision: ErasureDecision) => (goes(decision) || decision.task !== undefined) && !decision.withList;
+  const isDue = (decision: ErasureDecision) =>
+    (goes(decision) || decision.task !== undefined) && !goesWithList(decision);
   const going = new Set(erasures.filter(goes).map(({ generation }) => generation.id));
   if (!erasedProject && !erasures.some(isDue)) return erasures;
   if (ctx.signal?.aborted) return erasures.map((one) => (isDue(one) ? kept(one, { code: 'interrupted' }) : one));
