@@ -19,7 +19,7 @@ test('assign gives a list a project, and follows a folder that has moved', ({ bo
   box.list('named', listOf('a'));
   box.json('archive');
   fs.renameSync(`${box.home}/old`, `${box.home}/new`);
-  expect(box.run(['assign', 'new', '--project', 'old']).out).toContain('Assigned 1 list.');
+  expect(box.run(['assign', 'new', '--project', 'old']).out).toContain('Assigned 1 list and 1 session.');
   box.json('assign', '~/other', 'named');
   box.json('daemon', '--once');
   expect(projects(box)).toEqual({ [A]: [`${box.home}/new`], named: [`${box.home}/other`] });

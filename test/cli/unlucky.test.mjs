@@ -1658,3 +1658,24 @@ test('a named list under a delete rule is noted without its title', async ({ wor
   await world.pass();
   expect(world.holds('confidential title')).toBe(false);
 });
+
+test.for([
+  ['its erasure', (box) => box.json('purge', '--project', '~/new', '--older-than', '0d', '--delete', '--yes')],
+  ['a delete rule', (box) => box.config({ rules: [{ project: '~/new', action: 'delete' }] })],
+])('a session that only a transcript shows follows its project, and %s holds for it', ([, forbid], { box }) => {
+  new Transcript(uuid('a'), `${box.home}/old`).create(1, 'confidential').save(box.claude);
+  box.list('other', listOf('one'));
+  expect(box.run(['assign', '~/new', '--project', '~/old']).out).toContain('Assigned 0 lists and 1 session.');
+  forbid(box);
+  box.json('daemon', '--once');
+  expect(box.json('recover', '--yes').tasks).toBe(0);
+});
+
+test('an export of an archive that is behind its backups says so, and its advice gives a whole one', ({ box }) => {
+  box.list('work', listOf('one'), 40);
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  expect(box.run(['export'])).toMatchObject({ code: 3, err: expect.stringContaining('Run: taskkeeper doctor --fix') });
+  box.json('doctor', '--fix', '--yes');
+  expect(box.run(['export'])).toMatchObject({ code: 0, out: expect.stringContaining('one') });
+});

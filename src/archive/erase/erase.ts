@@ -73,6 +73,8 @@ export function buryProject(archive: Archive, folders: readonly string[], at: nu
   const inProject = allBindings(archive).filter(
     ({ project }) => project && folders.some((folder) => isInside(project, folder)),
   );
+  // Their transcripts may name a folder from before a move.
+  for (const { session } of inProject) addTombstone(archive, { list: session }, 'local', { since: 0, until: at });
   dropSessions(
     archive,
     inProject.map(({ session }) => session),

@@ -30,7 +30,7 @@ export const define: Define = (command, cli) => {
     const given = realPath(ctx.sys.fs, cli.path(folder));
     const project = repositoryOf(ctx.sys.fs, given) ?? given;
     const assignment = planAssignment(ctx, project, exactSelectionOf(cli, patterns, flags));
-    const { names, forbidden, erasures } = assignment;
+    const { names, sessions, forbidden, erasures } = assignment;
     const plan = { ...EMPTY_PLAN, erasures };
     const exists = statIfPresent(ctx.sys.fs, project) !== undefined;
     let problems: Problem[] = [];
@@ -41,12 +41,13 @@ export const define: Define = (command, cli) => {
       {
         plan: (screen) =>
           names.length > 0 ? assignmentLines(screen, { project, names, forbidden, exists }, plan) : [],
-        nothingToDo: names.length > 0 ? undefined : 'No list matches.',
+        nothingToDo: names.length + sessions.length > 0 ? undefined : 'No list matches.',
         question: 'Assign, and erase those copies?',
         async apply() {
           cli.forWriting(ctx);
           problems = await assign(ctx, assignment);
-          return () => [`Assigned ${count(names.length, 'list')}.`];
+          const ofSessions = sessions.length > 0 ? ` and ${count(sessions.length, 'session')}` : '';
+          return () => [`Assigned ${count(names.length, 'list')}${ofSessions}.`];
         },
         json: () => ({ project, lists: names, forbidden, erase: erasures.length > 0 ? erasureJson(plan) : undefined }),
         problems: () => problems,

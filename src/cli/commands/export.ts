@@ -1,4 +1,5 @@
 import { isRescuing } from '../../archive/repair/rescue.ts';
+import { listBackups } from '../../jobs/backup/backups.ts';
 import type { Context } from '../../jobs/context.ts';
 import { exportArchive, exportFiles, exportLists, writeNew } from '../../jobs/queries/export.ts';
 import { damageOf, rebuildPrivately } from '../../jobs/upkeep/repair.ts';
@@ -18,7 +19,16 @@ const FORMATS = ['files', 'json', 'markdown', 'sqlite'] as const;
 async function readableArchive(cli: Cli): Promise<{ ctx: Context; problems: Problem[] }> {
   const surroundings = await cli.surroundings();
   const isDamaged = isRescuing(cli.paths.dataDir) || damageOf(surroundings, false);
-  return isDamaged ? rebuildPrivately(surroundings) : { ctx: await cli.context(), problems: [] };
+  if (isDamaged) return rebuildPrivately(surroundings);
+  const ctx = await cli.context();
+  const message =
+    'the archive has yet to take in this backup, so the export may lack its tasks and erasures. Run: taskkeeper doctor --fix';
+  return {
+    ctx,
+    problems: listBackups(ctx)
+      .unheld.slice(0, 1)
+      .map((subject) => ({ subject, message })),
+  };
 }
 
 export const define: Define = (command, cli) => {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { allBindings, bind } from '../../archive/notes/sessions.ts';
+import { allBindings, type Binding, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
 import { groupBy, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
@@ -19,6 +19,7 @@ import type { Context } from '../context.ts';
 import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
 import { chooseLists } from './catalog.ts';
+import { Origins } from './origins.ts';
 import type { Selection } from './selection.ts';
 import { chooseRecords, knownNames } from './selection.ts';
 
@@ -28,8 +29,8 @@ export interface Assignment {
   onDisk: string[];
   generations: Generation[];
   projectsOf(origin: Origin): readonly string[];
-  /** The folders of the project that has moved, if that is what it follows. */
-  movedFrom: readonly string[] | undefined;
+  /** Where it follows a whole project that has moved: its sessions, as they are to be noted. */
+  sessions: Binding[];
   /** The lists that a `delete` rule matches from then on. */
   forbidden: string[];
   /** The copies that were made under that rule while the project was not known. */
@@ -40,6 +41,17 @@ export interface Assignment {
 function afterMove(folder: string, from: readonly string[], to: string): string {
   const old = from.find((candidate) => isInside(folder, candidate));
   return old === undefined ? folder : path.join(to, path.relative(old, folder));
+}
+
+/** The sessions of a project that has moved, in their new folders. Their transcripts go on naming the old ones. */
+function movedSessions(ctx: Context, from: readonly string[], to: string): Binding[] {
+  const origins = new Origins(ctx);
+  const noted = new Map(allBindings(ctx.archive).map((binding) => [binding.session, binding]));
+  return unique([...noted.keys()], origins.sessionsWithTranscripts).flatMap((session) => {
+    const [folder] = origins.foldersOf(session);
+    const project = folder && afterMove(folder, from, to);
+    return project === folder ? [] : { session, list: '', seenAt: 0, ...noted.get(session), project };
+  });
 }
 
 /** A name means its list on disk, or else its default generation. Its earlier lives in other projects stay in those. */
@@ -58,6 +70,7 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
   const movedFrom = selection.project;
   const projectsOf = ({ projects }: Origin) =>
     movedFrom ? projects.map((folder) => afterMove(folder, movedFrom, project)) : [project];
+  const isWholeProject = !selection.patterns?.length && !selection.kind && !selection.state;
   const known = knownNames(ctx);
   const bareNames = selection.patterns?.filter((text) => splitGeneration(text, known).generation === undefined);
   const onDisk =
@@ -83,7 +96,7 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
     names: unique(afterwards.map(({ name }) => name)),
     generations,
     projectsOf,
-    movedFrom,
+    sessions: movedFrom && isWholeProject ? movedSessions(ctx, movedFrom, project) : [],
     forbidden: unique(afterwards.flatMap((list) => (mayCopy(list.name, list, rules) ? [] : list.name))),
     erasures: forbiddenCopies(ctx, rules, assigned),
     onDisk: onDisk.map(({ name }) => name),
@@ -93,7 +106,7 @@ export function planAssignment(ctx: Context, project: string, selection: Selecti
 /** Sets the projects, for good. A list on disk is captured with its new project, so that a rule on that holds at once. */
 export async function assign(
   ctx: Context,
-  { project, generations, onDisk, projectsOf, movedFrom }: Assignment,
+  { generations, onDisk, projectsOf, sessions }: Assignment,
 ): Promise<Problem[]> {
   const { archive } = ctx;
   const reassigned = (origin: Origin) => assignedTo(projectsOf(origin), origin, ctx.sys.now());
@@ -104,10 +117,7 @@ export async function assign(
   });
   archive.write(() => {
     for (const { id } of generations) changeOrigin(archive, id, reassigned);
-    for (const binding of movedFrom ? allBindings(archive) : []) {
-      const moved = binding.project && afterMove(binding.project, movedFrom ?? [], project);
-      if (moved !== binding.project) bind(archive, { ...binding, project: moved });
-    }
+    for (const binding of sessions) bind(archive, binding);
   });
   return [...problems, ...(await eraseForbiddenCopies(ctx)).problems];
 }
