@@ -1679,3 +1679,91 @@ test('an export of an archive that is behind its backups says so, and its advice
   box.json('doctor', '--fix', '--yes');
   expect(box.run(['export'])).toMatchObject({ code: 0, out: expect.stringContaining('one') });
 });
+
+describe("a session's task under two names", () => {
+  const id = uuid('a');
+  const sessionIn = (box, list) =>
+    new WorkingSession({ client: new Simulator(box.tasks), claude: box.claude, disk: fs }, id, SHOP, list);
+  const recoverAs = (box, name) => box.json('recover', id, '--as', name, '--yes');
+  /** Each leaves the task in `kept`, and gives the name of its other list. */
+  const WAYS = {
+    'a list was renamed'(box) {
+      sessionIn(box, 'work').create('one');
+      box.json('archive');
+      fs.renameSync(`${box.tasks}/work`, `${box.tasks}/kept`);
+      return 'work';
+    },
+    'recover was given a wrong name first'(box) {
+      new Transcript(id, SHOP).create(1, 'one').save(box.claude);
+      for (const name of ['kpet', 'kept']) recoverAs(box, name);
+      return 'kpet';
+    },
+    'a captured list was recovered under a name'(box) {
+      sessionIn(box, id).create('one');
+      box.json('purge', id, '--yes');
+      recoverAs(box, 'kept');
+      return id;
+    },
+  };
+
+  test.for(Object.keys(WAYS))('stays in the list that is kept, where %s', (way, { box }) => {
+    box.json('forget', WAYS[way](box), '--yes');
+    box.json('daemon', '--once');
+    fs.rmSync(`${box.tasks}/kept`, { recursive: true, force: true });
+    box.json('import', exportTo(box, box), '--yes');
+    zeroPage(box.archive, 1);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('search').matches).toMatchObject([{ list: 'kept' }]);
+  });
+
+  test.for(Object.keys(WAYS))('is open once, and is forgotten in both, where %s', (way, { box }) => {
+    const other = WAYS[way](box);
+    box.json('archive');
+    expect(box.json('search', '--status', 'open').total).toBe(1);
+    fs.rmSync(`${box.tasks}/kept`, { recursive: true, force: true });
+    box.json('forget', other, '--task', '1', '--yes');
+    expect(box.json('search').total).toBe(0);
+  });
+});
+
+describe('recover --as', () => {
+  function mergeAfterBackup(box) {
+    new Transcript(uuid('a'), SHOP).create(1, 'merged words').save(box.claude);
+    box.json('recover', '--yes');
+    box.json('daemon', '--once');
+    const earlier = exportTo(box, box);
+    box.json('recover', uuid('a'), '--as', 'work', '--yes');
+    fs.rmSync(`${box.claude}/projects`, { recursive: true });
+    return earlier;
+  }
+
+  test('takes nothing out of the backups', ({ box }) => {
+    mergeAfterBackup(box);
+    box.json('daemon', '--once');
+    fs.rmSync(box.archive);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('search').total).toBe(1);
+  });
+
+  test('is not undone by an earlier export, and lets the backups from before it go', ({ box }) => {
+    box.config({ backup: { keep: 1 } });
+    box.json('import', mergeAfterBackup(box), '--yes');
+    preload(box, clockAhead(DAY));
+    box.json('daemon', '--once');
+    expect([box.json('search').matches, fs.readdirSync(`${box.data}/backups`).length]).toMatchObject([
+      [{ list: 'work' }],
+      1,
+    ]);
+  });
+});
+
+test("another machine's list is kept for keepDays from the last export that had it on disk", ({ box }) => {
+  const other = otherMachine(box, -3 * DAY);
+  other.list('work', listOf('one'), 5);
+  box.config({ archive: { keepDays: 2 } });
+  fs.rmSync(box.json('import', exportTo(box, other), '--yes').file);
+  preload(other, "require('node:os').hostname = () => 'laptop';");
+  box.json('import', exportTo(box, other), '--yes');
+  box.json('daemon', '--once');
+  expect(box.json('search').total).toBe(1);
+});

@@ -2,19 +2,11 @@ import type { Origin } from '../../model/origin.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import { type Source, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
-import { addGeneration, addOriginToRow, cluesOfRow, rowsOf } from '../rows/list-rows.ts';
+import { addGeneration, addOriginToRow, rowsOf } from '../rows/list-rows.ts';
 import { mergeFile, mergeStoredFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
 import type { StoredFile } from '../rows/versions.ts';
-import {
-  buryUnwanted,
-  cluesOfFile,
-  type Departure,
-  dropFile,
-  dropGeneration,
-  fileNamed,
-  filesOf,
-} from '../rows/versions.ts';
+import { cluesOfFile, type Departure, dropFile, dropGeneration, fileNamed, filesOf } from '../rows/versions.ts';
 
 /** Files that never were in `tasks/` for us to capture: converted todos, or tasks rebuilt from transcripts. */
 export interface ConvertedList {
@@ -82,7 +74,6 @@ export function moveRecovered(archive: Archive, from: string, to: string, takesR
       if (!home) continue;
       mergeStoredFile(archive, home, archive, file);
       archive.run('UPDATE lists SET high_id = max(high_id, ?) WHERE id = ?', Number(taskIdOf(file.name)), home);
-      buryUnwanted(archive, cluesOfRow(archive, row), file);
       dropFile(archive, file.id);
       hasMoved = true;
     }

@@ -19,6 +19,7 @@ import { joinCopies } from '../rows/join-copies.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { isStandIn, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
 import { mergeStoredFile } from '../rows/merge-file.ts';
+import { dropMovedFiles } from '../rows/moved-files.ts';
 import { recordedOrigins } from '../rows/origins.ts';
 import type { Unvetted } from '../rows/unvetted.ts';
 import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
@@ -97,10 +98,10 @@ function updateList(archive: Archive, id: number, theirs: WholeRow, options: Mer
   archive.run(
     `UPDATE lists SET high_id = max(high_id, ?), active_at = max(active_at, ?), erased_tasks = max(erased_tasks, ?),
        machine = min(machine, ?), left_by = ?, purge_noticed_at = ?, dir_id = coalesce(dir_id, ?),
-       stamp = iif(withheld, stamp, NULL)
+       stamp = iif(withheld, stamp, NULL), left_at = iif(machine IS NULL, left_at, max(left_at, ?))
      WHERE id = ?`,
     ...[theirs.high_id, theirs.active_at, theirs.erased_tasks],
-    ...[machineOf(theirs, options), left_by, noticedAt, theirs.dir_id, id],
+    ...[machineOf(theirs, options), left_by, noticedAt, theirs.dir_id, theirs.left_at ?? options.now, id],
   );
 }
 
@@ -211,6 +212,8 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
   const wasEmpty = archive.get('SELECT 1 FROM lists') === undefined;
   const pinsBefore = pinnedNames(archive);
   other.write(() => {
+    dropMovedFiles(other, archive);
+    if (options.repairing) dropMovedFiles(archive, other);
     const names = other.column<string>('SELECT name FROM lists GROUP BY name ORDER BY min(id)');
     const marked = new Set(allMarks(other).flatMap(({ kind, subject }) => (kind === 'pin' ? subject : [])));
     for (const name of new Set([...names, ...marked])) {

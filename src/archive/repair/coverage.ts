@@ -12,6 +12,7 @@ import { allTombstones, mayBeRequest, tombstonesByHash, tombstonesExcusing } fro
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
+import { movedFiles } from '../rows/moved-files.ts';
 import type { Unvetted } from '../rows/unvetted.ts';
 import { hasVersionAfter, unvettedGenerations } from '../rows/unvetted.ts';
 import { holdsVersion } from '../rows/versions.ts';
@@ -60,14 +61,19 @@ function misdatesCopies(holder: Archive, backup: Archive): boolean {
 }
 
 function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
-  const forgotten = once(() => new Set(findForgotten(backup, erased).map(({ file }) => file.id)));
+  const excused = once(
+    () =>
+      new Set(
+        [...findForgotten(backup, erased).map(({ file }) => file), ...movedFiles(backup, holder)].map(({ id }) => id),
+      ),
+  );
   const holdsFilesOf = ([listId, list]: [number, string]) =>
     backup
       .all<{ id: number; name: string; content: Buffer }>(
         'SELECT files.id, name, content FROM files JOIN versions ON file_id = files.id WHERE list_id = ?',
         listId,
       )
-      .every((version) => isBookkeeping(version) || holdsVersion(holder, list, version) || forgotten().has(version.id));
+      .every((version) => isBookkeeping(version) || holdsVersion(holder, list, version) || excused().has(version.id));
   // A `delete` rule may rest on a project that nothing else shows any more.
   const holdsProjectOf = ({ name, uid, copied, projects, assignedAt = 0 }: Generation) =>
     (copied && !assignedAt) ||
@@ -77,7 +83,7 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     );
   const holdsMarks = () =>
     allMarks(backup).every(({ kind, subject }) => kind !== 'pin' || !lacksPinOf(holder, backup, subject)) &&
-    filesWithLostMarks(holder, backup).every((id) => forgotten().has(id));
+    filesWithLostMarks(holder, backup).every((id) => excused().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
     !lacksProjects(holder, backup) &&

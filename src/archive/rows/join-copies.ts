@@ -8,13 +8,21 @@ import { identityAt, joinIdentities } from './identity.ts';
 /** The first of each pair takes the identity of the second. */
 type Pair = [droppedFileId: number, keptFileId: number];
 
-/** A task that was recovered under a session's id, and the same task in the named list that the session used. */
-const recoveredPairs = (archive: Archive): Pair[] =>
+/**
+ * A task in a named list, and the same under another name that one of its sessions is tied to: the session's id, under
+ * which it was recovered, or a list that was renamed or copied by hand. Of two, the one that is `behind` is not open.
+ */
+const sessionPairs = (archive: Archive): [...Pair, behind: number][] =>
   archive.rows(
-    'copy.file_id, own.file_id',
-    `lists AS named, json_each(named.sessions) AS session CROSS JOIN lists AS recovered ON recovered.name = session.value
-     CROSS JOIN tasks AS copy ON copy.list_id = recovered.id CROSS JOIN tasks AS own ON own.list_id = named.id AND own.number = copy.number
-     WHERE named.kind = 'named' AND recovered.source = 'transcript' AND own.subject = copy.subject AND own.identity != copy.identity`,
+    `copy.file_id, own.file_id, copy.status != 'completed' AND (
+       (other.source = 'transcript' AND (other.kind = 'session' OR named.source != 'transcript' OR other.id < named.id))
+       OR (other.left_at IS NOT NULL AND named.left_at IS NULL AND copy.status_at = own.status_at))`,
+    `(WITH ties AS MATERIALIZED (SELECT lists.id, value AS session FROM lists, json_each(sessions) WHERE kind = 'named')
+        SELECT ties.id AS named_id, lists.id AS other_id FROM ties CROSS JOIN lists ON name = session AND source != 'todos'
+        UNION SELECT one.id, another.id FROM ties AS one JOIN ties AS another USING (session))
+     CROSS JOIN lists AS named ON named.id = named_id CROSS JOIN lists AS other ON other.id = other_id AND other.name != named.name
+     CROSS JOIN tasks AS copy ON copy.list_id = other.id CROSS JOIN tasks AS own ON own.list_id = named.id AND own.number = copy.number
+     WHERE own.subject = copy.subject AND own.identity != copy.identity`,
   );
 
 /** The task that a carried one names as its source, if it had the same words. Another archive made the copy, and knew that task under another uid. */
@@ -44,13 +52,13 @@ function carriedPairs(archive: Archive): Pair[] {
 }
 
 export function joinCopies(archive: Archive): void {
-  const recovered = recoveredPairs(archive);
-  const pairs = [...recovered, ...carriedPairs(archive)];
+  const bySession = sessionPairs(archive);
+  const pairs = [...bySession, ...carriedPairs(archive)];
   if (pairs.length === 0) return;
   archive.write(() => {
     // A transcript logs a change after the list has it, and unfinished work goes on in the list.
-    for (const [fileId] of recovered)
-      archive.run("UPDATE tasks SET status_at = 0 WHERE file_id = ? AND status != 'completed'", fileId);
+    for (const [fileId, , behind] of bySession)
+      if (behind) archive.run('UPDATE tasks SET status_at = 0 WHERE file_id = ?', fileId);
     for (const [dropped, kept] of pairs)
       joinIdentities(archive, identityAt(archive, dropped) as string, identityAt(archive, kept) as string);
   });
