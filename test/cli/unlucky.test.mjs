@@ -1767,3 +1767,26 @@ test("another machine's list is kept for keepDays from the last export that had 
   box.json('daemon', '--once');
   expect(box.json('search').total).toBe(1);
 });
+
+test('a project stays erased after the folder above it has moved', ({ box }) => {
+  new Transcript(uuid('a'), `${box.home}/code/shop`).create(1, 'confidential').save(box.claude);
+  box.list('other', listOf('one'));
+  box.json('purge', '--project', '~/code/shop', '--older-than', '0d', '--delete', '--yes');
+  box.json('assign', '~/src', '--project', '~/code');
+  expect(box.json('recover', '--yes').tasks).toBe(0);
+});
+
+test("a new data directory takes the assignments in this machine's backup, and heeds a rule on them", ({ box }) => {
+  const [onDisk, inTranscript] = [uuid('a'), uuid('b')];
+  box.config({ backup: { dir: '~/disk' }, rules: [{ project: '~/clients/*', action: 'delete' }] });
+  for (const id of [onDisk, inTranscript])
+    new Transcript(id, `${box.home}/acme`).create(1, 'confidential').save(box.claude);
+  box.list(onDisk, listOf('confidential'));
+  box.json('assign', '~/clients/acme', '--project', '~/acme');
+  box.json('daemon', '--once');
+  const backup = fs.readdirSync(`${box.home}/disk`).find((name) => name.endsWith('.db'));
+  fs.rmSync(box.data, { recursive: true });
+  box.json('import', `disk/${backup}`, '--yes');
+  box.json('recover', '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});

@@ -4,10 +4,18 @@ import { isDeepStrictEqual } from 'node:util';
 import { kindOf } from '../../model/list-name.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
+import { isSessionForgotten } from '../notes/forgotten.ts';
 import { allMarks, dropPinMark, hasUndonePin, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
+import { allBindings, bind, bindingOf } from '../notes/sessions.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
-import { allTombstones, isFromEarlierFormat, mergeTombstone, tombstonesByHash } from '../notes/tombstones.ts';
+import {
+  allTombstones,
+  everyTombstone,
+  isFromEarlierFormat,
+  mergeTombstone,
+  tombstonesByHash,
+} from '../notes/tombstones.ts';
 
 /**
  * Takes in the marks, and the tombstones of what a person asked to erase. Returns how many were news. After
@@ -69,6 +77,16 @@ export function dropPinsOfNamesakes(
 export function mergeLocalTombstones(archive: Archive, other: Archive): number {
   const local = allTombstones(other).filter(({ kind }) => kind === 'local');
   return local.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: 0 })).length;
+}
+
+/** Takes in the projects of the sessions that have none noted here. Which list a session used holds only where it ran. */
+export function mergeSessions(archive: Archive, other: Archive, isFromHere: boolean): number {
+  const tombstones = everyTombstone(archive);
+  const news = allBindings(other).filter(
+    (binding) => binding.project && !bindingOf(archive, binding.session) && !isSessionForgotten(tombstones, binding),
+  );
+  for (const binding of news) bind(archive, isFromHere ? binding : { ...binding, list: '' });
+  return news.length;
 }
 
 /** A run keeps its number, which `undo` takes, unless another run has that. */

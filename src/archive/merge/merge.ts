@@ -13,7 +13,6 @@ import type { Archive } from '../db/archive.ts';
 import type { MayStore } from '../notes/forgotten.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, pinnedNames } from '../notes/marks.ts';
-import { property } from '../notes/properties.ts';
 import { redirectRemovals } from '../notes/runs.ts';
 import { joinCopies } from '../rows/join-copies.ts';
 import type { ListRow } from '../rows/list-rows.ts';
@@ -25,7 +24,13 @@ import type { Unvetted } from '../rows/unvetted.ts';
 import { addUnvetted, mergeUnvetted, noteUnvetted } from '../rows/unvetted.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import { fileNamed, filesOf } from '../rows/versions.ts';
-import { dropPinsOfNamesakes, mergeLocalTombstones, mergeOwnNotes, mergeSharedNotes } from './merge-notes.ts';
+import {
+  dropPinsOfNamesakes,
+  mergeLocalTombstones,
+  mergeOwnNotes,
+  mergeSessions,
+  mergeSharedNotes,
+} from './merge-notes.ts';
 import { findTwins } from './twins.ts';
 
 export interface MergeOptions {
@@ -35,9 +40,11 @@ export interface MergeOptions {
   here: string;
   /** It is what this archive is rebuilt from, so that all its notes count, and may be fresher than ours. */
   repairing: boolean;
+  /** An import of an archive that says it is this machine's, as after the data directory was lost. */
+  isOwnImport?: boolean;
   /** Unset for this archive's own remains, whose copies were made under the rules of their day. */
   mayStore: MayStore | undefined;
-  /** In a repair: a note of each `delete` rule on a project, as if all of a list had been copied under it. */
+  /** A note of each `delete` rule on a project, as if all of a list had been copied under it. */
   projectRules?: Unvetted;
   /** This archive was removed or replaced, and could not heed those rules where it lacked one of the other's assignments. */
   wasBehind?: boolean;
@@ -105,11 +112,12 @@ function updateList(archive: Archive, id: number, theirs: WholeRow, options: Mer
   );
 }
 
-/** All that both say of where a list comes from. An import never changes the project of a list that has one here. */
-function mergedOrigin(ours: Origin | undefined, theirs: Origin, { repairing }: MergeOptions): Origin {
+/** All that both say of where a list comes from. A list that has a project here keeps it, but for this machine's own `assign`. */
+function mergedOrigin(ours: Origin | undefined, theirs: Origin, { repairing, isOwnImport }: MergeOptions): Origin {
   if (!ours) return theirs;
-  const { sessions, title } = theirs;
-  const taken = ours.projects.length > 0 && !repairing ? { projects: [], sessions } : theirs;
+  const { sessions, title, assignedAt } = theirs;
+  const takesProjects = ours.projects.length === 0 || repairing || (isOwnImport && assignedAt);
+  const taken = takesProjects ? theirs : { projects: [], sessions };
   return mergeOrigins(ours, { ...taken, title: ours.title || title });
 }
 
@@ -158,10 +166,13 @@ function mergeList(
   const ourOrigin = twin && originOfRow(archive, twin);
   const theirOrigin = originOfRow(other, theirs);
   const origin = mergedOrigin(ourOrigin ?? originOfSession(archive, name, theirOrigin, options), theirOrigin, options);
-  if (twin && options.wasBehind && origin.assignedAt !== ourOrigin?.assignedAt)
-    addUnvetted(archive, twin, projectRules);
-  merged.notes += Number(twin?.projects === '[]' && origin.projects.length > 0);
   const files = [...filesOf(other, theirs.id).values()];
+  const newestMtime = greatest(files, ({ mtime }) => mtime);
+  const gainsAssignment = twin && origin.assignedAt !== ourOrigin?.assignedAt;
+  // What the other archive holds was copied before the assignment, or in spite of it.
+  if (gainsAssignment && options.wasBehind)
+    addUnvetted(archive, twin, Object.fromEntries(Object.keys(projectRules).map((key) => [key, newestMtime])));
+  merged.notes += Number(gainsAssignment || (twin?.projects === '[]' && origin.projects.length > 0));
   // The rescue file has heeded the rules of its day, unless it lacked the list's project.
   const hasHeededRules =
     options.repairing &&
@@ -188,7 +199,7 @@ function mergeList(
       list,
       // A lost row may have noted any rule. What a backup has of it is from before those that the backup does not note.
       { ...(isStandIn(theirs) && projectRules), ...JSON.parse(theirs.unvetted ?? '{}') },
-      greatest(files, ({ mtime }) => mtime),
+      newestMtime,
       ourOrigin,
     );
   if (options.repairing && list.uid !== theirs.uid) redirectRemovals(other, theirs.uid, list.uid);
@@ -225,8 +236,8 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     }
   });
   merged.notes += mergeSharedNotes(archive, other, !options.repairing);
-  const isFromHere = options.from === undefined && property(other, 'machine') === options.here;
-  if (isFromHere && !options.repairing) merged.notes += mergeLocalTombstones(archive, other);
+  if (options.isOwnImport) merged.notes += mergeLocalTombstones(archive, other);
+  if (!options.repairing) merged.notes += mergeSessions(archive, other, options.isOwnImport ?? false);
   joinCopies(archive);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
   const pins = pinnedNames(archive);

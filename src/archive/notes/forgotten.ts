@@ -9,8 +9,9 @@ import { taskIdOf, tasksIn } from '../../model/task.ts';
 import { SECOND } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import type { Archive } from '../db/archive.ts';
+import type { Binding } from './sessions.ts';
 import type { TimeSpan, TombstoneKey, TombstoneKind, Tombstones } from './tombstones.ts';
-import { addTombstone, FOR_EVER } from './tombstones.ts';
+import { addTombstone, FOR_EVER, tombstonesFor, withoutNewScrub } from './tombstones.ts';
 
 /** What is known of the list that a file is in, or is to go into. */
 export interface ListClues extends Origin {
@@ -181,6 +182,18 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
 const foldersAbove = (project: string) =>
   project.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/') || '/');
 
+const projectKeys = ({ projects, worktrees = [] }: Origin): TombstoneKey[] =>
+  [...projects, ...worktrees].flatMap(foldersAbove).map((project) => ({ project }));
+
+/** Keeps the erasure of a project holding for sessions that are about to leave it. */
+export function keepProjectErased(archive: Archive, origin: Origin): void {
+  const spans = projectKeys(origin).flatMap((key) => tombstonesFor(archive, key));
+  withoutNewScrub(archive, () => {
+    for (const { since, until } of spans)
+      for (const session of origin.sessions) addTombstone(archive, { list: session }, 'local', { since, until });
+  });
+}
+
 /** Words from a transcript or a todo file are forgotten with their task, and with any list or project that they were made in. */
 function areWordsForgotten(tombstones: Tombstones, list: ListClues, file: FileClues): boolean {
   const { id, subjects, madeAt, seenOnly } = file;
@@ -189,7 +202,7 @@ function areWordsForgotten(tombstones: Tombstones, list: ListClues, file: FileCl
   const wholes: TombstoneKey[] = [
     ...names.map((name) => ({ list: name })),
     ...(id === undefined || seenOnly ? [] : names.map((place) => ({ place, id }))),
-    ...[...list.projects, ...(list.worktrees ?? [])].flatMap(foldersAbove).map((project) => ({ project })),
+    ...projectKeys(list),
   ];
   const ofTask = (subject: string): TombstoneKey[] => [
     ...names.flatMap((name) => [
@@ -208,6 +221,12 @@ function areWordsForgotten(tombstones: Tombstones, list: ListClues, file: FileCl
 export function forgottenExtent(tombstones: Tombstones, list: ListClues, file: FileClues): Extent | undefined {
   if (file.versions) return extentOfFile(tombstones, list, file);
   return areWordsForgotten(tombstones, list, file) ? 'copy' : undefined;
+}
+
+/** Whether what was noted of a session has been forgotten, with its list or its project. */
+export function isSessionForgotten(tombstones: Tombstones, { session, list, project, seenAt }: Binding): boolean {
+  const clues = { name: list || session, sessions: [session], projects: project ? [project] : [] };
+  return areWordsForgotten(tombstones, clues, { subjects: [], madeAt: seenAt });
 }
 
 /** What may be stored of a list. */

@@ -6,7 +6,7 @@ import { loadDriver } from '../db/driver.ts';
 import { MIGRATIONS } from '../db/schema.ts';
 import { applyTombstones } from '../erase/apply-tombstones.ts';
 import { copyInto } from '../erase/exported-copy.ts';
-import { forgottenExtent } from '../notes/forgotten.ts';
+import { isSessionForgotten } from '../notes/forgotten.ts';
 import { lacksPinOf, pinnedNames } from '../notes/marks.ts';
 import { allBindings, dropSessions } from '../notes/sessions.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
@@ -88,10 +88,7 @@ function clean(archive: Archive, copy: Archive): void {
   const lostPins = new Set([...pinnedNames(copy)].filter((name) => lacksPinOf(archive, copy, name)));
   applyTombstones(copy, tombstones, { spares: (list, version) => lostPins.has(list) || isHeld(list, version) });
   if (lostPins.size > 0) applyTombstones(copy, askedTombstones(archive), { spares: isHeld });
-  const forgotten = allBindings(copy).filter(({ session, list, project, seenAt }) => {
-    const clues = { name: list || session, sessions: [session], projects: project ? [project] : [] };
-    return forgottenExtent(tombstones, clues, { subjects: [], madeAt: seenAt });
-  });
+  const forgotten = allBindings(copy).filter((binding) => isSessionForgotten(tombstones, binding));
   dropSessions(
     copy,
     forgotten.map(({ session }) => session),

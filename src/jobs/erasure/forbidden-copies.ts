@@ -1,13 +1,21 @@
 import { generationsById } from '../../archive/read/generations.ts';
-import { hasVersionAfter, markVetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
+import { hasVersionAfter, markVetted, type Unvetted, unvettedGenerations } from '../../archive/rows/unvetted.ts';
 import { unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import type { Rule } from '../../model/policy.ts';
 import { planForbiddenErasures } from '../../policy/plan-erasures.ts';
-import { vettingBy } from '../../policy/rules.ts';
+import { forbidsByProject, vettingBy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
-import { deleteRuleWithKey } from '../retention/policy-in-force.ts';
+import { deleteRuleWithKey, rulesOf } from '../retention/policy-in-force.ts';
+
+/** The note of a list that was all copied under each `delete` rule on a project. */
+export const asIfAllUnvetted = (ctx: Context): Unvetted =>
+  Object.fromEntries(
+    rulesOf(ctx)
+      .filter(forbidsByProject)
+      .map(({ key }) => [key, 0]),
+  );
 
 /** Plans the erasure of what was copied under a `delete` rule before the list was known to be of the rule's project. */
 export function forbiddenCopies(

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { keepProjectErased } from '../../archive/notes/forgotten.ts';
 import { allBindings, type Binding, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
 import { groupBy, unique } from '../../model/collections.ts';
@@ -7,7 +8,7 @@ import type { Generation } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
 import type { InspectedList } from '../../model/list.ts';
 import type { Origin } from '../../model/origin.ts';
-import { assignedTo } from '../../model/origin.ts';
+import { assignedTo, startedIn } from '../../model/origin.ts';
 import type { ErasureDecision } from '../../model/plan.ts';
 import { isInside } from '../../model/project.ts';
 import { splitGeneration } from '../../policy/choose-names.ts';
@@ -30,7 +31,7 @@ export interface Assignment {
   generations: Generation[];
   projectsOf(origin: Origin): readonly string[];
   /** Where it follows a whole project that has moved: its sessions, as they are to be noted. */
-  sessions: Binding[];
+  sessions: { binding: Binding; from: string }[];
   /** The lists that a `delete` rule matches from then on. */
   forbidden: string[];
   /** The copies that were made under that rule while the project was not known. */
@@ -44,13 +45,19 @@ function afterMove(folder: string, from: readonly string[], to: string): string 
 }
 
 /** The sessions of a project that has moved, in their new folders. Their transcripts go on naming the old ones. */
-function movedSessions(ctx: Context, from: readonly string[], to: string): Binding[] {
+function movedSessions(ctx: Context, from: readonly string[], to: string): Assignment['sessions'] {
   const origins = new Origins(ctx);
   const noted = new Map(allBindings(ctx.archive).map((binding) => [binding.session, binding]));
   return unique([...noted.keys()], origins.sessionsWithTranscripts).flatMap((session) => {
-    const [folder] = origins.foldersOf(session);
-    const project = folder && afterMove(folder, from, to);
-    return project === folder ? [] : { session, list: '', seenAt: 0, ...noted.get(session), project };
+    const [folder = ''] = origins.foldersOf(session);
+    const binding = {
+      session,
+      list: '',
+      seenAt: ctx.sys.now(),
+      ...noted.get(session),
+      project: afterMove(folder, from, to),
+    };
+    return binding.project === folder ? [] : { binding, from: folder };
   });
 }
 
@@ -113,11 +120,20 @@ export async function assign(
   const recorded = new Set(generations.flatMap(({ name, leftAt }) => (leftAt === undefined ? name : [])));
   const { problems } = await capture(ctx, {
     names: onDisk.filter((name) => !recorded.has(name)),
-    withOrigin: reassigned,
+    withOrigin(origin) {
+      keepProjectErased(archive, origin);
+      return reassigned(origin);
+    },
   });
   archive.write(() => {
-    for (const { id } of generations) changeOrigin(archive, id, reassigned);
-    for (const binding of sessions) bind(archive, binding);
+    for (const generation of generations) {
+      keepProjectErased(archive, generation);
+      changeOrigin(archive, generation.id, reassigned);
+    }
+    for (const { binding, from } of sessions) {
+      keepProjectErased(archive, startedIn([from], [binding.session]));
+      bind(archive, binding);
+    }
   });
   return [...problems, ...(await eraseForbiddenCopies(ctx)).problems];
 }

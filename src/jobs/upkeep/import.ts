@@ -33,7 +33,7 @@ import { capture } from '../capture/capture.ts';
 import type { Context } from '../context.ts';
 import { applyErasures } from '../erasure/apply-erasures.ts';
 import { eraseForgotten } from '../erasure/erase-forgotten.ts';
-import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
+import { asIfAllUnvetted, forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { mayStore } from '../erasure/may-store.ts';
 import { throughGate } from '../retention/gate.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -119,10 +119,15 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
     ctx.progress?.('Merging', 0, 0);
     return commit(() => {
       const { forgotten, erased } = eraseOnBothSides(ctx, copy);
+      const here = sys.processes.space().host;
+      const isOwnImport = machine === undefined && property(copy, 'machine') === here;
       const merged = merge(archive, copy, {
         from: machine,
-        here: sys.processes.space().host,
+        here,
         repairing: false,
+        isOwnImport,
+        wasBehind: isOwnImport,
+        projectRules: asIfAllUnvetted(ctx),
         mayStore: mayStore(ctx),
         now: sys.now(),
       });

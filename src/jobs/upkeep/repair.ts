@@ -45,7 +45,6 @@ import { errorEvents } from '../../model/run.ts';
 import { shellCommand } from '../../model/shell.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Repaired } from '../../model/upkeep.ts';
-import { forbidsByProject } from '../../policy/rules.ts';
 import { isBug } from '../../system/crash.ts';
 import { statIfPresent, statIfVisible } from '../../system/files.ts';
 import { backupSettings, finishErasures } from '../backup/backups.ts';
@@ -53,7 +52,7 @@ import { capture } from '../capture/capture.ts';
 import type { Context, Surroundings } from '../context.ts';
 import { applyErasures } from '../erasure/apply-erasures.ts';
 import { eraseForgotten } from '../erasure/erase-forgotten.ts';
-import { forbiddenCopies } from '../erasure/forbidden-copies.ts';
+import { asIfAllUnvetted, forbiddenCopies } from '../erasure/forbidden-copies.ts';
 import { mayStore } from '../erasure/may-store.ts';
 import { takeRemoverLock } from '../retention/gate.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -92,11 +91,7 @@ class Rebuilder {
         here: sys.processes.space().host,
         repairing: true,
         mayStore: permission,
-        projectRules: Object.fromEntries(
-          rulesOf(this.#ctx)
-            .filter(forbidsByProject)
-            .map(({ key }) => [key, 0]),
-        ),
+        projectRules: asIfAllUnvetted(this.#ctx),
         wasBehind: !this.#wasSalvaged,
         now: sys.now(),
       }),
