@@ -1781,8 +1781,8 @@ test("a new data directory takes the assignments in this machine's backup, and h
   box.config({ backup: { dir: '~/disk' }, rules: [{ project: '~/clients/*', action: 'delete' }] });
   for (const id of [onDisk, inTranscript])
     new Transcript(id, `${box.home}/acme`).create(1, 'confidential').save(box.claude);
-  box.list(onDisk, listOf('confidential'));
   box.json('assign', '~/clients/acme', '--project', '~/acme');
+  box.list(onDisk, listOf('confidential'));
   box.json('daemon', '--once');
   const backup = fs.readdirSync(`${box.home}/disk`).find((name) => name.endsWith('.db'));
   fs.rmSync(box.data, { recursive: true });

@@ -102,6 +102,7 @@ const TABLES = `
     seen_at REAL NOT NULL,
     process TEXT,
     follows TEXT,
+    assigned_at REAL,
     ${tag('sessions')}
   ) WITHOUT ROWID;
   CREATE TABLE refreshes (

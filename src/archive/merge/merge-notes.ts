@@ -7,7 +7,7 @@ import { AMONG } from '../db/archive.ts';
 import { isSessionForgotten } from '../notes/forgotten.ts';
 import { allMarks, dropPinMark, hasUndonePin, markOn, mergeMark, supersedesMarksOf } from '../notes/marks.ts';
 import { property, setProperty } from '../notes/properties.ts';
-import { allBindings, bind, bindingOf } from '../notes/sessions.ts';
+import { allBindings, type Binding, bind, bindingOf } from '../notes/sessions.ts';
 import type { Tombstone } from '../notes/tombstones.ts';
 import {
   allTombstones,
@@ -79,12 +79,14 @@ export function mergeLocalTombstones(archive: Archive, other: Archive): number {
   return local.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: 0 })).length;
 }
 
-/** Takes in the projects of the sessions that have none noted here. Which list a session used holds only where it ran. */
+/** Takes in the projects of the sessions that have none noted here, or that this machine has moved since. Which list a session used holds only where it ran. */
 export function mergeSessions(archive: Archive, other: Archive, isFromHere: boolean): number {
   const tombstones = everyTombstone(archive);
-  const news = allBindings(other).filter(
-    (binding) => binding.project && !bindingOf(archive, binding.session) && !isSessionForgotten(tombstones, binding),
-  );
+  const isNews = ({ session, project, assignedAt = 0 }: Binding) => {
+    const known = bindingOf(archive, session);
+    return project !== undefined && (!known || (isFromHere && assignedAt > (known.assignedAt ?? 0)));
+  };
+  const news = allBindings(other).filter((binding) => isNews(binding) && !isSessionForgotten(tombstones, binding));
   for (const binding of news) bind(archive, isFromHere ? binding : { ...binding, list: '' });
   return news.length;
 }

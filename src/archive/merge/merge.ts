@@ -236,10 +236,10 @@ export function merge(archive: Archive, other: Archive, options: MergeOptions): 
     }
   });
   merged.notes += mergeSharedNotes(archive, other, !options.repairing);
-  if (options.isOwnImport) merged.notes += mergeLocalTombstones(archive, other);
-  if (!options.repairing) merged.notes += mergeSessions(archive, other, options.isOwnImport ?? false);
-  joinCopies(archive);
   if (options.repairing) mergeOwnNotes(archive, other, wasEmpty);
+  if (options.isOwnImport) merged.notes += mergeLocalTombstones(archive, other);
+  merged.notes += mergeSessions(archive, other, options.repairing || Boolean(options.isOwnImport));
+  joinCopies(archive);
   const pins = pinnedNames(archive);
   return { ...merged, unpinned: [...pinsBefore].filter((name) => !pins.has(name)) };
 }

@@ -10,14 +10,20 @@ export interface Binding {
   list: string;
   project: string | undefined;
   seenAt: number;
+  /** When the user moved its project. */
+  assignedAt?: number | undefined;
 }
 
 function select(archive: Archive, where: string, ...values: unknown[]): Binding[] {
   const rows = archive.all<Binding>(
-    `SELECT id AS session, list, project, seen_at AS seenAt FROM sessions ${where}`,
+    `SELECT id AS session, list, project, seen_at AS seenAt, assigned_at AS assignedAt FROM sessions ${where}`,
     ...values,
   );
-  return rows.map((row) => ({ ...row, project: row.project ? underHome(row.project, archive.home) : undefined }));
+  return rows.map((row) => ({
+    ...row,
+    assignedAt: row.assignedAt ?? undefined,
+    project: row.project ? underHome(row.project, archive.home) : undefined,
+  }));
 }
 
 export const bindingOf = (archive: Archive, session: string): Binding | undefined =>
@@ -27,12 +33,13 @@ export const bindingsTo = (archive: Archive, list: string): Binding[] => select(
 
 export const allBindings = (archive: Archive): Binding[] => select(archive, '');
 
-export function bind(archive: Archive, { session, list, project, seenAt }: Binding): void {
+export function bind(archive: Archive, { session, list, project, seenAt, assignedAt }: Binding): void {
   const stored = project === undefined ? null : fromHome(project, archive.home);
   archive.run(
-    `INSERT INTO sessions (id, list, project, seen_at) VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET list = excluded.list, project = excluded.project, seen_at = excluded.seen_at`,
-    ...[session, list, stored, seenAt],
+    `INSERT INTO sessions (id, list, project, seen_at, assigned_at) VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET list = excluded.list, project = excluded.project, seen_at = excluded.seen_at,
+       assigned_at = coalesce(excluded.assigned_at, assigned_at)`,
+    ...[session, list, stored, seenAt, assignedAt ?? null],
   );
 }
 

@@ -55,6 +55,7 @@ function movedSessions(ctx: Context, from: readonly string[], to: string): Assig
       list: '',
       seenAt: ctx.sys.now(),
       ...noted.get(session),
+      assignedAt: ctx.sys.now(),
       project: afterMove(folder, from, to),
     };
     return binding.project === folder ? [] : { binding, from: folder };

@@ -50,9 +50,13 @@ export class Origins {
     return this.#ctx.staysOutOfProjects ? origin : located(origin, this.#repositoryOf);
   }
 
+  #bindingOf(session: string): Binding | undefined {
+    return this.#hasBindings() ? bindingOf(this.#ctx.archive, session) : undefined;
+  }
+
   /** Where a session ran, by the first that can say: what the hook noted, its process, its transcript. */
   foldersOf(session: string): readonly string[] {
-    const noted = this.#hasBindings() ? bindingOf(this.#ctx.archive, session)?.project : undefined;
+    const noted = this.#bindingOf(session)?.project;
     const folder = noted ?? this.inUse.sessions.find(({ id }) => id === session)?.project;
     if (folder !== undefined) return [folder];
     const path = this.transcriptOf(session);
@@ -81,7 +85,9 @@ export class Origins {
         : recordedOrigins(this.#ctx.archive, session, undefined).newest;
     if (known?.projects.length) return { ...known, title: undefined };
     const folders = this.foldersOf(session);
-    return folders.length > 0 ? startedIn(folders) : UNKNOWN_ORIGIN;
+    return folders.length > 0
+      ? { ...startedIn(folders), assignedAt: this.#bindingOf(session)?.assignedAt }
+      : UNKNOWN_ORIGIN;
   }
 
   /** Where a list comes from. `indexed` is what the archive has of its directory, where the caller has read that. */
