@@ -57,7 +57,8 @@ export function planCopyErasures(
   return generations.flatMap((generation) => {
     const decision = onDisk.get(generation.name);
     // An earlier list of the same name may be another project's.
-    if (decision && (!project || generation.dirId === decision.list.dirId)) {
+    const isLastSeenOfIt = () => isOnDisk(generation, obstacles) && !whyNotSelected(generation, request);
+    if (decision && (!project || generation.dirId === decision.list.dirId || (goes(decision) && isLastSeenOfIt()))) {
       const obstacle = whyNotErasable(generation, obstacles, false);
       return goes(decision) ? { ...erasure(generation, { code: 'requested' }, obstacle), withList: true } : [];
     }

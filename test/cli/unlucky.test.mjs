@@ -1698,12 +1698,6 @@ describe("a session's task under two names", () => {
       for (const name of ['kpet', 'kept']) recoverAs(box, name);
       return 'kpet';
     },
-    'a captured list was recovered under a name'(box) {
-      sessionIn(box, id).create('one');
-      box.json('purge', id, '--yes');
-      recoverAs(box, 'kept');
-      return id;
-    },
   };
 
   test.for(Object.keys(WAYS))('stays in the list that is kept, where %s', (way, { box }) => {
@@ -1788,5 +1782,41 @@ test("a new data directory takes the assignments in this machine's backup, and h
   fs.rmSync(box.data, { recursive: true });
   box.json('import', `disk/${backup}`, '--yes');
   box.json('recover', '--yes');
+  expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+describe('a session that is resumed with a named list', () => {
+  const id = uuid('a');
+  async function resumeWithName(world) {
+    await world.pass();
+    const session = new WorkingSession(world, id, ACME).create('own');
+    world.advance(60_000);
+    Object.assign(session, { list: 'work' }).create('named');
+    world.advance(60_000);
+    await world.pass();
+  }
+
+  test('has each task in the list that it was made in', async ({ world }) => {
+    await resumeWithName(world);
+    await world.recover();
+    expect([world.found('').sort(), world.show('work').generation.projects]).toEqual([['named', 'own'], [ACME]]);
+  });
+
+  test('does not bring back that list once it is erased', async ({ world }) => {
+    await resumeWithName(world);
+    await world.purge({ patterns: ['work'], delete: true });
+    await world.recover();
+    expect(world.found('')).toEqual(['own']);
+  });
+});
+
+test("purge --delete of a project erases a list's copy, though its folder has been made again since", ({ box }) => {
+  const id = uuid('a');
+  new Transcript(id, ACME).save(box.claude);
+  box.list(id, listOf('confidential'), 1);
+  box.json('archive');
+  fs.renameSync(`${box.tasks}/${id}`, `${box.home}/swept`);
+  box.list(id, listOf('later'));
+  box.json('purge', '--project', ACME, '--older-than', '0d', '--delete', '--yes');
   expect(holdsText(box.data, 'confidential')).toBe(false);
 });

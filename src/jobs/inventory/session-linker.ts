@@ -1,16 +1,16 @@
 import { bindingOf } from '../../archive/notes/sessions.ts';
-import { namedRecords, wasOnDisk } from '../../archive/read/generations.ts';
+import { namedRecords, recordsOf, wasOnDisk } from '../../archive/read/generations.ts';
 import { diskVersionsOf } from '../../archive/read/tasks.ts';
 import { LOCK_FILE, listDir } from '../../claude/layout.ts';
-import type { Scan } from '../../claude/lists.ts';
+import { type Scan, scanNamed } from '../../claude/lists.ts';
 import { workIn } from '../../claude/replay.ts';
 import { readList } from '../../claude/snapshot.ts';
-import { greatest, memoised, once } from '../../model/collections.ts';
+import { greatest, groupBy, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
 import { hasPlaced, mergeOrigins, startedIn, UNKNOWN_ORIGIN } from '../../model/origin.ts';
-import type { TaskTrace } from '../../model/session-work.ts';
+import type { SessionWork, TaskTrace } from '../../model/session-work.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import { parseTask } from '../../model/task.ts';
@@ -28,6 +28,12 @@ export interface Unlinked {
   /** The versions of its files that are known. */
   versions(): readonly FileCopy[];
 }
+
+/** A session, with the times of its transcripts' first row and last change. */
+type Candidate = { session: string; began: number; ended: number };
+
+const runningAt = (traces: readonly TaskTrace[], candidates: readonly Candidate[]) =>
+  candidates.filter(({ began, ended }) => traces.some(({ at }) => began <= at + LOG_DELAY && at <= ended + LOG_DELAY));
 
 function tracesIn(versions: readonly FileCopy[]): TaskTrace[] {
   return versions.flatMap(({ name, content, mtime }) => {
@@ -62,11 +68,17 @@ export class SessionLinker {
     this.reader = new TranscriptReader(ctx);
   }
 
+  readonly #hasOwnList = memoised(
+    (session: string): boolean =>
+      lstatIfPresent(this.#ctx.sys.fs, listDir(this.#ctx, session)) !== undefined ||
+      wasOnDisk(this.#ctx.archive, session),
+  );
+
   /** Whether a session is known to have used some list: its own, its team's, or one that the hook named. */
   readonly hasKnownList = memoised((session: string): boolean => {
     const { archive, sys } = this.#ctx;
     const team = teamListOf(session);
-    if (lstatIfPresent(sys.fs, listDir(this.#ctx, session)) || wasOnDisk(archive, session)) return true;
+    if (this.#hasOwnList(session)) return true;
     // A team's list is made at the start, whichever list its sessions then use.
     const teamFiles = ignoringErrors([...UNREAD, 'ENOTDIR'], () => namesIn(sys.fs, listDir(this.#ctx, team))) ?? [];
     return (
@@ -84,14 +96,56 @@ export class SessionLinker {
     );
   });
 
-  /** The sessions with no known list whose transcripts have news, and began before the list last changed. */
-  #candidates({ origin, changedAt }: Unlinked): [session: string, began: number, ended: number][] {
+  /** What a session made that its own list does not have, on disk or in the archive. */
+  #workBeyondOwnList(session: string): SessionWork {
+    const { archive, sys } = this.#ctx;
+    const scan = scanNamed(this.#ctx, session);
+    const own = tracesIn([
+      ...(scan ? readList(sys.fs, session, scan).files : []),
+      ...recordsOf(archive, session).flatMap(({ id }) => diskVersionsOf(archive, id)),
+    ]);
+    const byId = groupBy(own, ({ id }) => id);
+    const work = this.#workOf(session);
+    const created = work.created.filter(
+      ({ id, subjects }) => !byId.get(id)?.some(({ subject }) => subjects.has(subject)),
+    );
+    return { ...work, created, updates: [] };
+  }
+
+  /** Of some sessions, those whose transcripts have news, and began before the list last changed. */
+  #candidates({ origin, changedAt }: Unlinked, counts: (session: string) => boolean): Candidate[] {
     const news = this.reader.all().filter(({ ctime }) => ctime >= (origin.linkedUpTo ?? 0));
-    return [...this.reader.bySession(news)].flatMap(([session, transcripts]): [string, number, number][] => {
-      if (this.hasKnownList(session)) return [];
+    return [...this.reader.bySession(news)].flatMap(([session, transcripts]) => {
+      if (!counts(session)) return [];
       const began = Math.min(...transcripts.map((one) => this.reader.headOf(one)?.firstRowAt ?? 0));
-      return began <= changedAt + LOG_DELAY ? [[session, began, greatest(transcripts, ({ file }) => file.mtime)]] : [];
+      const ended = greatest(transcripts, ({ file }) => file.mtime);
+      return began <= changedAt + LOG_DELAY ? { session, began, ended } : [];
     });
+  }
+
+  /** The sessions with no known list that wrote the traces. */
+  #writers(list: Unlinked, traces: () => TaskTrace[], exhaustive: boolean): string[] {
+    const candidates = this.#candidates(list, (session) => !this.hasKnownList(session));
+    if (candidates.length === 0) return [];
+    const among = (some: readonly Candidate[]) =>
+      sessionsBehind(
+        traces(),
+        some.map(({ session }) => this.#workOf(session)),
+      );
+    const nearby = among(exhaustive ? candidates : runningAt(traces(), candidates));
+    return (nearby.makerMissing ? among(candidates) : nearby).sessions;
+  }
+
+  /** The sessions that made what `writers` did not, after being resumed with the list's name in place of their own list. */
+  #resumedWriters(list: Unlinked, traces: () => TaskTrace[], writers: readonly string[]): string[] {
+    const made = new Set(writers.flatMap((session) => this.#workOf(session).created.map(({ id }) => id)));
+    const unexplained = traces().filter(({ id, at }) => !made.has(id) && at >= (list.origin.linkedUpTo ?? 0));
+    if (unexplained.length === 0) return [];
+    const running = runningAt(unexplained, this.#candidates(list, this.#hasOwnList));
+    return sessionsBehind(
+      unexplained,
+      running.map(({ session }) => this.#workBeyondOwnList(session)),
+    ).sessions;
   }
 
   /**
@@ -100,18 +154,11 @@ export class SessionLinker {
    */
   link(list: Unlinked, exhaustive = false): Origin {
     const linkedUpTo = this.#ctx.sys.now() - LOG_DELAY;
-    const candidates = this.#candidates(exhaustive ? { ...list, origin: UNKNOWN_ORIGIN } : list);
-    const traces = candidates.length > 0 ? tracesIn(list.versions()) : [];
-    const running = candidates.filter(([, began, ended]) =>
-      traces.some(({ at }) => exhaustive || (began <= at + LOG_DELAY && at <= ended + LOG_DELAY)),
-    );
-    const among = (some: typeof candidates) =>
-      sessionsBehind(
-        traces,
-        some.map(([session]) => this.#workOf(session)),
-      );
-    const nearby = among(running);
-    const { sessions } = nearby.makerMissing ? among(candidates) : nearby;
+    const searched = exhaustive ? { ...list, origin: UNKNOWN_ORIGIN } : list;
+    const traces = once(() => tracesIn(list.versions()));
+    const writers = this.#writers(searched, traces, exhaustive);
+    const sessions =
+      this.reader.all().length > 0 ? [...writers, ...this.#resumedWriters(searched, traces, writers)] : [];
     const found = sessions.flatMap((session) => (hasPlaced(list.origin, session) ? [] : this.#projectOf(session)));
     const origin = this.#origins.located(
       [{ projects: [], sessions, linkedUpTo }, ...found].reduce(mergeOrigins, list.origin),

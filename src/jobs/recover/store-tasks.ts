@@ -193,7 +193,14 @@ export function storeTasks(
     }
     const isForgottenTask = ({ task, subjects, since, onlyInSnapshots }: ReplayedTask) =>
       forgetsWords({ id: task.id, subjects: [...subjects], madeAt: since, seenOnly: onlyInSnapshots });
-    const wanted = life.filter((one) => !isForgottenTask(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)));
+    // A session that was resumed with another list has left its earlier tasks in its own.
+    const ownLists = origin.sessions
+      .flatMap((session) => (session === name ? [] : generationsOfList(archive, session)))
+      .filter(({ generation }) => generation.source === 'disk');
+    const isInOwnList = (one: ReplayedTask) => ownLists.some((home) => holdsFromItsTime(archive, home, one));
+    const wanted = life.filter(
+      (one) => !isForgottenTask(one) && !isInOwnList(one) && (!one.onlyInSnapshots || isFirstSighting(name, one)),
+    );
     return wanted.length > 0 ? { life, wanted, origin, untested } : [];
   });
   const homes = homesOf(
