@@ -56,9 +56,12 @@ export function planCopyErasures(
   const onDisk = new Map(lists.map((decision) => [decision.list.name, decision]));
   return generations.flatMap((generation) => {
     const decision = onDisk.get(generation.name);
-    // An earlier list of the same name may be another project's.
-    const isLastSeenOfIt = () => isOnDisk(generation, obstacles) && !whyNotSelected(generation, request);
-    if (decision && (!project || generation.dirId === decision.list.dirId || (goes(decision) && isLastSeenOfIt()))) {
+    // An earlier list of the same name may be another project's. The folder may also be new since the last capture.
+    const goesWith = (namesake: ListDecision) =>
+      !project ||
+      generation.dirId === namesake.list.dirId ||
+      (goes(namesake) && isOnDisk(generation, obstacles) && !whyNotSelected(generation, request));
+    if (decision && goesWith(decision)) {
       const obstacle = whyNotErasable(generation, obstacles, false);
       return goes(decision) ? { ...erasure(generation, { code: 'requested' }, obstacle), withList: true } : [];
     }

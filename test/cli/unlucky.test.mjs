@@ -236,27 +236,24 @@ test('a copy of the data directory writes nothing in place of a backup.dir that 
   expect(box.json('status').backups.filter(({ file }) => file.startsWith(dir))).toHaveLength(1);
 });
 
-test.for([
-  ['purge', 'w*', '--delete'],
-  ['purge', 'work'],
-  ['forget', 'gone'],
-  ['forget', 'gone', '--task', '1'],
-  ['migrate'],
-  ['recover'],
-])('%$: %s waits for the repair of an older archive, which lacks a pin', (command, { box }) => {
-  box.list('work', listOf('on disk'));
-  box.list('gone', listOf('archived'));
-  box.json('purge', 'gone', '--yes');
-  const older = fs.readFileSync(box.archive);
-  box.json('pin', 'work', 'gone');
-  box.json('daemon', '--once');
-  fs.writeFileSync(box.archive, older);
-  const refusal = expect.stringContaining('Nothing was changed. Run: taskkeeper doctor --fix');
-  expect(box.run([...command, '--yes'])).toMatchObject({ code: 1, err: refusal });
-  box.json('doctor', '--fix', '--yes');
-  expect(box.run([...command, '--yes']).err).not.toEqual(refusal);
-  expect([box.names(), box.json('search').total]).toEqual([['work'], 2]);
-});
+test.for(['purge w* --delete', 'purge work', 'forget gone', 'forget gone --task 1', 'migrate', 'recover'])(
+  '%s waits for the repair of an older archive, which lacks a pin',
+  (line, { box }) => {
+    const command = line.split(' ');
+    box.list('work', listOf('on disk'));
+    box.list('gone', listOf('archived'));
+    box.json('purge', 'gone', '--yes');
+    const older = fs.readFileSync(box.archive);
+    box.json('pin', 'work', 'gone');
+    box.json('daemon', '--once');
+    fs.writeFileSync(box.archive, older);
+    const refusal = expect.stringContaining('Nothing was changed. Run: taskkeeper doctor --fix');
+    expect(box.run([...command, '--yes'])).toMatchObject({ code: 1, err: refusal });
+    box.json('doctor', '--fix', '--yes');
+    expect(box.run([...command, '--yes']).err).not.toEqual(refusal);
+    expect([box.names(), box.json('search').total]).toEqual([['work'], 2]);
+  },
+);
 
 test('export reads the backups in a backup.dir that has come back since the last pass', ({ box }) => {
   const dir = `${box.home}/outside`;
@@ -1819,4 +1816,11 @@ test("purge --delete of a project erases a list's copy, though its folder has be
   box.list(id, listOf('later'));
   box.json('purge', '--project', ACME, '--older-than', '0d', '--delete', '--yes');
   expect(holdsText(box.data, 'confidential')).toBe(false);
+});
+
+test('search sends to status where the archive has gone, and that names the repair', ({ box }) => {
+  box.list('work', listOf('one'), 40);
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  expect([box.run(['search']).out.includes('"taskkeeper status"'), needsRepair(box)]).toEqual([true, true]);
 });

@@ -79,7 +79,10 @@ export function mergeLocalTombstones(archive: Archive, other: Archive): number {
   return local.filter((tombstone) => mergeTombstone(archive, { ...tombstone, pending: 0 })).length;
 }
 
-/** Takes in the projects of the sessions that have none noted here, or that this machine has moved since. Which list a session used holds only where it ran. */
+/**
+ * Takes in the projects of the sessions that have none noted here, or that this machine has moved since. Which list a
+ * session used holds only where it ran.
+ */
 export function mergeSessions(archive: Archive, other: Archive, isFromHere: boolean): number {
   const tombstones = everyTombstone(archive);
   const isNews = ({ session, project, assignedAt = 0 }: Binding) => {

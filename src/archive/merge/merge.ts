@@ -46,7 +46,7 @@ export interface MergeOptions {
   mayStore: MayStore | undefined;
   /** A note of each `delete` rule on a project, as if all of a list had been copied under it. */
   projectRules?: Unvetted;
-  /** This archive was removed or replaced, and could not heed those rules where it lacked one of the other's assignments. */
+  /** This archive was removed, replaced or made anew, and could not heed those rules where it lacked one of the other's assignments. */
   wasBehind?: boolean;
   now: number;
 }

@@ -33,7 +33,10 @@ export interface UnsettledOrigin {
   origin: Origin;
 }
 
-/** The generations that lack a title or, as a subagent's todos, a project, or that have folders to look into or changes whose sessions are not known. */
+/**
+ * The generations that lack a title, have folders to look into or have changes whose sessions are not known, and a
+ * subagent's todos with no project.
+ */
 export function unsettledOrigins(archive: Archive, sessionsWithTranscripts: readonly string[]): UnsettledOrigin[] {
   const rows = archive.rows<[number, string, number, string]>(
     `id, name, active_at, ${ORIGIN}`,

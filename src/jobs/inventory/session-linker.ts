@@ -138,8 +138,10 @@ export class SessionLinker {
 
   /** The sessions that made what `writers` did not, after being resumed with the list's name in place of their own list. */
   #resumedWriters(list: Unlinked, traces: () => TaskTrace[], writers: readonly string[]): string[] {
+    const since = list.origin.linkedUpTo ?? 0;
+    if (list.changedAt < since || this.reader.all().length === 0) return [];
     const made = new Set(writers.flatMap((session) => this.#workOf(session).created.map(({ id }) => id)));
-    const unexplained = traces().filter(({ id, at }) => !made.has(id) && at >= (list.origin.linkedUpTo ?? 0));
+    const unexplained = traces().filter(({ id, at }) => !made.has(id) && at >= since);
     if (unexplained.length === 0) return [];
     const running = runningAt(unexplained, this.#candidates(list, this.#hasOwnList));
     return sessionsBehind(
@@ -157,8 +159,7 @@ export class SessionLinker {
     const searched = exhaustive ? { ...list, origin: UNKNOWN_ORIGIN } : list;
     const traces = once(() => tracesIn(list.versions()));
     const writers = this.#writers(searched, traces, exhaustive);
-    const sessions =
-      this.reader.all().length > 0 ? [...writers, ...this.#resumedWriters(searched, traces, writers)] : [];
+    const sessions = [...writers, ...this.#resumedWriters(searched, traces, writers)];
     const found = sessions.flatMap((session) => (hasPlaced(list.origin, session) ? [] : this.#projectOf(session)));
     const origin = this.#origins.located(
       [{ projects: [], sessions, linkedUpTo }, ...found].reduce(mergeOrigins, list.origin),
