@@ -1824,3 +1824,30 @@ test('search sends to status where the archive has gone, and that names the repa
   fs.rmSync(box.archive);
   expect([box.run(['search']).out.includes('"taskkeeper status"'), needsRepair(box)]).toEqual([true, true]);
 });
+
+test('an erasure is owed to a backup.dir that was copied to the next one and unplugged', ({ box }) => {
+  const [old, unplugged] = [`${box.home}/old`, `${box.home}/unplugged`];
+  box.config({ backup: { dir: old } });
+  box.list('work', listOf('secret words'), 40);
+  box.json('daemon', '--once');
+  fs.cpSync(old, `${box.home}/new`, { recursive: true });
+  fs.renameSync(old, unplugged);
+  box.config({ backup: { dir: '~/new' } });
+  box.json('daemon', '--once');
+  expect(box.run(['forget', 'work', '--yes'])).toMatchObject({ code: 3, err: expect.stringContaining('old') });
+  fs.renameSync(unplugged, old);
+  box.json('daemon', '--once');
+  expect(holdsText(box.home, 'secret words')).toBe(false);
+});
+
+test('purge --delete notices a data directory that was put back from before a pin', ({ box }) => {
+  box.config({ backup: { dir: '~/disk' } });
+  box.list('work', listOf('one'));
+  box.json('daemon', '--once');
+  fs.cpSync(box.data, `${box.home}/snapshot`, { recursive: true });
+  box.json('pin', 'work');
+  preload(box, clockAhead(DAY));
+  box.json('daemon', '--once');
+  fs.cpSync(`${box.home}/snapshot`, box.data, { recursive: true });
+  expect([box.run(['purge', 'work', '--delete', '--yes']).code, box.names()]).toEqual([1, ['work']]);
+});

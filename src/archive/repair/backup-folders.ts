@@ -5,6 +5,7 @@ import path from 'node:path';
 import { codeOf } from '../../model/errors.ts';
 import { isBug } from '../../system/crash.ts';
 import { forFolderOwner } from '../../system/ownership.ts';
+import { dirIdOf, realSystem } from '../../system/system.ts';
 import type { Archive } from '../db/archive.ts';
 import { dropPartialBackup, linkedBackupDir, PARTIAL } from '../db/backup-file.ts';
 import { filesIn } from '../db/data-dir.ts';
@@ -32,6 +33,8 @@ function resolved(dir: string): string {
 }
 
 export const isSameFolder = (one: string, other: string): boolean => one === other || resolved(one) === resolved(other);
+
+export const identityOfFolder = (dir: string): string => dirIdOf(realSystem, fs.statSync(dir));
 
 /** Makes a folder this owner's to back up to. */
 export function markFolder(dir: string, owner: string): void {
@@ -84,7 +87,7 @@ function visit(archive: Archive, folder: BackupFolder, owner: string, settings: 
     }
     for (const whole of entries.map((name) => name.replace(/\.partial$/, '')))
       if (ownerInName(whole) === owner) dropPartialBackup(path.join(dir, whole));
-    return { dir, names, others, owed: folder.owed };
+    return { dir, names, directory: identityOfFolder(dir), others, owed: folder.owed };
   } catch (error) {
     if (isBug(error)) throw error;
     return { ...folder, away: codeOf(error) === 'ENOENT' ? 'it is not there' : codeOf(error) };
@@ -116,8 +119,8 @@ export function visitBackupFolders(archive: Archive, settings: BackupSettings): 
     !recorded.some(({ dir }) => dir === wanted) &&
     visit(archive, { dir: wanted, names: [] }, owner, settings);
   if (unrecorded && !unrecorded.away) {
-    const isElsewhere = ({ away, names }: BackupFolder) =>
-      away && names.some((name) => unrecorded.names.includes(name));
+    const isElsewhere = ({ away, names, directory = unrecorded.directory }: BackupFolder) =>
+      away && directory === unrecorded.directory && names.some((name) => unrecorded.names.includes(name));
     const owed = visited.find((folder) => folder.owed)?.owed;
     record.folders = [...visited.filter((folder) => !isElsewhere(folder)), { ...unrecorded, owed }];
   } else record.folders = visited;

@@ -31,6 +31,8 @@ export interface BackupFolder {
   dir: string;
   /** Those of this owner's backups. */
   names: string[];
+  /** Its identity, which tells the folder under another path from a copy of it. */
+  directory?: string;
   /** How many backups of other owners it holds. */
   others?: number;
   /** Why it could not be reached. */

@@ -6,7 +6,13 @@ import { DAY, HOUR } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
 import { backUp, queryBackup } from '../db/backup-file.ts';
 import { tombstonesByHash } from '../notes/tombstones.ts';
-import { markFolder, otherOwnersBackups, outerBackupDir, reachableFolders } from './backup-folders.ts';
+import {
+  identityOfFolder,
+  markFolder,
+  otherOwnersBackups,
+  outerBackupDir,
+  reachableFolders,
+} from './backup-folders.ts';
 import type { BackupRecord, BackupSettings } from './backup-record.ts';
 import {
   backupName,
@@ -50,7 +56,7 @@ function backUpOutside(archive: Archive, record: BackupRecord, dir: string, now:
   if (folder?.away) return false;
   if (!folder) {
     markFolder(dir, record.owner);
-    folder = { dir, names: [], others: otherOwnersBackups(dir, record.owner).length };
+    folder = { dir, names: [], directory: identityOfFolder(dir), others: otherOwnersBackups(dir, record.owner).length };
     record.folders.push(folder);
     saveBackupRecord(archive, record);
   }

@@ -1,8 +1,8 @@
 import { recordRun } from '../../archive/notes/runs.ts';
 import { eventsIn } from '../../model/outcome.ts';
-import type { Outcome, Plan } from '../../model/plan.ts';
+import { goes, type Outcome, type Plan } from '../../model/plan.ts';
 import { keepDependents } from '../../policy/safeguards.ts';
-import { finishErasures } from '../backup/backups.ts';
+import { compareWithBackups, finishErasures, refuseIfBehindBackups } from '../backup/backups.ts';
 import type { Context } from '../context.ts';
 import { applyErasures } from '../erasure/apply-erasures.ts';
 import { linkBeforeErasure } from '../recover/link-before-erasure.ts';
@@ -28,9 +28,17 @@ export async function applyPlan(ctx: GatedContext, plan: Plan): Promise<Outcome>
   };
 }
 
+const isFinalOnRequest = ({ erasesCopies, erasures }: Plan) =>
+  erasesCopies || erasures.some((one) => goes(one) && one.copiedAfter === undefined);
+
 /** Carries out a plan that the user has confirmed, and records the run. */
 export function carryOut(ctx: Context, job: 'purge' | 'forget' | 'migrate', plan: Plan): Promise<Outcome> {
   return throughGate(ctx, async (gated) => {
+    // A data directory that was put back whole has an old record of its backups, and no pass may have noticed yet.
+    if (isFinalOnRequest(plan)) {
+      compareWithBackups(gated);
+      refuseIfBehindBackups(gated);
+    }
     await linkBeforeErasure(gated, plan);
     const outcome = await applyPlan(gated, plan);
     recordRun(ctx.archive, { job, at: ctx.sys.now(), copied: 0, events: eventsIn(outcome) });
