@@ -115,6 +115,8 @@ const STEPS = {
     if (onDisk || (model.pinned.has(name) && model.kept.get(name).size > 0)) return expect(erased).toBe(false);
     for (const bytes of model.kept.get(name)) model.forgotten.add(bytes);
     model.kept.get(name).clear();
+    // The disk is captured before a named list is erased.
+    if (erased && name === 'shared') for (const other of NAMES) model.captured(other);
   },
 };
 
