@@ -111,12 +111,13 @@ const STEPS = {
   },
   async forget(model, name) {
     const onDisk = model.world.names().includes(name);
-    const erased = Boolean(await unlessRefused(() => model.world.forget({ patterns: [name] })));
+    const outcome = await unlessRefused(() => model.world.forget({ patterns: [name] }));
+    const erased = Boolean(outcome);
     if (onDisk || (model.pinned.has(name) && model.kept.get(name).size > 0)) return expect(erased).toBe(false);
     for (const bytes of model.kept.get(name)) model.forgotten.add(bytes);
     model.kept.get(name).clear();
     // The disk is captured before a named list is erased.
-    if (erased && name === 'shared') for (const other of NAMES) model.captured(other);
+    if (name === 'shared' && outcome?.erasures.length > 0) for (const other of NAMES) model.captured(other);
   },
 };
 
