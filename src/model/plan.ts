@@ -20,6 +20,7 @@ export interface SavedPlan {
   erasures: ReadonlyMap<number, { fingerprint: string; withList: boolean; expired?: boolean | undefined }>;
   erasesCopies: boolean;
   erasedProject?: readonly string[] | undefined;
+  savedAt?: number | undefined;
 }
 
 export interface ListRemoval {
@@ -66,6 +67,8 @@ export interface Plan {
   readonly erasesCopies: boolean;
   /** The folders of a project that is forgotten as a whole. */
   readonly erasedProject?: readonly string[] | undefined;
+  /** Set for a saved plan. What was made since then can still be recovered. */
+  readonly savedAt?: number | undefined;
   /** The lists to be archived that hold forgotten tasks, which a pass erases once they have left the disk. */
   readonly holdingForgotten?: readonly string[];
   readonly problems: readonly Problem[];

@@ -69,6 +69,7 @@ function applyErasure(
   decision: ErasureDecision,
   obstacles: Obstacles,
   going: ReadonlySet<number>,
+  upTo: number,
 ): ErasureDecision {
   const { archive, sys } = ctx;
   const { task } = decision;
@@ -85,7 +86,7 @@ function applyErasure(
   if (obstacle) return kept(decision, obstacle);
   // What expires is forgotten as of when it left, so that a later list of its name can still be recovered.
   const expiry = decision.expired ? { kind: 'local' as const, upTo: generation.leftAt ?? sys.now() } : undefined;
-  if (!task) eraseGeneration(archive, generation, { kind: 'asked', upTo: sys.now(), going, ...expiry });
+  if (!task) eraseGeneration(archive, generation, { kind: 'asked', upTo, going, ...expiry });
   return { ...decision, action: 'erase', reason: goes(decision) ? decision.reason : { code: 'requested' } };
 }
 
@@ -105,7 +106,10 @@ export function applyErasures(ctx: GatedContext, plan: Plan): readonly ErasureDe
   const { lists } = takeInventory(ctx, unique(erasures.map(({ generation }) => generation.name)));
   return ctx.archive.write(() => {
     const obstacles = obstaclesIn(ctx, lists);
-    if (erasedProject) buryProject(ctx.archive, erasedProject, ctx.sys.now());
-    return erasures.map((decision) => (isDue(decision) ? applyErasure(ctx, decision, obstacles, going) : decision));
+    const upTo = plan.savedAt ?? ctx.sys.now();
+    if (erasedProject) buryProject(ctx.archive, erasedProject, upTo);
+    return erasures.map((decision) =>
+      isDue(decision) ? applyErasure(ctx, decision, obstacles, going, upTo) : decision,
+    );
   });
 }

@@ -51,13 +51,14 @@ function planBeyondLists(ctx: Context, evidence: Evidence, lists: Plan['lists'],
 
   const onDisk = lists.map(({ list }) => list);
   if (saved) {
-    const { erasesCopies, erasedProject } = saved;
+    const { erasesCopies, erasedProject, savedAt } = saved;
     const generations = generationsById(ctx.archive, saved.erasures.keys());
     const erasures = planSavedErasures(generations, saved, obstaclesIn(ctx, onDisk));
     return {
       ...EMPTY_PLAN,
       erasesCopies,
       erasedProject,
+      savedAt,
       erasures,
       todoFiles: saved.todoFiles.size > 0 ? todoDeletions(false) : [],
     };

@@ -34,6 +34,7 @@ const planFile = z.object({
   ),
   erasesCopies: z.boolean(),
   erasedProject: z.optional(z.array(z.string())),
+  savedAt: z.optional(z.number()),
 });
 
 const realPathsOf = ({ sys, claudeDir, archive }: Context) => ({
@@ -63,6 +64,7 @@ export function savePlan(ctx: Context, plan: Plan, file: string): void {
     })),
     erasesCopies,
     erasedProject,
+    savedAt: plan.savedAt ?? ctx.sys.now(),
   };
   writeFile(file, `${JSON.stringify(content, null, 1)}\n`, { mode: 0o600 });
 }

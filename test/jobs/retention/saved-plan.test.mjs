@@ -87,3 +87,18 @@ test.for([
   world.write(files);
   expect(() => load(world)).toThrow(why);
 });
+
+test.for([
+  ['a project', { project: ['/home/user/app'], olderThan: 0, delete: true }, B],
+  ["a session's list", { patterns: [A], delete: true }, A],
+])('a saved erasure of %s leaves later work to be recovered', async ([, request, session], { world }) => {
+  world.list(A, listOf('shown'), 40);
+  world.save(new Transcript(A, '/home/user/app'));
+  await world.purge();
+  save(world, request);
+  world.advance(3_600_000);
+  world.save(new Transcript(session, '/home/user/app', Date.now() - 60_000).create(1, 'later'));
+  await apply(world);
+  await world.recover();
+  expect(world.found('')).toEqual(['later']);
+});
