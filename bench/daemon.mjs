@@ -37,7 +37,7 @@ async function latency(box, db, goOn) {
   const times = [];
   while (goOn(times.length)) {
     const start = performance.now();
-    for (const written = update(box); !arrived.get(...written); ) await sleep(1);
+    for (const written = update(box); !arrived.get(...written);) await sleep(1);
     times.push(performance.now() - start);
     await sleep(10);
   }

@@ -19,7 +19,7 @@ const LAZY = [
 const common = {
   bundle: true,
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   mainFields: ['module', 'main'],
   logLevel: 'warning',
 };
@@ -47,7 +47,7 @@ const lazyLibraries = {
     onResolve({ filter: /^[^.]/ }, ({ path: name, namespace, kind }) => {
       if (!LAZY.some((library) => `${name}/`.startsWith(`${library}/`))) return undefined;
       if (namespace === 'lazy' || kind === 'dynamic-import' || name.endsWith('.json')) return { external: true };
-      // Node 20 cannot `require` an ES module, and this one only wraps the other.
+      // The ES module only wraps the other, and is slower to load.
       return { path: name === 'fs-extra/esm' ? 'fs-extra' : name, namespace: 'lazy' };
     });
     onLoad({ filter: /./, namespace: 'lazy' }, ({ path: library }) => ({ contents: lazyModule(library) }));

@@ -33,7 +33,7 @@ const headBuffer = Buffer.allocUnsafe(16 * 1024);
 export function readHead(fs: Files, path: string): Head {
   const head: Head = {};
   for (const { bytes, oversized } of lineBlocks(fs, path, 0, headBuffer)) {
-    for (let start = 0; !oversized && start < bytes.length; ) {
+    for (let start = 0; !oversized && start < bytes.length;) {
       const [, end] = lineAround(bytes, start);
       const row = parseJson(bytes.subarray(start, end));
       start = end + 1;
@@ -61,7 +61,7 @@ export function readHead(fs: Files, path: string): Head {
 
 /** The rows that hold `needle`, with where each starts. */
 function* rowsWith(bytes: Buffer, needle: string): Generator<[row: Record<string, unknown>, start: number]> {
-  for (let at = bytes.indexOf(needle); at >= 0; ) {
+  for (let at = bytes.indexOf(needle); at >= 0;) {
     const [start, end] = lineAround(bytes, at);
     const row = parseJson(bytes.subarray(start, end));
     if (isRecord(row)) yield [row, start];

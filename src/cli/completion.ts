@@ -6,7 +6,6 @@ import { examples } from './options.ts';
 
 /** Adds `completion SHELL`, which prints a script, and the hidden `complete`, which that script calls. */
 export async function addCompletion(program: Command, cli: Cli, args: readonly string[]): Promise<void> {
-  // It is an ES module, which Node 20 cannot `require`.
   const { default: tab } = await import('@bomb.sh/tab/commander');
   const completions = tab(program, { completionCommandName: 'completion' });
   const script = program.commands.find((command) => command.name() === 'completion') as Command;

@@ -1,14 +1,3 @@
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** Cuts `items` into batches of at most `size` items, closing one early when its weights reach `maxWeight`. */
 export function* batches<T>(
   items: Iterable<T>,
@@ -67,8 +56,5 @@ export const newestFirst = <Item extends { activeAt: number }>(items: Item[]): I
 /** Makes `compute` run once for each key. */
 export function memoised<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const values = new Map<Key, Value>();
-  return (key) => {
-    if (!values.has(key)) values.set(key, compute(key));
-    return values.get(key) as Value;
-  };
+  return (key) => values.getOrInsertComputed(key, compute);
 }

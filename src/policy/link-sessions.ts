@@ -1,4 +1,3 @@
-import { groupBy } from '../model/collections.ts';
 import type { SessionWork, TaskTrace } from '../model/session-work.ts';
 import { LOG_DELAY } from '../model/session-work.ts';
 import { SECOND } from '../model/time.ts';
@@ -21,7 +20,7 @@ interface Claim {
 
 /** How far a time is from the nearest of some times, where that is within the delay of the log. */
 function lagFrom(times: readonly number[]): (time: number) => number {
-  const slots = groupBy(times, (at) => Math.floor(at / LOG_DELAY));
+  const slots = Map.groupBy(times, (at) => Math.floor(at / LOG_DELAY));
   return (time) => {
     const near = [-1, 0, 1].flatMap((step) => slots.get(Math.floor(time / LOG_DELAY) + step) ?? []);
     return near.reduce((least, at) => Math.min(least, Math.abs(at - time)), Infinity);
@@ -73,7 +72,7 @@ function claimOf({ session, created, updates }: SessionWork, traces: ReadonlyMap
  * `makerMissing` says that one of them updated a task that none of them made.
  */
 export function sessionsBehind(traces: readonly TaskTrace[], candidates: readonly SessionWork[]) {
-  const byId = groupBy(traces, ({ id }) => id);
+  const byId = Map.groupBy(traces, ({ id }) => id);
   const claims = candidates.flatMap((work) => claimOf(work, byId)).sort((a, b) => a.lag - b.lag);
   const made = new Set<string>();
   const updated = new Set<string>();

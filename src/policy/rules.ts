@@ -9,11 +9,8 @@ import { matchesFilter, relationToProject } from './select.ts';
 const globs = new WeakMap<Rule, (name: string) => boolean>();
 
 export function matchesRule(rule: Rule, list: Matchable): boolean {
-  if (rule.name !== undefined) {
-    const glob = globs.get(rule) ?? globMatcher(rule.name);
-    globs.set(rule, glob);
-    if (!glob(list.name)) return false;
-  }
+  const { name } = rule;
+  if (name !== undefined && !globs.getOrInsertComputed(rule, () => globMatcher(name))(list.name)) return false;
   // One project's wish to keep no copy does not reach a list that it shares with another.
   if (rule.action === 'delete' && rule.project && relationToProject(list, rule) !== 'inside') return false;
   return matchesFilter(list, rule);

@@ -9,8 +9,7 @@ const globs = new WeakMap<ProjectFilter, (path: string) => boolean>();
 
 /** Whether a path below one of a filter's folders, or a folder that it is in, matches the filter's glob. */
 function matchesBelow(filter: ProjectFilter, glob: string, below: string): boolean {
-  const matches = globs.get(filter) ?? globMatcher(glob);
-  globs.set(filter, matches);
+  const matches = globs.getOrInsertComputed(filter, () => globMatcher(glob));
   const folders = below.split('/').map((_, depth, parts) => parts.slice(0, depth + 1).join('/'));
   return folders.some((folder) => folder === glob || (folder !== '' && matches(folder)));
 }

@@ -1,4 +1,4 @@
-import { greatest, groupBy, unique } from '../model/collections.ts';
+import { greatest, unique } from '../model/collections.ts';
 import type { SessionWork } from '../model/session-work.ts';
 import { LOG_DELAY } from '../model/session-work.ts';
 import { SECOND } from '../model/time.ts';
@@ -26,7 +26,7 @@ function makerOf(user: Placed, id: string, neededAt: number, makers: readonly Pl
 
 /** The sessions in groups, each of one list. Most are alone. */
 export function groupBySharedList(sessions: readonly Placed[]): Placed[][] {
-  const makersById = groupBy(
+  const makersById = Map.groupBy(
     sessions.flatMap((one) => unique(one.created.map(({ id }) => id)).map((id) => ({ id, one }))),
     ({ id }) => id,
   );

@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from '../model/collections.ts';
+import { sum, unique } from '../model/collections.ts';
 import type { Generation } from '../model/generation.ts';
 import { count } from '../model/numbers.ts';
 import type { ErasureDecision, Outcome, Plan } from '../model/plan.ts';
@@ -33,7 +33,7 @@ const staying = ({ erasures, todoFiles }: Plan) => [
 ];
 
 function stayingLines(entries: ReturnType<typeof staying>, verbose: boolean): Line[] {
-  return [...groupBy(entries, ({ reason }) => explain(reason))].flatMap(([words, members]) => {
+  return [...Map.groupBy(entries, ({ reason }) => explain(reason))].flatMap(([words, members]) => {
     const names = unique(members.map(({ name, task }) => (task ? `#${task} of ${name}` : name)));
     const shown = names.slice(0, verbose ? undefined : FEW);
     return [`  ${words}: ${shown.join(', ')}`, ...andMore(names.length - shown.length, undefined, '    ')];

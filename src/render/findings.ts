@@ -1,4 +1,3 @@
-import { groupBy } from '../model/collections.ts';
 import type { Finding } from '../model/finding.ts';
 import { count } from '../model/numbers.ts';
 import { command, type Line, type Screen, styled } from './screen.ts';
@@ -17,7 +16,7 @@ export function findingLines(screen: Screen, all: readonly Finding[], verbose: b
   const bySeverity = (['error', 'warning', 'note'] as const).map((severity) =>
     findings.filter((one) => one.severity === severity),
   );
-  const lines = [...groupBy(bySeverity.flat(), ({ check }) => check).values()].flatMap((group) => {
+  const lines = [...Map.groupBy(bySeverity.flat(), ({ check }) => check).values()].flatMap((group) => {
     const shown = verbose ? group : group.slice(0, PER_CHECK);
     const entries = shown.flatMap(({ severity, subject, problem, consequence, fix }): Line[] => [
       [styled(STYLES[severity], `${severity}: `), styled('bold', displayPath(screen, shortName(screen, subject)))],

@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../model/collections.ts';
+import { sum } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
 import { problemsIn } from '../model/outcome.ts';
 import type { ListDecision, ListRemoval, Outcome, Plan } from '../model/plan.ts';
@@ -45,7 +45,7 @@ const recentFirst = (decisions: readonly ListRemoval[]) =>
 
 function unfinishedLines(screen: Screen, open: readonly ListRemoval[], verbose: boolean): Line[] {
   const all = verbose || open.length <= FEW;
-  const projects = [...groupBy(recentFirst(open), ({ list }) => projectsOf(screen, list.projects))];
+  const projects = [...Map.groupBy(recentFirst(open), ({ list }) => projectsOf(screen, list.projects))];
   const chosen = projects.sort(([, a], [, b]) => b.length - a.length).slice(0, all ? undefined : MAX_PROJECTS);
   const shown = chosen.map(([, members]) => members.slice(0, all ? undefined : Math.ceil(FEW / 1.5 / chosen.length)));
   const rows = table(
@@ -72,7 +72,7 @@ function unfinishedLines(screen: Screen, open: readonly ListRemoval[], verbose: 
 
 function goingLines(screen: Screen, title: string, going: readonly ListRemoval[], verbose: boolean): Line[] {
   if (going.length === 0) return [];
-  const states = groupBy(going, ({ list }) => list.state);
+  const states = Map.groupBy(going, ({ list }) => list.state);
   const [open = [], finished = [], empty = []] = (['open', 'finished', 'empty'] as const).map((state) =>
     states.get(state),
   );
@@ -113,7 +113,7 @@ function goingLines(screen: Screen, title: string, going: readonly ListRemoval[]
 /** Counts by reason. The lists are named, up to `most` of them, unless the reason is the ordinary one. */
 function reasonLines(screen: Screen, decisions: readonly ListDecision[], most: number): Line[] {
   // A rule has one term, and so has the period.
-  const same = groupBy(decisions, ({ reason }) => {
+  const same = Map.groupBy(decisions, ({ reason }) => {
     if (reason.code === 'expired' || reason.code === 'not-expired') return reason.rule ?? -reason.days;
     return 'from' in reason ? `/${reason.from}` : reason.code;
   });
@@ -177,7 +177,7 @@ function undoLines(screen: Screen, { lists, holdingForgotten = [] }: Plan, lead:
 }
 
 function byRemoval(decisions: readonly ListDecision[]) {
-  const actions = groupBy(decisions.filter(isRemoval), ({ action }) => action);
+  const actions = Map.groupBy(decisions.filter(isRemoval), ({ action }) => action);
   return { archived: actions.get('archive') ?? [], deleted: actions.get('delete') ?? [] };
 }
 

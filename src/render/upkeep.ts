@@ -1,4 +1,4 @@
-import { groupBy, unique } from '../model/collections.ts';
+import { unique } from '../model/collections.ts';
 import { count, number } from '../model/numbers.ts';
 import type { ErasureDecision } from '../model/plan.ts';
 import { goes } from '../model/plan.ts';
@@ -91,7 +91,7 @@ export const importJson = ({ erasures, ruledOut, ...counts }: Imported) => ({
 export function backupWords(screen: Screen, { keep, files }: Backups): string {
   const [newest] = files;
   if (!newest) return keep > 0 ? 'none yet; the next pass makes one' : 'off';
-  const folders = groupBy(files, ({ file }) => file.slice(0, file.lastIndexOf('/')));
+  const folders = Map.groupBy(files, ({ file }) => file.slice(0, file.lastIndexOf('/')));
   const places = [...folders].map(([dir, inDir]) => `${number(inDir.length)} in ${displayPath(screen, dir)}`);
   return `${relative(screen, newest.at)}; ${places.join(', ')}`;
 }

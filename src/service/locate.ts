@@ -26,7 +26,7 @@ export const locatingLines = (node: string, script: string, whenGone = ':'): str
   'script=$found',
   `pick ${candidates(node)}`,
   'node=$found',
-  // The SQLite driver fits the Node that installed it.
+  // The Node that installed it is new enough.
   `own=\${script%/lib/node_modules/*}/bin/node`,
   `if [ "$script" != ${shellWord(script)} ] && [ -x "$own" ]; then node=$own; fi`,
   `[ -x "$node" ] || node=$(command -v node || echo "$node")`,

@@ -28,13 +28,12 @@ export function privateCacheDir(tmp: string, home: string, user: number): string
   return stats.isDirectory() && stats.uid === user && !(stats.mode & WRITABLE_BY_OTHERS) ? dir : undefined;
 }
 
-/** Has Node (22.8 and later) keep the compiled form of the modules that load from now on. Never fails. */
+/** Has Node keep the compiled form of the modules that load from now on. Never fails. */
 export function enableCompileCache(): void {
-  const { enableCompileCache: enable } = nodeModule as { enableCompileCache?: (dir: string) => unknown };
-  if (!enable || !process.geteuid) return;
+  if (!process.geteuid) return;
   try {
     const dir = privateCacheDir(os.tmpdir(), os.homedir(), process.geteuid());
-    if (dir) enable(dir);
+    if (dir) nodeModule.enableCompileCache(dir);
   } catch {
     // Whatever is wrong with the temporary folder, the command only starts a little later.
   }

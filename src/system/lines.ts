@@ -17,7 +17,7 @@ export function* lineBlocks(fs: Files, path: string, from: number, buffer: Buffe
   try {
     let offset = from;
     let oversized = false;
-    for (let window = buffer; ; ) {
+    for (let window = buffer; ;) {
       const bytes = window.subarray(0, fs.readSync(fd, window, 0, window.length, offset));
       if (bytes.length === 0) return;
       const lineEnd: number = oversized ? bytes.indexOf(NEWLINE) : bytes.lastIndexOf(NEWLINE);

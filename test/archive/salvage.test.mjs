@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import Database from 'better-sqlite3';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { setPinned } from '../../src/archive/notes/marks.ts';
 import { setProperty } from '../../src/archive/notes/properties.ts';
@@ -73,7 +73,7 @@ describe('a sound archive gives every table back exactly, also without its first
       for (const one of lists) addWithNotes(archive, one);
       expectWhole(archive.bytes(), tablesOf(archive));
     });
-    checkProperty(property, { quick: 8, long: 500 });
+    return checkProperty(property, { quick: 8, long: 500 });
   });
 
   test('with rows of every size around that of a page, and numbers of every width', () => {

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import nodeModule from 'node:module';
 import { expect, onTestFinished } from 'vitest';
 import { privateCacheDir } from '../../src/system/compile-cache.ts';
 import { test } from '../support/fixtures.mjs';
@@ -37,8 +36,8 @@ test.for(['.', 'missing'])('with TMPDIR at ~/%s, a command works and leaves the 
   expect(fs.readdirSync(box.home)).toEqual([]);
 });
 
-test('a command fills the cache if Node has one', ({ box }) => {
+test('a command fills the cache', ({ box }) => {
   const tmp = sharedTmp();
   box.run(['--version'], { env: { TMPDIR: tmp } });
-  expect(Object.keys(readTree(cacheIn(tmp))).length > 0).toBe('enableCompileCache' in nodeModule);
+  expect(Object.keys(readTree(cacheIn(tmp)))).not.toEqual([]);
 });

@@ -1,36 +1,31 @@
-// The install suite has the same under real releases of Node.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { expectDriverRefusal } from '../support/driver.mjs';
-import { test } from '../support/fixtures.mjs';
+import { test, uuid } from '../support/fixtures.mjs';
+import { listOf } from '../support/generate.mjs';
+import { expectNodeRefusal } from '../support/old-node.mjs';
 import { preload, runFrom } from '../support/package.mjs';
 import { writeTree } from '../support/sandbox.mjs';
 
-/** Runs a copy of the package in which the driver is a package of this version and source. */
-function withDriver(box, version, source) {
+// The install suite has the same under real releases of Node.
+test('a Node that is too old gets a sentence, and nothing is changed', ({ box }) => {
+  preload(box, "Object.defineProperty(process.versions, 'node', { value: '25.9.0' });");
+  expectNodeRefusal(box);
+});
+
+test('a driver that does not load is not taken for a damaged archive', ({ box }) => {
   runFrom(box, 'package');
   const dir = path.join(box.bin, '../../node_modules/better-sqlite3');
   fs.rmSync(dir, { recursive: true });
-  writeTree(dir, { 'package.json': { version }, 'index.js': source });
-}
-
-test.for([
-  ['20.20.2', 'install taskkeeper again under this Node, or use Node 22.14 or later'],
-  ['22.12.0', 'use Node 22.14 or later'],
-  ['23.5.0', 'use Node 24 or later'],
-])('Node %s never loads a driver that would kill it', ([node, advice], { box }) => {
-  withDriver(box, '13.2.0', "process.kill(process.pid, 'SIGKILL');");
-  preload(box, `Object.defineProperties(process.versions, { node: { value: '${node}' }, napi: { value: '9' } });`);
-  expectDriverRefusal(box, `(better-sqlite3 13.2.0): ${advice}.`);
-});
-
-test.for([
-  ['was compiled against a different Node.js version using\nNODE_MODULE_VERSION 115', 'it was built for another Node'],
-  ['Could not locate the bindings file. Tried:\n → build', 'its install script has not run'],
-  ['invalid ELF header\nmore', 'invalid ELF header'],
-])('a driver that fails with %j is not taken for a damaged archive', ([message, cause], { box }) => {
-  withDriver(box, '12.11.1', `module.exports = function () { throw new Error(${JSON.stringify(message)}); };`);
-  expectDriverRefusal(box, `(${cause}): install taskkeeper again under this Node.`);
-  expect(fs.existsSync(box.data)).toBe(false);
+  writeTree(dir, { 'index.js': "module.exports = function () { throw new Error('invalid ELF header\\nmore'); };" });
+  box.list(uuid('a'), listOf('a'), 40);
+  const err = expect.stringMatching(
+    /^error: Node \S+ cannot load .* \(invalid ELF header\): install taskkeeper again\.\n$/,
+  );
+  for (const line of ['status', 'doctor', 'purge --yes', 'setup --yes', 'daemon', 'daemon --once'])
+    expect(box.run(line.split(' ')), line).toEqual({ code: 1, out: '', err });
+  const input = JSON.stringify({ session_id: uuid('a') });
+  expect(box.run(['hook'], { input })).toEqual({ code: 0, out: '', err: '' });
+  for (const flag of ['--help', '--version']) expect(box.run([flag]), flag).toMatchObject({ code: 0, err: '' });
+  expect([box.names(), fs.existsSync(box.data)]).toEqual([[uuid('a')], false]);
 });

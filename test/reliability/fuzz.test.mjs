@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { whyUnusable } from '../../src/claude/task-format.ts';
 import { chooseNames } from '../../src/policy/choose-names.ts';
@@ -33,7 +33,7 @@ test('a duration or a moment is a finite number, or is refused', () => {
     expect(answer(() => parseDuration(input)) ?? 0).toSatisfy((value) => value >= 0 && value < Infinity);
     expect(answer(() => parseMoment(input, 2e12)) ?? 0).toSatisfy(Number.isFinite);
   };
-  holds(5000, fc.property(text(pieces), check));
+  return holds(5000, fc.property(text(pieces), check));
 });
 
 test('a whole name chooses itself alone, and any other pattern only names that exist', () => {
@@ -42,7 +42,7 @@ test('a whole name chooses itself alone, and any other pattern only names that e
     expect([...chooseNames([pattern], new Set([pattern, ...others]))]).toEqual([pattern]);
     expect(others).toEqual(expect.arrayContaining([...(answer(() => chooseNames([pattern], new Set(others))) ?? [])]));
   };
-  holds(3000, fc.property(name, fc.array(name), check));
+  return holds(3000, fc.property(name, fc.array(name), check));
 });
 
 test('a todo file never goes without its bytes in the archive, and converts only to tasks that the client shows', () => {
@@ -58,7 +58,7 @@ test('a todo file never goes without its bytes in the archive, and converts only
       expect(raw.content).toEqual(bytes);
       expect(tasks.flatMap(({ name, content }) => whyUnusable(name, content) ?? [])).toEqual([]);
     });
-  return holds(300, fc.asyncProperty(file, check));
+  return holds(300, fc.property(file, check));
 });
 
 /** Every place in a JSON value, as a function that replaces what is there. */
@@ -96,5 +96,5 @@ test('whatever damages some rows of a transcript, the rest is recovered', () => 
       const tasks = world.versions(A);
       expect(tasks.flatMap(({ name, content }) => whyUnusable(name, content) ?? [])).toEqual([]);
     });
-  return holds(500, fc.asyncProperty(fc.array(damage, { minLength: 1, maxLength: 6 }), check));
+  return holds(500, fc.property(fc.array(damage, { minLength: 1, maxLength: 6 }), check));
 });

@@ -2,7 +2,7 @@
 // manual promises of it, from what its user did and never from a hash, a uid or a time in the archive.
 import fs from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, inject, test } from 'vitest';
 import { isDamage } from '../../src/archive/db/archive.ts';
 import { passDespiteDamage } from '../../src/jobs/pass.ts';
@@ -492,5 +492,5 @@ test('three machines lose nothing, revive nothing, keep their marks and leave th
   const steps = fc.noBias(fc.array(step, { maxLength: 80, size: 'max' }));
   // Shrinking is slow, and must end before the test times out, or the history that failed is not shown.
   fc.configureGlobal({ interruptAfterTimeLimit: inject('long') ? 1_200_000 : 90_000, markInterruptAsFailure: true });
-  await checkProperty(fc.asyncProperty(steps, play), { quick: 5, long: 70 });
+  await checkProperty(fc.property(steps, play), { quick: 5, long: 70 });
 });

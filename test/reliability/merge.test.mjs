@@ -1,6 +1,6 @@
 // Three machines work, copy lists to each other, carry and forget. Their archives give the same result in any order.
 import fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { copyInto } from '../../src/archive/erase/exported-copy.ts';
 import { pinnedNames } from '../../src/archive/notes/marks.ts';
@@ -107,7 +107,7 @@ test('three archives merge to the same in every order, and again', async () => {
     'title',
   );
   const steps = fc.array(fc.tuple(kinds, fc.constantFrom(...NAMES), fc.nat(5)), { maxLength: 20, size: 'max' });
-  const property = fc.asyncProperty(steps, async (history) => {
+  const property = fc.property(steps, async (history) => {
     const folder = fs.mkdtempSync(`${process.env.HOME}/merge-`);
     const { made, forgotten } = await play(history, folder);
     const results = [];

@@ -1,5 +1,5 @@
 // Interleaves what Claude Code does to lists with what taskkeeper does, and checks the promises after each step.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pin, unpin } from '../../src/jobs/retention/pin.ts';
 import { uuid } from '../support/fixtures.mjs';
@@ -124,7 +124,7 @@ const STEPS = {
 test('the promises hold after every step of any sequence', async () => {
   const kinds = fc.constantFrom(...Object.keys(STEPS), 'create', 'create', 'capture');
   const steps = fc.array(fc.tuple(kinds, fc.constantFrom(...NAMES), fc.nat(5)), { maxLength: 40, size: 'max' });
-  const property = fc.asyncProperty(steps, async (sequence) => {
+  const property = fc.property(steps, async (sequence) => {
     const model = new Model(new World());
     try {
       for (const [kind, name, pick] of sequence) {

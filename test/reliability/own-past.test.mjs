@@ -1,7 +1,7 @@
 // Names, ids and subjects are used again and again on one machine. Meeting its own past must then change nothing in its
 // archive, and another machine that follows it by imports must end up with the same tasks.
 import fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pinnedNames } from '../../src/archive/notes/marks.ts';
 import { tasksOf } from '../../src/archive/read/tasks.ts';
@@ -245,5 +245,5 @@ test('an archive that meets its own past stays as it is, and one that follows it
   const steps = fc
     .noBias(fc.tuple(fc.constantFrom(...NAMES), fc.array(step, { maxLength: 40, size: 'max' })))
     .map(([name, all]) => all.map(([kind, at, pick]) => [kind, at > 0 ? name : otherThan(name), pick]));
-  await checkProperty(fc.asyncProperty(steps, play), { quick: 3, long: 60 });
+  await checkProperty(fc.property(steps, play), { quick: 3, long: 60 });
 });

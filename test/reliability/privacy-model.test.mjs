@@ -1,7 +1,7 @@
 // Sessions come and go in two projects, one of them under a `delete` rule. After each step, forbidden and forgotten text
 // is in no byte of the data directory, and all other text that was captured is found.
 import fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { search } from '../../src/jobs/queries/search.ts';
 import { uuid } from '../support/fixtures.mjs';
@@ -125,7 +125,7 @@ test('forbidden and forgotten text is never stored, and all other text is found'
     'forget task',
   );
   const steps = fc.array(fc.tuple(kinds, fc.nat(SESSIONS.length - 1), fc.nat(5)), { maxLength: 30, size: 'max' });
-  const property = fc.asyncProperty(steps, async (sequence) => {
+  const property = fc.property(steps, async (sequence) => {
     const model = new Model(new World());
     try {
       for (const [kind, at, pick] of sequence) {

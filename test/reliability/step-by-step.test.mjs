@@ -1,6 +1,6 @@
 // The archive ends up the same whenever it happened to look. One history is played twice: looking only after each whole
 // change, and looking between its system calls too, which come in a shuffled order and at a random pace.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scanList } from '../../src/claude/lists.ts';
 import { commit, readCapture } from '../../src/jobs/capture/capture.ts';
@@ -165,7 +165,7 @@ test('show, list and restore agree, however the changes were seen', async () => 
     'rsync',
   ];
   const history = fc.array(fc.tuple(fc.constantFrom(...kinds), fc.nat(5)), { maxLength: 16, size: 'max' });
-  const property = fc.asyncProperty(history, fc.nat(), async (changes, seed) => {
+  const property = fc.property(history, fc.nat(), async (changes, seed) => {
     expect(await play(changes, seed)).toEqual(await play(changes));
   });
   await checkProperty(property, { quick: 200, long: 2500 });

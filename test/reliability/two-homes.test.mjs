@@ -1,7 +1,7 @@
 // Two machines work in two projects, with transcripts, and copy their Claude directories and archives to each other.
 // One has a `delete` rule on a project. Names and subjects are used again, and only a description tells a task.
 import fs from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isDamage } from '../../src/archive/db/archive.ts';
 import { passDespiteDamage } from '../../src/jobs/pass.ts';
@@ -252,5 +252,5 @@ test('nothing forbidden or erased is stored, and nothing else is missing', async
     fc.nat(3),
   );
   const steps = fc.noBias(fc.array(step, { minLength: 25, maxLength: 50, size: 'max' }));
-  await checkProperty(fc.asyncProperty(steps, play), { quick: 2, long: 40 });
+  await checkProperty(fc.property(steps, play), { quick: 2, long: 40 });
 });

@@ -1,5 +1,5 @@
 // What the seeded suites share.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { inject } from 'vitest';
 import { ArchiveFailure } from '../../src/archive/db/archive.ts';
 import { Failure } from '../../src/model/errors.ts';
@@ -7,7 +7,7 @@ import { Failure } from '../../src/model/errors.ts';
 /** 1, unless the variable SEED gives another. */
 export const SEED = inject('seed') ?? 1;
 
-/** Checks a property `quick` times in `npm test`, and `long` times in the soak suite. */
+/** Checks a property `quick` times in `npm test`, and `long` times in the soak suite. It has to be awaited. */
 export const checkProperty = (property, { quick, long }) =>
   fc.assert(property, { seed: SEED, numRuns: inject('long') ? long : quick });
 

@@ -1,6 +1,6 @@
 // Which generations of another archive are this archive's own, as another copy of it or another machine saw them.
 
-import { greatest, groupBy, unique } from '../../model/collections.ts';
+import { greatest, unique } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import { filesInStamp } from '../../model/stamp.ts';
 import { taskIdOf } from '../../model/task.ts';
@@ -35,7 +35,7 @@ function compareFiles(one: Contents, other: Contents, name: string) {
     };
   };
   const [a, b] = [sideOf(one), sideOf(other)];
-  const byContent = groupBy(b.versions, ({ content }) => content.toString('latin1'));
+  const byContent = Map.groupBy(b.versions, ({ content }) => content.toString('latin1'));
   const isSameTimeByPair = a.versions.flatMap(({ content, mtime }) =>
     (byContent.get(content.toString('latin1')) ?? []).map((version) => isWithinASecond(version.mtime, mtime)),
   );

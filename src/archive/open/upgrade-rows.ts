@@ -1,7 +1,6 @@
 // The part of a migration that SQL cannot do. Rows of format 1 get ids, and what that format concluded from a change
 // that was only half done is revised.
 
-import { groupBy } from '../../model/collections.ts';
 import { STILL_MS } from '../../model/snapshot.ts';
 import { carriedFromList, parseTask, taskIdOf } from '../../model/task.ts';
 import { HOUR } from '../../model/time.ts';
@@ -64,7 +63,7 @@ function reviseDepartures(archive: Archive, settledBefore: number): void {
          WHERE mark.list_id = lists.id AND mark.name = '.highwatermark') AS raisedAt
      FROM files CROSS JOIN lists ON lists.id = list_id WHERE ${UNJUDGED} ORDER BY gone_at DESC`,
   );
-  for (const latestFirst of groupBy(files, ({ listId }) => listId).values()) {
+  for (const latestFirst of Map.groupBy(files, ({ listId }) => listId).values()) {
     let stretchStart = latestFirst[0]?.sweptAt ?? Infinity;
     for (const { id, name, goneAt, leftAt, watermark, raisedAt } of latestFirst) {
       const announced =

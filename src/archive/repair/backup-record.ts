@@ -3,7 +3,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { groupBy, unique } from '../../model/collections.ts';
+import { unique } from '../../model/collections.ts';
 import { HOUR, timeFromName, timeInName } from '../../model/time.ts';
 import { sha256 } from '../../system/digest.ts';
 import { fieldsIn, readIfPossible } from '../../system/files.ts';
@@ -80,7 +80,7 @@ function foldersOfEarlierRelease(archive: Archive, { earlierTag }: BackupSetting
       ownerInName(path.basename(file)) === earlierTag &&
       path.dirname(file) !== innerBackupDir(archive),
   );
-  return [...groupBy(files, path.dirname)].map(([dir, inDir]) => ({
+  return [...Map.groupBy(files, path.dirname)].map(([dir, inDir]) => ({
     dir,
     names: inDir.map((file) => path.basename(file)),
     owed: inDir.some((file) => stale.includes(file)) ? allTombstones(archive)[0]?.hash : undefined,

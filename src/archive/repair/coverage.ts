@@ -1,6 +1,6 @@
 // Whether an archive or a backup holds all that another backup does, by content.
 
-import { groupBy, once } from '../../model/collections.ts';
+import { once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
@@ -35,7 +35,7 @@ interface MarkedVersion {
 /** The files of a backup whose tasks have an earlier mark in `holder`, or none. Identities differ between archives, so bytes tell the task. */
 function filesWithLostMarks(holder: Archive, backup: Archive): number[] {
   const keyOf = ({ list, name, content }: MarkedVersion) => `${list}/${name}/${content.toString('latin1')}`;
-  const held = groupBy(holder.all<MarkedVersion>(MARKED_VERSIONS), keyOf);
+  const held = Map.groupBy(holder.all<MarkedVersion>(MARKED_VERSIONS), keyOf);
   return backup
     .all<MarkedVersion>(MARKED_VERSIONS)
     .flatMap((version) => (held.get(keyOf(version))?.some(({ at }) => at >= version.at) ? [] : version.id));

@@ -20,7 +20,7 @@ function varints(bytes: Buffer, start: number) {
   const reader = {
     at: start,
     next(): number {
-      for (let value = 0; ; ) {
+      for (let value = 0; ;) {
         const byte = bytes.readUInt8(reader.at++);
         value = value * 128 + (byte & 127);
         if (byte < 128) return value;

@@ -1,6 +1,6 @@
 // The one merge of two states of a file: for a late snapshot, a rejoined list, converted todos, an import and a repair.
 
-import { greatest, groupBy } from '../../model/collections.ts';
+import { greatest } from '../../model/collections.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Source } from '../../model/task.ts';
 import { parseTask, taskBytes, tasksIn, withoutSourceName } from '../../model/task.ts';
@@ -47,7 +47,7 @@ function keyOf({ name, content }: FileCopy): string {
 
 /** The versions that a history lacks. Bytes that a file has had twice count twice. */
 function lackingFrom(held: readonly Version[], offered: readonly Version[]): Version[] {
-  const unmatched = groupBy(held, keyOf);
+  const unmatched = Map.groupBy(held, keyOf);
   return offered.filter((version) => !unmatched.get(keyOf(version))?.pop());
 }
 
@@ -142,7 +142,7 @@ function mergedStatusTime(sides: readonly (CopyFacts & { versions: readonly File
 function keepTimes(archive: Archive, listId: number, name: string, sightings: readonly FileCopy[]): void {
   const file = fileNamed(archive, listId, name);
   if (file?.source !== 'disk') return;
-  const held = groupBy(sightingsOf(archive, file), keyOf);
+  const held = Map.groupBy(sightingsOf(archive, file), keyOf);
   for (const sighting of sightings) {
     const isKnown = held.get(keyOf(sighting))?.some(({ mtime }) => isWithinASecond(mtime, sighting.mtime));
     if (isKnown === false) addPastVersion(archive, file.id, sighting, 'disk');

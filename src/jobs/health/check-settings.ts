@@ -2,7 +2,7 @@ import path from 'node:path';
 import { enablesTaskTools, projectPeriod, TASK_TOOLS_SWITCH, userSettingsFile } from '../../claude/settings.ts';
 import { transcriptPaths } from '../../claude/transcript-files.ts';
 import { readHead } from '../../claude/transcripts.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { unique } from '../../model/collections.ts';
 import { InvalidSettings, ignoringErrors } from '../../model/errors.ts';
 import type { Finding } from '../../model/finding.ts';
 import { finding } from '../../model/finding.ts';
@@ -14,7 +14,7 @@ import { policyOrKeepAll } from '../retention/policy-in-force.ts';
 
 /** One project for each folder of transcripts, and the one that the user is in. */
 export function knownProjects(ctx: Context, { inUse }: Evidence, cwd: string): string[] {
-  const folders = groupBy(transcriptPaths(ctx, false), (file) => path.dirname(file)).values();
+  const folders = Map.groupBy(transcriptPaths(ctx, false), (file) => path.dirname(file)).values();
   const projects = [...folders].flatMap(
     ([file = '']) => ignoringErrors(['ENOENT', 'EACCES'], () => readHead(ctx.sys.fs, file))?.project ?? [],
   );

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { keepProjectErased } from '../../archive/notes/forgotten.ts';
 import { allBindings, type Binding, bind } from '../../archive/notes/sessions.ts';
 import { changeOrigin } from '../../archive/rows/origins.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
@@ -65,7 +65,7 @@ function movedSessions(ctx: Context, from: readonly string[], to: string): Assig
 /** A name means its list on disk, or else its default generation. Its earlier lives in other projects stay in those. */
 function withoutOtherProjects(generations: readonly Generation[], onDisk: readonly InspectedList[]): Generation[] {
   const listsOnDisk = new Map(onDisk.map((list) => [list.name, list]));
-  return [...groupBy(generations, ({ name }) => name)].flatMap(([name, lives]) => {
+  return [...Map.groupBy(generations, ({ name }) => name)].flatMap(([name, lives]) => {
     const meant = listsOnDisk.get(name) ?? (defaultGeneration(lives) as Generation);
     return lives.filter(
       ({ leftAt, projects }) => leftAt === undefined || projects.every((project) => meant.projects.includes(project)),

@@ -1,6 +1,6 @@
 import { archivedNames, generationsNamed } from '../../archive/read/generations.ts';
 import { listNames } from '../../claude/lists.ts';
-import { batches, groupBy } from '../../model/collections.ts';
+import { batches } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
@@ -73,7 +73,7 @@ export class Catalog {
   }
 
   #copiesOf(names: readonly string[]): Map<string, Generation[]> {
-    return groupBy(generationsNamed(this.#ctx.archive, names), ({ name }) => name);
+    return Map.groupBy(generationsNamed(this.#ctx.archive, names), ({ name }) => name);
   }
 
   withCopies(lists: readonly InspectedList[]): KnownList[] {

@@ -5,7 +5,7 @@ import { transcriptName, transcriptPaths } from '../../claude/transcript-files.t
 import type { Head } from '../../claude/transcripts.ts';
 import { readHead, readProjects, readTitle } from '../../claude/transcripts.ts';
 import { repositoryOf } from '../../config/projects.ts';
-import { groupBy, memoised, once } from '../../model/collections.ts';
+import { memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
 import { isTeamList, sessionOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -22,7 +22,7 @@ export class Origins {
   inUse: ListsInUse;
   readonly #ctx: Context;
   readonly #paths = once(() => new Map(transcriptPaths(this.#ctx, false).map((path) => [transcriptName(path), path])));
-  readonly #byTeam = once(() => groupBy(this.#paths().keys(), teamListOf));
+  readonly #byTeam = once(() => Map.groupBy(this.#paths().keys(), teamListOf));
   readonly #head = memoised(
     (path: string): Head => ignoringErrors(UNREAD, () => readHead(this.#ctx.sys.fs, path)) ?? {},
   );

@@ -9,7 +9,7 @@ import {
   recordsNamed,
 } from '../../archive/read/generations.ts';
 import { listNames } from '../../claude/lists.ts';
-import { groupBy, once } from '../../model/collections.ts';
+import { once } from '../../model/collections.ts';
 import { Failure } from '../../model/errors.ts';
 import type { Generation, LabelledGeneration } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
@@ -81,7 +81,7 @@ export function chooseGenerations(
   const isChosen = ({ name, generation }: Generation) =>
     !asked || wanted.has(`${name}/`) || wanted.has(`${name}/${generation}`);
   const among = load(asked?.map(({ name }) => name));
-  return [...groupBy(among, ({ name }) => name).values()].flatMap((generations) => {
+  return [...Map.groupBy(among, ({ name }) => name).values()].flatMap((generations) => {
     const defaultCopy = defaultGeneration(generations);
     return generations
       .filter((one) => isChosen(one) && matchesFilter(one, selection))

@@ -5,7 +5,7 @@ import { LOCK_FILE, listDir } from '../../claude/layout.ts';
 import { type Scan, scanNamed } from '../../claude/lists.ts';
 import { workIn } from '../../claude/replay.ts';
 import { readList } from '../../claude/snapshot.ts';
-import { greatest, groupBy, memoised, once } from '../../model/collections.ts';
+import { greatest, memoised, once } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -104,7 +104,7 @@ export class SessionLinker {
       ...(scan ? readList(sys.fs, session, scan).files : []),
       ...recordsOf(archive, session).flatMap(({ id }) => diskVersionsOf(archive, id)),
     ]);
-    const byId = groupBy(own, ({ id }) => id);
+    const byId = Map.groupBy(own, ({ id }) => id);
     const work = this.#workOf(session);
     const created = work.created.filter(
       ({ id, subjects }) => !byId.get(id)?.some(({ subject }) => subjects.has(subject)),

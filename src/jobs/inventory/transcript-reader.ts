@@ -5,7 +5,7 @@ import { isListName } from '../../claude/layout.ts';
 import { TaskRows } from '../../claude/task-rows.ts';
 import { ownerByPath, teamOfAgent, transcriptName, transcriptPaths } from '../../claude/transcript-files.ts';
 import { readHead } from '../../claude/transcripts.ts';
-import { groupBy, memoised, once } from '../../model/collections.ts';
+import { memoised, once } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { problemWith } from '../../model/errors.ts';
 import type { Context } from '../context.ts';
@@ -74,7 +74,7 @@ export class TranscriptReader {
       ownerByPath(this.#ctx, one.path).session ??
       this.headOf(one)?.sessionId ??
       (one.agent ? '' : transcriptName(one.path));
-    const sessions = groupBy(
+    const sessions = Map.groupBy(
       transcripts.toSorted((a, b) => Number(Boolean(a.agent)) - Number(Boolean(b.agent))),
       ownerOf,
     );

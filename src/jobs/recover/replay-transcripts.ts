@@ -4,7 +4,7 @@ import type { Life, ReplayedTask } from '../../claude/replay.ts';
 import { replay } from '../../claude/replay.ts';
 import type { TaskEvent } from '../../claude/task-rows.ts';
 import { todoListName, todosToTasks } from '../../claude/todos.ts';
-import { groupBy, memoised, once, sum, unique } from '../../model/collections.ts';
+import { memoised, once, sum, unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { kindOf, teamListOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
@@ -71,7 +71,7 @@ function todosIn(
   events: readonly TaskEvent[],
   originOf: (session: string) => Origin,
 ): TodoHistory[] {
-  return [...groupBy(events.filter(isOfTodos), ({ session, agent }) => todoListName(session, agent))].map(
+  return [...Map.groupBy(events.filter(isOfTodos), ({ session, agent }) => todoListName(session, agent))].map(
     ([name, calls]) => {
       const states = calls.flatMap(({ type, input, data, at }) => {
         try {
@@ -101,7 +101,7 @@ async function readDue(
     ({ file }) => file.size,
   );
   const writersOf = once(() =>
-    groupBy(
+    Map.groupBy(
       [...sessions.keys()].flatMap((session) =>
         unique(placement.recordedFor(session), [
           session,
@@ -140,13 +140,13 @@ type Call = { session: string; event: TaskEvent };
 function livesIn(calls: readonly Call[], projectsOf: (session: string) => string) {
   const inOrder = calls.toSorted((a, b) => a.event.at - b.event.at);
   let projects = inOrder.map(({ session }) => projectsOf(session)).find(Boolean);
-  const apart = groupBy(inOrder, ({ session }) => {
+  const apart = Map.groupBy(inOrder, ({ session }) => {
     projects = projectsOf(session) || projects;
     return projects;
   });
   const replays = [...apart.values()].map((part) => replay(part.map(({ event }) => event)));
   const lifeOf = new Map(replays.flatMap((one) => [...one.lifeOf]));
-  const callsByLife = groupBy(inOrder, ({ event }) => lifeOf.get(event) as Life);
+  const callsByLife = Map.groupBy(inOrder, ({ event }) => lifeOf.get(event) as Life);
   return {
     lives: [...callsByLife].map(([life, ofLife]) => ({ life, users: unique(ofLife.map(({ session }) => session)) })),
     shared: replays.some(({ foreignIds }) => foreignIds.size > 0),
@@ -198,7 +198,7 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
   const earliestFor = (members: readonly string[]) =>
     (members.some((session) => placement.recordedFor(session).length > 0) ? undefined : since) ?? -Infinity;
 
-  const lists = [...groupBy(calls, ({ list }) => list)].map(([name, ofList]): ReplayedList => {
+  const lists = [...Map.groupBy(calls, ({ list }) => list)].map(([name, ofList]): ReplayedList => {
     const members = unique(ofList.map(({ session }) => session));
     const recordedFor = (users: readonly string[], isLatest = false) =>
       kindOf(name) === 'named' ? placement.originOf(name, users, isLatest) : UNKNOWN_ORIGIN;
@@ -224,7 +224,7 @@ export async function replayTranscripts(ctx: Context, options: ReplayOptions = {
       shared,
     };
   });
-  const teamsOf = groupBy(calls, ({ session }) => session);
+  const teamsOf = Map.groupBy(calls, ({ session }) => session);
   const replayed = due.map((session): ReplayedSession => {
     const read = placement.read(session);
     const own = placement.homeOf(session).name;

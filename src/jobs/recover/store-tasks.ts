@@ -8,7 +8,7 @@ import { changeOrigin } from '../../archive/rows/origins.ts';
 import type { Departure, StoredFile } from '../../archive/rows/versions.ts';
 import { filesOf, taskIn, versionsOf } from '../../archive/rows/versions.ts';
 import type { ReplayedTask } from '../../claude/replay.ts';
-import { greatest, groupBy, once, unique } from '../../model/collections.ts';
+import { greatest, once, unique } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import { mergeOrigins, type Origin } from '../../model/origin.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
@@ -110,7 +110,7 @@ function placeTasks(
     const capturedIn = generations.find((other) => holdsFromItsTime(archive, other, one));
     return capturedIn ?? (held && isOlderThanTask(archive, held, one) ? undefined : home);
   };
-  return [...groupBy(life, homeOf)].map(([home, tasks]) => ({ home, tasks }));
+  return [...Map.groupBy(life, homeOf)].map(([home, tasks]) => ({ home, tasks }));
 }
 
 /** A captured task that has gone, with what the transcript shows to have happened to it after it was last seen. */

@@ -3,7 +3,7 @@ import { recordsNamed } from '../../archive/read/generations.ts';
 import { namesWithOpenTasks } from '../../archive/rows/open-tasks.ts';
 import { listsNamedAfter } from '../../claude/session-list.ts';
 import { readForkParent } from '../../claude/transcripts.ts';
-import { groupBy, newestFirst, unique } from '../../model/collections.ts';
+import { newestFirst, unique } from '../../model/collections.ts';
 import { ignoringErrors } from '../../model/errors.ts';
 import type { Generation } from '../../model/generation.ts';
 import { defaultGeneration } from '../../model/generation.ts';
@@ -27,7 +27,7 @@ export function strandedAmong(
     exceptProcess,
   }: { isWanted?(generation: Generation): boolean; exceptProcess?: string | undefined } = {},
 ): Stranded[] {
-  const generations = [...groupBy(recordsNamed(ctx.archive, names.filter(isOwnList)), ({ name }) => name).values()]
+  const generations = [...Map.groupBy(recordsNamed(ctx.archive, names.filter(isOwnList)), ({ name }) => name).values()]
     .flatMap(
       (ofName) =>
         ofName.find(({ copied, leftAt }) => !copied && leftAt === undefined) ?? defaultGeneration(ofName) ?? [],

@@ -6,7 +6,6 @@ import { tasksOf } from '../../archive/read/tasks.ts';
 import { joinIdentities, markCopied } from '../../archive/rows/identity.ts';
 import type { StoredFile } from '../../archive/rows/versions.ts';
 import { fileNamed } from '../../archive/rows/versions.ts';
-import { groupBy } from '../../model/collections.ts';
 import type { Origin } from '../../model/origin.ts';
 import { identityOf, type Source, type Task, taskFile, taskFileName } from '../../model/task.ts';
 
@@ -39,7 +38,7 @@ export function todoPermission(permissionFor: MayStore, name: string, origin: Or
 
 /** A todo has no lasting id, so it is told by its words, and by its place among those with the same. */
 export function bySubject<Todo extends Task>(tasks: readonly Todo[]): Map<string, Todo> {
-  const groups = [...groupBy(tasks, ({ subject }) => subject)];
+  const groups = [...Map.groupBy(tasks, ({ subject }) => subject)];
   const keys = new Map(groups.flatMap(([subject, same]) => same.map((task, place) => [task, `${place} ${subject}`])));
   return new Map(tasks.map((task) => [keys.get(task) as string, task]));
 }

@@ -16,7 +16,7 @@ import type { Casualty } from '../../archive/repair/salvage.ts';
 import { holdsLostState } from '../../archive/repair/salvage.ts';
 import { cluesOfFile } from '../../archive/rows/versions.ts';
 import { realPath } from '../../config/paths.ts';
-import { groupBy, unique } from '../../model/collections.ts';
+import { unique } from '../../model/collections.ts';
 import type { Problem } from '../../model/errors.ts';
 import { Failure } from '../../model/errors.ts';
 import { eventsIn } from '../../model/outcome.ts';
@@ -48,7 +48,7 @@ function provenanceOf({ sys, claudeDir }: Context, copy: Archive): string | unde
 
 export const casualtyProblems = (archive: Archive, casualties: readonly Casualty[]): Problem[] => {
   const lost = casualties.filter((one) => !holdsLostState(archive, one));
-  return [...groupBy(lost, ({ list }) => list)].map(([subject, tasks]) => ({
+  return [...Map.groupBy(lost, ({ list }) => list)].map(([subject, tasks]) => ({
     subject,
     message: `the last state of ${hashes(unique(tasks.map(({ file }) => taskIdOf(file) ?? file)))} cannot be read`,
   }));

@@ -1,4 +1,3 @@
-import { groupBy } from '../../model/collections.ts';
 import { fold } from '../../model/fold.ts';
 import { isProtected } from '../../model/health.ts';
 import { count } from '../../model/numbers.ts';
@@ -49,12 +48,12 @@ function done(screen: Screen, report: Report): Markup {
   const { finished, since, until } = report;
   if (finished.length === 0) return html`<p class="soft">No task was finished in this period.</p>`;
   const inPeriod = { status: 'completed', only: 'period' };
-  const weeks = [...groupBy(finished, ({ changedAt }) => mondayOf(changedAt).getTime())].map(([monday, tasks]) => {
+  const weeks = [...Map.groupBy(finished, ({ changedAt }) => mondayOf(changedAt).getTime())].map(([monday, tasks]) => {
     const sunday = new Date(monday).setDate(new Date(monday).getDate() + 6);
     const [from, to] = [dateOf(Math.max(monday, since)), dateOf(Math.min(sunday, until - 1))];
     return { label: `${from} to ${to}`, amount: tasks.length, tasks: { ...inPeriod, from, to } };
   });
-  const projects = [...groupBy(finished, (task) => clean(projectLabel(screen, projectOfTask(report, task))))]
+  const projects = [...Map.groupBy(finished, (task) => clean(projectLabel(screen, projectOfTask(report, task))))]
     .map(([project, tasks]) => ({ label: project, amount: tasks.length, tasks: { ...inPeriod, project } }))
     .sort((a, b) => b.amount - a.amount);
   return html`<section><h2>Got done: ${linkTo(inPeriod, count(finished.length, 'task'))}</h2>

@@ -1,4 +1,3 @@
-import { groupBy } from '../../model/collections.ts';
 import { listNameFor } from '../../model/list-name.ts';
 import type { Report, ReportedList } from '../../model/report.ts';
 import { listCommand } from '../../model/shell.ts';
@@ -41,7 +40,7 @@ function commandFor(
 export function* taskData(screen: Screen, report: Report): Generator<string> {
   const stranded = new Set(report.stranded.map(({ generation }) => generation.id));
   const expiring = new Set(expiringThatMatters(report).map(({ name }) => name));
-  const runs = groupBy(
+  const runs = Map.groupBy(
     report.runs.flatMap(({ id, events }) => events.map(({ subject, action }) => ({ subject, action, id }))),
     ({ subject }) => subject,
   );

@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../model/collections.ts';
+import { sum } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import { count, someOf } from '../../model/numbers.ts';
 import type { Report } from '../../model/report.ts';
@@ -48,7 +48,7 @@ function errorItems({ runs }: Report): Item[] {
   const errors = runs
     .toReversed()
     .flatMap(({ at, events }) => events.filter(isTrouble).map((event) => ({ at, ...event })));
-  return [...groupBy(errors, ({ subject, reason }) => `${subject}\0${reason}`).values()].flatMap((same) =>
+  return [...Map.groupBy(errors, ({ subject, reason }) => `${subject}\0${reason}`).values()].flatMap((same) =>
     same.slice(0, 1).map(({ at, subject, reason }) => ({
       what: `${subject}: ${reason}`,
       detail: `${count(same.length, 'time')}, last on ${dateTime(at)}`,
@@ -71,7 +71,7 @@ export function attentionGroups(screen: Screen, report: Report): Group[] {
     command: listCommand('pin', list.name),
     tasks: list.fate?.removal === 'delete' ? undefined : { list: list.name },
   });
-  const byRemoval = groupBy(expiringThatMatters(report), ({ fate }) => fate?.removal);
+  const byRemoval = Map.groupBy(expiringThatMatters(report), ({ fate }) => fate?.removal);
   const [deleted = [], archived = []] = [byRemoval.get('delete'), byRemoval.get('archive')];
   const errors = errorItems(report);
   const stranded = report.stranded.map(({ generation, open }) => ({
@@ -126,7 +126,7 @@ const ROUTINE: readonly Action[] = ['refreshed', 'error', 'failed'];
 export const runItems = (screen: Screen, { runs }: Report): Item[] =>
   runs.toReversed().flatMap(({ id, job, at, events }) =>
     [
-      ...groupBy(
+      ...Map.groupBy(
         events.filter(({ action }) => !ROUTINE.includes(action)),
         ({ action, reason }) => `${action}\0${reason}`,
       ).values(),
@@ -159,11 +159,11 @@ export const projectOfTask = ({ lists }: Report, { listId }: FoundTask): string 
 
 /** Tasks by project, the busiest first, and within each by day. */
 export const byProjectAndDay = (screen: Screen, report: Report, tasks: readonly FoundTask[]) =>
-  [...groupBy(tasks, (task) => projectOfTask(report, task))]
+  [...Map.groupBy(tasks, (task) => projectOfTask(report, task))]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(([project, ofProject]) => ({
       project: projectLabel(screen, project),
-      days: [...groupBy(ofProject, ({ changedAt }) => dateOf(changedAt))],
+      days: [...Map.groupBy(ofProject, ({ changedAt }) => dateOf(changedAt))],
     }));
 
 /** The local Monday of a time's week. */

@@ -1,4 +1,3 @@
-import { groupBy } from '../../model/collections.ts';
 import type { Report } from '../../model/report.ts';
 import { tally } from '../../model/run.ts';
 import type { FoundTask } from '../../model/search.ts';
@@ -11,7 +10,7 @@ import { mondayOf, projectOfTask } from './content.ts';
 
 export function reportJson(report: Report) {
   const { since, until, status, runs, saved, lists, bytesOnDisk } = report;
-  const weeks = groupBy(
+  const weeks = Map.groupBy(
     report.finished,
     (task) => `${dateOf(mondayOf(task.changedAt).getTime())} ${projectOfTask(report, task) ?? ''}`,
   );
