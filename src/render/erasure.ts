@@ -11,6 +11,9 @@ import { andMore, FEW, projectsOf, shortName } from './words.ts';
 
 export const FINAL_WARNING: Line = [styled('red', 'What is deleted or erased cannot be brought back.')];
 
+const BARS_RECOVERY =
+  "recover and migrate will leave out the project's past tasks, also those that capture has missed in a list that stays.";
+
 export const erasedGenerations = ({ erasures }: Plan): Generation[] =>
   erasures.filter(goes).map(({ generation }) => generation);
 
@@ -70,6 +73,7 @@ export function erasureLines(screen: Screen, plan: Plan, verbose = false): Line[
     ...(generations.length > 0 ? ['', heading(`Erase from the archive ${what}`)] : []),
     ...table(screen, [{ shrinkTo: 14 }, { shrinkTo: 14 }, { right: true }, { shrinkTo: 12 }], rows, '  '),
     ...andMore(generations.length - rows.length),
+    ...(plan.erasedProject ? ['', BARS_RECOVERY] : []),
     ...(left.length > 0 ? ['', heading('Leave as it is'), ...left] : []),
   ];
 }
@@ -134,7 +138,6 @@ function adviceOn({ generation, task, reason }: ErasureDecision): Line[] {
 
 export function forgottenLines(plan: Plan, outcome: Outcome): Line[] {
   const advice = outcome.erasures.flatMap(adviceOn);
-  const nothing = `Nothing was erased.${plan.erasedProject ? " recover and migrate will leave out the project's past tasks." : ''}`;
   const done = `Erased${advice.length > 0 ? ' in part' : ''}. recover and migrate will not bring it back. Claude Code's own transcripts are untouched.`;
-  return [outcome.erasures.some(goes) ? done : nothing, ...notErasedLines(plan, outcome), ...advice];
+  return [outcome.erasures.some(goes) ? done : 'Nothing was erased.', ...notErasedLines(plan, outcome), ...advice];
 }

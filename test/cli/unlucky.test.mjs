@@ -1851,3 +1851,38 @@ test('purge --delete notices a data directory that was put back from before a pi
   fs.cpSync(`${box.home}/snapshot`, box.data, { recursive: true });
   expect([box.run(['purge', 'work', '--delete', '--yes']).code, box.names()]).toEqual([1, ['work']]);
 });
+
+test.for(['versions', 'tasks'])(
+  'the loss of the last page of a long row of %s is noticed, and mended',
+  (table, { box }) => {
+    const description = 'Step of the plan. '.repeat(270);
+    box.list('work', listOf({ description }), 40);
+    box.json('daemon', '--once');
+    zeroPage(box.archive, pagesOf(box.archive, table, 'overflow')[0]);
+    expect(box.run(['show', 'work']).err).toMatch(/^$|Run: taskkeeper doctor --fix\n$/);
+    expect(box.run(['export', '--to', 'all.db']).code).toBe(3);
+    box.json('doctor', '--fix', '--yes');
+    expect(box.json('show', 'work').tasks).toMatchObject([{ description }]);
+  },
+);
+
+test('a removed archive is noticed by a dismissal in a list that a rule forbids copying', ({ box }) => {
+  box.config({ rules: [{ name: 'work', action: 'delete' }] });
+  box.list('work', listOf('one'));
+  box.json('dismiss', 'work');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  preload(box, clockAhead(DAY));
+  box.json('daemon', '--once');
+  expect([box.json('list').lists[0].state, needsRepair(box)]).toEqual(['finished', false]);
+});
+
+test("the plan of a project's erasure says that it bars recovery, though every list stays", ({ box }) => {
+  new Transcript(uuid('a'), ACME).create(1, 'missed').save(box.claude);
+  box.list(uuid('a'), { '2.json': task(2) });
+  box.json('pin', uuid('a'));
+  const { out } = box.run(['purge', '--project', ACME, '--older-than', '0d', '--delete', '--yes']);
+  expect([out, box.json('recover', '--yes').tasks]).toEqual([expect.stringContaining('in a list that stays'), 0]);
+});

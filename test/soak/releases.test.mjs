@@ -460,3 +460,13 @@ test('the title that 0.2.0 stored of a list under a delete rule is erased', asyn
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'confidential title')).toBe(false);
 });
+
+test('a long task that lost its last page under 0.2.0 is mended from a backup', async ({ box }) => {
+  const description = 'Step of the plan. '.repeat(270);
+  box.list('work', listOf({ description }), 40);
+  await releases['0.2.0'](box, () => box.json('daemon', '--once'));
+  zeroPage(box.archive, pagesOf(box.archive, 'versions', 'overflow')[0]);
+  box.json('archive');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('show', 'work').tasks).toMatchObject([{ description }]);
+});

@@ -9,7 +9,7 @@ export function zeroPage(file, number) {
   fs.closeSync(descriptor);
 }
 
-/** The numbers of the pages of a table or an index, by type: `leaf` or `internal`. */
+/** The numbers of the pages of a table or an index, by type: `leaf`, `internal` or `overflow`. */
 export function pagesOf(file, name, type = 'leaf') {
   const db = new Database(file);
   try {

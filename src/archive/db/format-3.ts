@@ -3,7 +3,11 @@
 /** The last cell of every row, by which a row on a loose page says which table it is from. No name is a blob. */
 export const tagOf = (table: string): Buffer => Buffer.from(`3:${table}`);
 
-const tag = (table: string) => `row_of BLOB NOT NULL DEFAULT x'${tagOf(table).toString('hex')}'`;
+/** SQLite notices that the last page of a long row is lost only by this constraint. */
+function tag(table: string): string {
+  const literal = `x'${tagOf(table).toString('hex')}'`;
+  return `row_of BLOB NOT NULL DEFAULT ${literal} CHECK (row_of = ${literal})`;
+}
 
 /** The unique indexes of `lists` and `files` have the tag too, since their entries can stand in for a lost row. */
 const TABLES = `

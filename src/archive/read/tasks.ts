@@ -2,7 +2,7 @@ import { decode } from '../../model/json.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Closed } from '../../model/task.ts';
 import { byId, type Gone, isFinished, parseTask, type ShownTask, type Source } from '../../model/task.ts';
-import type { Archive } from '../db/archive.ts';
+import { type Archive, damageIn } from '../db/archive.ts';
 import { CLOSED, HAS_MOVED } from '../rows/open-tasks.ts';
 import type { Departure } from '../rows/versions.ts';
 
@@ -27,8 +27,9 @@ const TASKS = `SELECT files.name, content, versions.source, gone, end_seen, chan
   FROM tasks CROSS JOIN files ON files.id = tasks.file_id CROSS JOIN versions ON versions.id = tasks.version_id
   CROSS JOIN lists ON lists.id = tasks.list_id`;
 
-function toShown(row: TaskRow): ShownTask {
-  const task = parseTask(row.name, row.content) as ShownTask;
+function toShown(archive: Archive, row: TaskRow): ShownTask {
+  const task = parseTask(row.name, row.content) as ShownTask | undefined;
+  if (!task) throw damageIn(archive.file, 'a task cannot be read');
   task.changedAt = row.changed_at;
   task.gone = goneOf(row.gone);
   task.endUnseen = (row.gone === 'wiped' && !row.end_seen && !isFinished(task)) || undefined;
@@ -42,11 +43,14 @@ function toShown(row: TaskRow): ShownTask {
 
 /** A generation's tasks, each at its newest version that parses. */
 export const tasksOf = (archive: Archive, generationId: number): ShownTask[] =>
-  archive.all<TaskRow>(`${TASKS} WHERE tasks.list_id = ?`, generationId).map(toShown).sort(byId);
+  archive
+    .all<TaskRow>(`${TASKS} WHERE tasks.list_id = ?`, generationId)
+    .map((row) => toShown(archive, row))
+    .sort(byId);
 
 export function taskAt(archive: Archive, handle: number): ShownTask | undefined {
   const row = archive.get<TaskRow>(`${TASKS} WHERE tasks.file_id = ?`, handle);
-  return row && toShown(row);
+  return row && toShown(archive, row);
 }
 
 export interface Version extends FileCopy {

@@ -6,13 +6,14 @@ import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
-import { allMarks, lacksPinOf, supersedesMarksOf } from '../notes/marks.ts';
+import { allMarks, lacksPinOf, markOn, supersedesMarksOf } from '../notes/marks.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
 import { allTombstones, mayBeRequest, tombstonesByHash, tombstonesExcusing } from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
 import { movedFiles } from '../rows/moved-files.ts';
+import { uncopiedIdentity } from '../rows/open-tasks.ts';
 import type { Unvetted } from '../rows/unvetted.ts';
 import { hasVersionAfter, unvettedGenerations } from '../rows/unvetted.ts';
 import { holdsVersion } from '../rows/versions.ts';
@@ -39,6 +40,23 @@ function filesWithLostMarks(holder: Archive, backup: Archive): number[] {
   return backup
     .all<MarkedVersion>(MARKED_VERSIONS)
     .flatMap((version) => (held.get(keyOf(version))?.some(({ at }) => at >= version.at) ? [] : version.id));
+}
+
+/** Whether `holder` lacks a mark on a task of a list that a rule forbids copying. Such a task is told by its list's name and its id. */
+function lacksMarksWithoutCopy(holder: Archive, backup: Archive, erased: Tombstones): boolean {
+  const marks = backup.all<{ name: string; uid: string; subject: string; at: number }>(
+    `SELECT name, uid, subject, at FROM lists CROSS JOIN marks ON marks.kind = 'closed' AND subject > uid || '-' AND subject < uid || '.'
+     WHERE withheld`,
+  );
+  return marks.some(({ name, uid, subject, at }) => {
+    const id = subject.slice(uid.length + 1);
+    const identities = rowsOf(holder, name).flatMap((row) => [
+      uncopiedIdentity(row.uid, id),
+      ...holder.column<string>('SELECT identity FROM tasks WHERE list_id = ? AND number = ?', row.id, Number(id)),
+    ]);
+    const isHeld = [subject, ...identities].some((identity) => (markOn(holder, 'closed', identity)?.at ?? -1) >= at);
+    return !isHeld && !erased.has({ uid });
+  });
 }
 
 /** Whether `holder` has no project for a name, of which the backup knows one. */
@@ -83,6 +101,7 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
     );
   const holdsMarks = () =>
     allMarks(backup).every(({ kind, subject }) => kind !== 'pin' || !lacksPinOf(holder, backup, subject)) &&
+    !lacksMarksWithoutCopy(holder, backup, erased) &&
     filesWithLostMarks(holder, backup).every((id) => excused().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&

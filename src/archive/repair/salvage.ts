@@ -2,6 +2,7 @@ import { memoised } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
 import type { Archive } from '../db/archive.ts';
+import { IS_CUT_SHORT } from '../db/integrity.ts';
 import type { ArchiveName } from '../open/open.ts';
 import { emptyArchiveOfFormat, openPrivateArchive } from '../open/open.ts';
 import { cluesOfRow, rowsOf } from '../rows/list-rows.ts';
@@ -86,8 +87,7 @@ export interface Casualty {
 
 /** Makes the tables agree again. Returns the tasks that have lost their last version. */
 function reconcile(archive: Archive): Casualty[] {
-  // A task's version parses, so one that ends in a zero has lost its last page.
-  archive.run("DELETE FROM versions WHERE id IN (SELECT version_id FROM tasks) AND substr(content, -1) = x'00'");
+  archive.run(`DELETE FROM versions WHERE ${IS_CUT_SHORT}`);
   const lacksLast = 'NOT EXISTS (SELECT 1 FROM versions WHERE id = files.version_id AND file_id = files.id)';
   const casualties = archive.all<Casualty>(
     `SELECT lists.name AS list, files.name AS file, changed_at AS changedAt FROM files JOIN lists ON lists.id = files.list_id
