@@ -1886,3 +1886,15 @@ test("the plan of a project's erasure says that it bars recovery, though every l
   const { out } = box.run(['purge', '--project', ACME, '--older-than', '0d', '--delete', '--yes']);
   expect([out, box.json('recover', '--yes').tasks]).toEqual([expect.stringContaining('in a list that stays'), 0]);
 });
+
+test('an erased task that returns and changes before any capture is known by the one beside it', ({ box }) => {
+  box.list('work', listOf('secret words', 'other'), 1);
+  execFileSync('cp', ['-a', `${box.tasks}/work`, box.home]);
+  box.json('purge', 'work', '--delete', '--yes');
+  execFileSync('cp', ['-a', `${box.home}/work`, box.tasks]);
+  new Simulator(box.tasks).update('work', 1, { status: 'in_progress' });
+  box.json('archive');
+  fs.rmSync(`${box.tasks}/work`, { recursive: true });
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});

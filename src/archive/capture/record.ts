@@ -209,7 +209,7 @@ export function record(archive: Archive, capture: Capture, now: Moment, mayStore
   const merged = known
     ? mergeOrigins(known, hasArrived ? newsOf(capture.origin, known) : capture.origin)
     : capture.origin;
-  const { allowed, untested, forgetsFile } = mayStore({ ...merged, name, dirId: snapshot.dirId });
+  const { allowed, untested, forgottenAmong } = mayStore({ ...merged, name, dirId: snapshot.dirId });
   const origin = allowed ? merged : { ...merged, title: known?.title };
   const activeAt = files.length > 0 ? newestMtime(files) : snapshot.dirMtime;
   let row = continued ?? addGeneration(archive, rows, { name, source: 'disk', origin, activeAt, at });
@@ -234,10 +234,7 @@ export function record(archive: Archive, capture: Capture, now: Moment, mayStore
   if (wasWithheld && allowed) adoptMarksWithoutCopy(archive, row);
   if (result.added > 0 && rows.some(({ id }) => id !== row.id)) joinTasksHeldBefore(archive, row, files);
   // What is on the disk is protected like any other file. If it is forgotten, it is erased again once it has gone.
-  for (const file of allowed ? files : []) {
-    const extent = forgetsFile(file);
-    if (extent) oweErasure(archive, row.id, file.name, extent);
-  }
+  for (const file of forgottenAmong(allowed ? files : [])) oweErasure(archive, row.id, file.name, file.extent);
   const other =
     rows.length > 0 ? rowsOf(archive, name).find((one) => one.left_at === null && one.id !== row.id) : undefined;
   if (capture.displaced) endGenerations(archive, [row.id], 'taskkeeper', snapshot);

@@ -165,13 +165,16 @@ function extentOfFile(tombstones: Tombstones, list: ListClues, file: FileClues):
     ...(file.uid ? [{ copy: file.uid }] : []),
     ...hashes.map((version) => ({ version, takes: 'list' as const })),
     ...wordKeys(list, places, file),
-    ...wordingKeys(list.sharesErasedFile ? [...places, list.name] : places, file),
+    ...wordingKeys(places, file),
   ];
   const isFromFormat1 = (subject: string) => tombstones.hasFromFormat1(list.name, subject, file.madeAt);
   const isReworded = descriptionKeys(list, file).some((key) =>
     tombstones.has(key, tombstones.ignoresTimeOf(key) ? undefined : file.madeAt),
   );
-  if (!ofCopy.some(has) && !isReworded && !file.subjects.some(isFromFormat1)) return undefined;
+  // Beside an erased file, a task with an erased one's id and words is that one, however late it was first seen.
+  const isBesideErased =
+    list.sharesErasedFile && wordingKeys([...places, list.name], file).some((key) => tombstones.has(key));
+  if (!ofCopy.some(has) && !isReworded && !isBesideErased && !file.subjects.some(isFromFormat1)) return undefined;
   const { id } = file;
   const wentWithCopies = (withCopies: string) =>
     id !== undefined &&
@@ -237,8 +240,8 @@ export interface Permission {
   untested: readonly string[];
   /** Whether what a transcript or a todo file says is forgotten. */
   forgetsWords(file: FileClues): boolean;
-  /** How far a file that was read from the list is forgotten. */
-  forgetsFile(file: FileCopy): Extent | undefined;
+  /** Of files that were read from the list, those that are forgotten, and how far. */
+  forgottenAmong(files: readonly FileCopy[]): { name: string; extent: Extent }[];
 }
 
 export type MayStore = (list: ListClues) => Permission;

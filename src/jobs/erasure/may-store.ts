@@ -6,7 +6,7 @@ import { once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
 import type { Rule } from '../../model/policy.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
-import { carriedFromOf, parseTask } from '../../model/task.ts';
+import { carriedFromOf, parseTask, taskIdOf } from '../../model/task.ts';
 import { mayCopy, vettingBy } from '../../policy/rules.ts';
 import type { Context } from '../context.ts';
 import { rulesOf } from '../retention/policy-in-force.ts';
@@ -36,10 +36,20 @@ export function mayStore(ctx: Context, rules: readonly Rule[] = rulesOf(ctx)): M
       allowed: allowed && !(list.source === 'transcript' && sessionsOfForbiddenLists().has(list.name)),
       untested,
       forgetsWords: (file) => forgottenExtent(every, list, file) !== undefined,
-      forgetsFile(file) {
-        const identity = carriedIdentityIn(file);
-        if (isBookkeeping(file) || !(identity || isConcerned())) return undefined;
-        return forgottenExtent(asked, list, { ...cluesOfVersions([file]), identity });
+      forgottenAmong(files) {
+        const forgotten = (sharesErasedFile: boolean) =>
+          files.flatMap((file) => {
+            const identity = carriedIdentityIn(file);
+            if (isBookkeeping(file) || !(identity || isConcerned())) return [];
+            const extent = forgottenExtent(
+              asked,
+              { ...list, sharesErasedFile },
+              { ...cluesOfVersions([file]), identity },
+            );
+            return extent ? { name: file.name, extent } : [];
+          });
+        const alone = forgotten(false);
+        return alone.some(({ name }) => taskIdOf(name)) ? forgotten(true) : alone;
       },
     };
   };

@@ -123,7 +123,8 @@ test('a list that is on disk keeps its record when its last task is erased', ({ 
 test('a file that an earlier release erased is forgotten on disk only where that was a request', ({ world }) => {
   const { archive } = world.ctx;
   const list = addList(archive, 'work', [], { dir_id: 'dir' });
-  const forgets = () => mayStore(world.ctx, [])(generation(archive, list.id)).forgetsFile(version(1, 'secret'));
+  const forgets = () =>
+    mayStore(world.ctx, [])(generation(archive, list.id)).forgottenAmong([version(1, 'secret')])[0]?.extent;
   addTombstone(archive, { list: 'work/dir', id: '1', subject: 'secret' }, 'earlier');
   expect(forgets()).toBeUndefined();
   addTombstone(archive, { erasedFrom: 'work' }, 'asked');
@@ -132,7 +133,7 @@ test('a file that an earlier release erased is forgotten on disk only where that
 
 test('a carried copy of a forgotten task is known in a list that nothing was erased from', ({ world }) => {
   addTombstone(world.ctx.archive, { uid: 'first' }, 'asked');
-  const { forgetsFile } = mayStore(world.ctx, [])({ name: 'next', projects: [], sessions: [] });
+  const { forgottenAmong } = mayStore(world.ctx, [])({ name: 'next', projects: [], sessions: [] });
   const copies = ['first', 'other'].map((restoredFromId) => version(1, { subject: 'a', metadata: { restoredFromId } }));
-  expect(copies.map(forgetsFile)).toEqual(['task', undefined]);
+  expect(copies.map((copy) => forgottenAmong([copy])[0]?.extent)).toEqual(['task', undefined]);
 });
