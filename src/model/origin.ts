@@ -90,3 +90,18 @@ export const isProjectKnown = ({ projects, unlocated }: Origin): boolean => proj
 /** Whether an origin has a session's project already. Its transcript may name that by a path from before a move. */
 export const hasPlaced = ({ projects, sessions }: Origin, session: string): boolean =>
   projects.length > 0 && sessions.includes(session);
+
+/** Whether two origins have a project in common, one of them perhaps by the path of a worktree that the first has located. */
+export const sharesProject = ({ projects, worktrees = [] }: Origin, other: Origin): boolean =>
+  [...projects, ...worktrees].some((folder) => other.projects.includes(folder));
+
+/**
+ * Whether an origin that was found out afresh has put the sessions of a recorded one in other projects. Its evidence was
+ * poorer: a worktree has gone since, or a transcript has a path from before a move.
+ */
+export const misplaces = (afresh: Origin, recorded: Origin): boolean =>
+  !afresh.assignedAt &&
+  afresh.projects.length > 0 &&
+  isProjectKnown(recorded) &&
+  !sharesProject(afresh, recorded) &&
+  afresh.sessions.every((session) => recorded.sessions.includes(session));

@@ -13,7 +13,7 @@ import { done, test, uuid } from '../support/fixtures.mjs';
 import { listOf, Transcript, task } from '../support/generate.mjs';
 import { clockAhead, copyLists, exportTo, otherMachine } from '../support/machines.mjs';
 import { preload } from '../support/package.mjs';
-import { DAY, holdsText, ROOT } from '../support/sandbox.mjs';
+import { DAY, holdsText, ROOT, writeTree } from '../support/sandbox.mjs';
 import { Simulator } from '../support/simulator.mjs';
 import { WorkingSession } from '../support/working-session.mjs';
 
@@ -1721,6 +1721,7 @@ describe('recover --as', () => {
   function mergeAfterBackup(box) {
     new Transcript(uuid('a'), SHOP).create(1, 'merged words').save(box.claude);
     box.json('recover', '--yes');
+    box.json('assign', ACME, uuid('a'));
     box.json('daemon', '--once');
     const earlier = exportTo(box, box);
     box.json('recover', uuid('a'), '--as', 'work', '--yes');
@@ -1897,4 +1898,53 @@ test('an erased task that returns and changes before any capture is known by the
   fs.rmSync(`${box.tasks}/work`, { recursive: true });
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+describe('a forbidden list whose project the disk no longer shows', () => {
+  const id = uuid('a');
+  const WAYS = {
+    'its transcript has the path of an old home'(box) {
+      const other = otherMachine(box);
+      new Transcript(id, `${other.home}/acme`).save(other.claude);
+      other.list(id, listOf('confidential'), 1);
+      box.json('import', exportTo(box, other), '--yes');
+      execFileSync('cp', ['-a', other.claude, box.home]);
+      box.json('daemon', '--once');
+    },
+    'its worktree has gone'(box) {
+      writeTree(box.home, { 'acme/.git/worktrees/w/commondir': '../..', 'w/.git': 'gitdir: ../acme/.git/worktrees/w' });
+      new Transcript(id, `${box.home}/w`).save(box.claude);
+      box.list(id, listOf('confidential'), 1);
+      box.json('daemon', '--once');
+      fs.rmSync(`${box.home}/w`, { recursive: true });
+    },
+  };
+  const HARMS = { damaged: (file) => zeroPage(file, 1), removed: (file) => fs.rmSync(file) };
+
+  test.for(Object.keys(WAYS).flatMap((way) => Object.keys(HARMS).map((harm) => [way, harm])))(
+    'is under its rule again after a repair, where %s and the archive was %s',
+    ([way, harm], { box }) => {
+      box.config({ rules: [{ project: '~/acme', action: 'delete' }] });
+      WAYS[way](box);
+      HARMS[harm](box.archive);
+      box.run(['daemon', '--once']);
+      box.json('doctor', '--fix', '--yes');
+      expect([box.json('list').lists[0].projects, holdsText(box.data, 'confidential')]).toEqual([
+        [`${box.home}/acme`],
+        false,
+      ]);
+    },
+  );
+});
+
+test("a removed archive is noticed by a session's assignment alone", ({ box }) => {
+  box.config({ rules: [{ project: '~/new', action: 'delete' }] });
+  new Transcript(uuid('a'), `${box.home}/old`).create(1, 'confidential').save(box.claude);
+  box.list('other', listOf('one'));
+  box.json('assign', '~/new', '--project', '~/old');
+  box.json('daemon', '--once');
+  fs.rmSync(box.archive);
+  box.json('daemon', '--once');
+  box.json('doctor', '--fix', '--yes');
+  expect(box.json('recover', '--yes').tasks).toBe(0);
 });

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { greatest } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
-import { mergeOrigins } from '../../model/origin.ts';
+import { mergeOrigins, misplaces } from '../../model/origin.ts';
 import { stampOf } from '../../model/stamp.ts';
 import { taskIdOf } from '../../model/task.ts';
 import { isWithinASecond, SECOND } from '../../model/time.ts';
@@ -46,7 +46,7 @@ export interface MergeOptions {
   mayStore: MayStore | undefined;
   /** A note of each `delete` rule on a project, as if all of a list had been copied under it. */
   projectRules?: Unvetted;
-  /** This archive was removed, replaced or made anew, and could not heed those rules where it lacked one of the other's assignments. */
+  /** This archive was removed, replaced or made anew, and could not heed those rules where it lacked a project that the other has. */
   wasBehind?: boolean;
   now: number;
 }
@@ -121,6 +121,13 @@ function mergedOrigin(ours: Origin | undefined, theirs: Origin, { repairing, isO
   return mergeOrigins(ours, { ...taken, title: ours.title || title });
 }
 
+const withoutProjects = ({ sessions, title, linkedUpTo }: Origin): Origin => ({
+  projects: [],
+  sessions,
+  title,
+  linkedUpTo,
+});
+
 /** How a file went that the other archive last saw on a disk, and that is not on this one. */
 function unseenDeparture(archive: Archive, list: ListRow, name: string, now: number) {
   const wasWiped =
@@ -165,14 +172,22 @@ function mergeList(
   const { projectRules = {} } = options;
   const ourOrigin = twin && originOfRow(archive, twin);
   const theirOrigin = originOfRow(other, theirs);
-  const origin = mergedOrigin(ourOrigin ?? originOfSession(archive, name, theirOrigin, options), theirOrigin, options);
+  // A fresh archive and the rescue file have each captured without the record of projects.
+  const isRescued = options.repairing && options.mayStore !== undefined;
+  const wasMisplaced =
+    ourOrigin && options.wasBehind && !isRescued && twin.uid !== theirs.uid && misplaces(ourOrigin, theirOrigin);
+  const origin = mergedOrigin(
+    wasMisplaced ? withoutProjects(ourOrigin) : (ourOrigin ?? originOfSession(archive, name, theirOrigin, options)),
+    ourOrigin && isRescued && misplaces(theirOrigin, ourOrigin) ? withoutProjects(theirOrigin) : theirOrigin,
+    options,
+  );
   const files = [...filesOf(other, theirs.id).values()];
   const newestMtime = greatest(files, ({ mtime }) => mtime);
-  const gainsAssignment = twin && origin.assignedAt !== ourOrigin?.assignedAt;
-  // What the other archive holds was copied before the assignment, or in spite of it.
-  if (gainsAssignment && options.wasBehind)
+  const changesProject = twin && (wasMisplaced || origin.assignedAt !== ourOrigin?.assignedAt);
+  // What the other archive holds was copied before the list was in that project, or in spite of that.
+  if (changesProject && options.wasBehind)
     addUnvetted(archive, twin, Object.fromEntries(Object.keys(projectRules).map((key) => [key, newestMtime])));
-  merged.notes += Number(gainsAssignment || (twin?.projects === '[]' && origin.projects.length > 0));
+  merged.notes += Number(changesProject || (twin?.projects === '[]' && origin.projects.length > 0));
   // The rescue file has heeded the rules of its day, unless it lacked the list's project.
   const hasHeededRules =
     options.repairing &&

@@ -33,6 +33,8 @@ export const bindingsTo = (archive: Archive, list: string): Binding[] => select(
 
 export const allBindings = (archive: Archive): Binding[] => select(archive, '');
 
+export const assignedBindings = (archive: Archive): Binding[] => select(archive, 'WHERE assigned_at IS NOT NULL');
+
 export function bind(archive: Archive, { session, list, project, seenAt, assignedAt }: Binding): void {
   const stored = project === undefined ? null : fromHome(project, archive.home);
   archive.run(
@@ -73,10 +75,10 @@ export function dropSessions(archive: Archive, sessions: readonly string[]): voi
   archive.run(`UPDATE sessions SET follows = NULL WHERE follows ${AMONG}`, JSON.stringify(sessions));
 }
 
-/** The sessions that were last seen before a time, and of which the archive has no list. */
+/** The sessions that were last seen before a time, were not assigned, and of which the archive has no list. */
 export const sessionsWithoutLists = (archive: Archive, before: number): string[] =>
   archive.column(
-    `SELECT id FROM sessions WHERE seen_at < ? AND id NOT IN (SELECT name FROM lists)
+    `SELECT id FROM sessions WHERE seen_at < ? AND assigned_at IS NULL AND id NOT IN (SELECT name FROM lists)
        AND id NOT IN (SELECT value FROM lists, json_each(lists.sessions))`,
     before,
   );

@@ -2,13 +2,21 @@
 
 import { once } from '../../model/collections.ts';
 import type { Generation } from '../../model/generation.ts';
+import { sharesProject } from '../../model/origin.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import { findForgotten } from '../erase/apply-tombstones.ts';
 import { isBookkeeping } from '../notes/forgotten.ts';
 import { allMarks, lacksPinOf, markOn, supersedesMarksOf } from '../notes/marks.ts';
+import { assignedBindings, type Binding, bindingOf } from '../notes/sessions.ts';
 import type { Tombstones } from '../notes/tombstones.ts';
-import { allTombstones, mayBeRequest, tombstonesByHash, tombstonesExcusing } from '../notes/tombstones.ts';
+import {
+  allTombstones,
+  mayBeRequest,
+  tombstonesByHash,
+  tombstonesExcusing,
+  tombstonesFor,
+} from '../notes/tombstones.ts';
 import { placedRecords, recordsOf } from '../read/generations.ts';
 import type { ListRow } from '../rows/list-rows.ts';
 import { rowById, rowsOf } from '../rows/list-rows.ts';
@@ -79,11 +87,9 @@ function misdatesCopies(holder: Archive, backup: Archive): boolean {
 }
 
 function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boolean {
+  const moved = once(() => movedFiles(backup, holder));
   const excused = once(
-    () =>
-      new Set(
-        [...findForgotten(backup, erased).map(({ file }) => file), ...movedFiles(backup, holder)].map(({ id }) => id),
-      ),
+    () => new Set([...findForgotten(backup, erased).map(({ file }) => file), ...moved()].map(({ id }) => id)),
   );
   const holdsFilesOf = ([listId, list]: [number, string]) =>
     backup
@@ -93,18 +99,28 @@ function holdsAllIn(holder: Archive, backup: Archive, erased: Tombstones): boole
       )
       .every((version) => isBookkeeping(version) || holdsVersion(holder, list, version) || excused().has(version.id));
   // A `delete` rule may rest on a project that nothing else shows any more.
-  const holdsProjectOf = ({ name, uid, copied, projects, assignedAt = 0 }: Generation) =>
-    (copied && !assignedAt) ||
-    erased.has({ uid }) ||
-    recordsOf(holder, name).some(
-      (own) => (own.assignedAt ?? 0) >= assignedAt && own.projects.length >= Math.min(1, projects.length),
+  const holdsProjectOf = (record: Generation) => {
+    const { id, name, uid, copied, projects, assignedAt = 0 } = record;
+    const hasItOrLater = (own: Generation) =>
+      (own.assignedAt ?? 0) > assignedAt ||
+      ((own.assignedAt ?? 0) === assignedAt && (projects.length === 0 || sharesProject(own, record)));
+    return (
+      (copied && !assignedAt) ||
+      erased.has({ uid }) ||
+      recordsOf(holder, name).some(hasItOrLater) ||
+      moved().some(({ listId }) => listId === id)
     );
+  };
+  const holdsAssignmentOf = ({ session, list, assignedAt = 0 }: Binding) =>
+    (bindingOf(holder, session)?.assignedAt ?? 0) >= assignedAt ||
+    [session, list].some((name) => tombstonesFor(holder, { list: name }).length > 0);
   const holdsMarks = () =>
     allMarks(backup).every(({ kind, subject }) => kind !== 'pin' || !lacksPinOf(holder, backup, subject)) &&
     !lacksMarksWithoutCopy(holder, backup, erased) &&
     filesWithLostMarks(holder, backup).every((id) => excused().has(id));
   return (
     placedRecords(backup).every(holdsProjectOf) &&
+    assignedBindings(backup).every(holdsAssignmentOf) &&
     !lacksProjects(holder, backup) &&
     !misdatesCopies(holder, backup) &&
     (supersedesMarksOf(holder, backup) || holdsMarks()) &&
