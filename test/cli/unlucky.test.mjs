@@ -1948,3 +1948,28 @@ test("a removed archive is noticed by a session's assignment alone", ({ box }) =
   box.json('doctor', '--fix', '--yes');
   expect(box.json('recover', '--yes').tasks).toBe(0);
 });
+
+test('a task is forgotten under both names of a renamed list that has no session', ({ box }) => {
+  box.list('work', listOf('secret words'), 1);
+  box.json('archive');
+  fs.renameSync(`${box.tasks}/work`, `${box.tasks}/renamed`);
+  box.json('archive');
+  box.json('purge', 'renamed', '--yes');
+  box.json('forget', 'renamed', '--task', '1', '--yes');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});
+
+test('an erasure stays owed for a task that has changed, though the page of its versions is lost', ({ box }) => {
+  box.list('work', listOf('secret words'), 1);
+  execFileSync('cp', ['-a', `${box.tasks}/work`, box.home]);
+  box.json('purge', 'work', '--delete', '--yes');
+  execFileSync('cp', ['-a', `${box.home}/work`, box.tasks]);
+  box.json('archive');
+  new Simulator(box.tasks).finish('work');
+  box.json('archive');
+  zeroPage(box.archive, pagesOf(box.archive, 'versions')[0]);
+  box.run(['doctor', '--fix', '--yes']);
+  fs.rmSync(`${box.tasks}/work`, { recursive: true });
+  box.json('daemon', '--once');
+  expect(holdsText(box.data, 'secret words')).toBe(false);
+});

@@ -4,10 +4,18 @@ import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
 import { taskIdOf } from '../../model/task.ts';
 import type { Moment } from '../../model/time.ts';
 import type { Archive } from '../db/archive.ts';
-import type { MayStore } from '../notes/forgotten.ts';
-import { tombstonesFor } from '../notes/tombstones.ts';
+import { bury, cluesOfVersions, type Extent, type MayStore } from '../notes/forgotten.ts';
+import { tombstonesFor, withoutNewScrub } from '../notes/tombstones.ts';
 import { adoptMarksWithoutCopy } from '../rows/identity.ts';
-import { addGeneration, type ListRow, originOfRow, rowById, rowsOf, setOriginOfRow } from '../rows/list-rows.ts';
+import {
+  addGeneration,
+  cluesOfRow,
+  type ListRow,
+  originOfRow,
+  rowById,
+  rowsOf,
+  setOriginOfRow,
+} from '../rows/list-rows.ts';
 import { mergeFile } from '../rows/merge-file.ts';
 import { noteUnvetted } from '../rows/unvetted.ts';
 import { addVersion, dropFile, fileNamed, filesOf, oweErasure, setPresent } from '../rows/versions.ts';
@@ -121,6 +129,13 @@ function wasEmptied(row: ListRow, { listing, watermark }: Snapshot, lost: readon
   return highest < row.high_id;
 }
 
+/** So that a forgotten file is still known if the record of what is owed is lost. No backup holds this version yet. */
+function buryLaterVersion(archive: Archive, row: ListRow, file: FileCopy, extent: Extent): void {
+  withoutNewScrub(archive, () =>
+    bury(archive, cluesOfRow(archive, row), cluesOfVersions([file]), { kind: 'asked', extent }),
+  );
+}
+
 /** Stores what has changed. Its cost follows the files that were read, unless the whole directory was listed. */
 function recordChanges(archive: Archive, continued: ListRow, rows: readonly ListRow[], capture: Capture) {
   const { snapshot, watched = false, updated } = capture;
@@ -148,6 +163,7 @@ function recordChanges(archive: Archive, continued: ListRow, rows: readonly List
     const known = stored[index];
     const isNew = !known?.content.equals(file.content);
     if (isNew) addVersion(archive, row.id, known, file, 'disk');
+    if (isNew && known?.erasureOwed) buryLaterVersion(archive, row, file, known.erasureOwed);
     if (known && (known.gone || (!isNew && known.seenMtime !== file.mtime))) setPresent(archive, known.id, file.mtime);
     return isNew;
   });

@@ -10,14 +10,16 @@ type Pair = [droppedFileId: number, keptFileId: number];
 
 /**
  * A task in a named list, and the same under another name that one of its sessions is tied to: the session's id, under
- * which it was recovered, or a list that was renamed or copied by hand. Of two, the one that is `behind` is not open.
+ * which it was recovered, or a list that was renamed or copied by hand. A folder with a birth time ties lists as a
+ * session does. Of two, the one that is `behind` is not open.
  */
 const sessionPairs = (archive: Archive): [...Pair, behind: number][] =>
   archive.rows(
     `copy.file_id, own.file_id, copy.status != 'completed' AND (
        (other.source = 'transcript' AND (other.kind = 'session' OR named.source != 'transcript' OR other.id < named.id))
        OR (other.left_at IS NOT NULL AND named.left_at IS NULL AND copy.status_at = own.status_at))`,
-    `(WITH ties AS MATERIALIZED (SELECT lists.id, value AS session FROM lists, json_each(sessions) WHERE kind = 'named')
+    `(WITH ties AS MATERIALIZED (SELECT lists.id, value AS session FROM lists, json_each(sessions) WHERE kind = 'named'
+          UNION ALL SELECT id, dir_id FROM lists WHERE kind = 'named' AND dir_id NOT GLOB '*:')
         SELECT ties.id AS named_id, lists.id AS other_id FROM ties CROSS JOIN lists ON name = session AND source != 'todos'
         UNION SELECT one.id, another.id FROM ties AS one JOIN ties AS another USING (session))
      CROSS JOIN lists AS named ON named.id = named_id CROSS JOIN lists AS other ON other.id = other_id AND other.name != named.name
