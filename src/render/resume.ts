@@ -119,7 +119,7 @@ export function dismissedLines(
   return [
     undone
       ? `${count(tasks.length, 'task is', 'tasks are')} open again.`
-      : `Dismissed ${count(tasks.length, 'task')}. The same command with --undo reverses that.`,
+      : `Dismissed ${count(tasks.length, 'task')}. The same command with --undo reopens all that are dismissed there.`,
     ...table(screen, [{}, { right: true }, { shrinkTo: 16 }], rows, '  '),
     ...andMore(tasks.length - rows.length),
   ];

@@ -1973,3 +1973,14 @@ test('an erasure stays owed for a task that has changed, though the page of its 
   box.json('daemon', '--once');
   expect(holdsText(box.data, 'secret words')).toBe(false);
 });
+
+test('a task stays dismissed when its copy turns out to be forbidden, until that is undone', ({ box }) => {
+  const state = () => box.json('list').lists[0].state;
+  box.config({ rules: [{ project: ACME, action: 'delete' }] });
+  box.list('work', listOf('confidential'));
+  box.json('dismiss', 'work');
+  box.json('assign', ACME, 'work', '--yes');
+  expect([state(), holdsText(box.data, 'confidential')]).toEqual(['finished', false]);
+  box.json('dismiss', 'work', '--undo');
+  expect(state()).toBe('open');
+});

@@ -62,7 +62,8 @@ test('a newer taskkeeper rewrites what an earlier one installed, and only for it
   const files = [file, `${box.data}/plugin/bin/taskkeeper-plugin`];
   const texts = () => files.map((one) => fs.readFileSync(one, 'utf8'));
   const current = texts();
-  await expect.poll(() => box.passes()).toBe(1);
+  // A job of the daemon's brings the plugin up to date as it ends.
+  await expect.poll(() => [box.passes(), box.shell(`pgrep -P ${pid}`).out]).toEqual([1, '']);
   for (const [at, one] of files.entries())
     fs.writeFileSync(one, current[at].replace(/Version [\d.]+/, 'Version 0.0.9'));
 

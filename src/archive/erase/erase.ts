@@ -6,15 +6,18 @@ import { parseJson } from '../../model/json.ts';
 import { isInside } from '../../model/project.ts';
 import { LOG_DELAY } from '../../model/session-work.ts';
 import type { FileCopy } from '../../model/snapshot.ts';
-import { taskFileName, taskIdOf } from '../../model/task.ts';
+import { identityOf, taskFileName, taskIdOf } from '../../model/task.ts';
 import type { Archive } from '../db/archive.ts';
 import { AMONG } from '../db/archive.ts';
 import type { Extent, ListClues } from '../notes/forgotten.ts';
 import { bury, buryTitle, cluesOfVersions, isBookkeeping, namesOf } from '../notes/forgotten.ts';
+import { markOn, mergeMark } from '../notes/marks.ts';
 import { allBindings, bindingOf, bindingsTo, dropSessions } from '../notes/sessions.ts';
 import type { TimeSpan, TombstoneKind } from '../notes/tombstones.ts';
 import { addTombstone } from '../notes/tombstones.ts';
+import { tasksOf } from '../read/tasks.ts';
 import { rowsOf } from '../rows/list-rows.ts';
+import { uncopiedIdentity } from '../rows/open-tasks.ts';
 import type { StoredFile } from '../rows/versions.ts';
 import {
   buryUnwanted,
@@ -188,7 +191,13 @@ export function eraseTask(
 
 /** Erases the versions of a generation's files that a rule forbade, those after an mtime, and keeps its record. */
 export function eraseVersionsAfter(archive: Archive, generation: Generation, keptUpTo: number): void {
-  const { id, name, title } = generation;
+  const { id, uid, name, title } = generation;
+  // A task that stays on disk stays dismissed or moved.
+  for (const task of tasksOf(archive, id)) {
+    if (!task.closed) continue;
+    const at = markOn(archive, 'closed', identityOf(task))?.at ?? 0;
+    mergeMark(archive, { kind: 'closed', subject: uncopiedIdentity(uid, task.id), value: task.closed, at });
+  }
   for (const file of filesOf(archive, id).values()) {
     buryUnwanted(archive, generation, file);
     dropVersions(archive, id, file, ({ mtime }) => mtime > keptUpTo);

@@ -1,15 +1,18 @@
 import * as z from 'zod/mini';
 import { recordsOf } from '../../archive/read/generations.ts';
-import { isListName } from '../../claude/layout.ts';
+import { tasksOf } from '../../archive/read/tasks.ts';
+import { isListName, listDir } from '../../claude/layout.ts';
 import { realPath } from '../../config/paths.ts';
+import { sum } from '../../model/collections.ts';
 import { Failure, messageOf } from '../../model/errors.ts';
 import { parseJson } from '../../model/json.ts';
 import type { Plan, SavedPlan } from '../../model/plan.ts';
 import { goes, isRemoval } from '../../model/plan.ts';
 import { RULE_ACTIONS } from '../../model/policy.ts';
 import { explain } from '../../model/reasons.ts';
+import { taskFileName } from '../../model/task.ts';
 import { fingerprintOf } from '../../policy/plan-erasures.ts';
-import { MIB, readSmall } from '../../system/files.ts';
+import { lstatIfPresent, MIB, readSmall } from '../../system/files.ts';
 import { writeFile } from '../../system/write-files.ts';
 import type { Context } from '../context.ts';
 
@@ -21,7 +24,14 @@ const planFile = z.object({
   format: z.literal(FORMAT),
   claudeDir: z.string(),
   archive: z.string(),
-  lists: z.array(z.object({ name: plainName, action: z.enum(RULE_ACTIONS), fingerprint: z.string() })),
+  lists: z.array(
+    z.object({
+      name: plainName,
+      action: z.enum(RULE_ACTIONS),
+      fingerprint: z.string(),
+      tasksOffDisk: z.optional(z.int()),
+    }),
+  ),
   todoFiles: z.array(z.object({ file: plainName, fingerprint: z.string() })),
   erasures: z.array(
     z.object({
@@ -42,6 +52,19 @@ const realPathsOf = ({ sys, claudeDir, archive }: Context) => ({
   archive: realPath(sys.fs, archive.file),
 });
 
+/** How many tasks of a name only the archive has. Capture does not change that while the list stays as it is. */
+function tasksOffDisk(ctx: Context, name: string): number {
+  const isOnDisk = (id: string) =>
+    lstatIfPresent(ctx.sys.fs, `${listDir(ctx, name)}/${taskFileName(id)}`) !== undefined;
+  return sum(
+    recordsOf(ctx.archive, name),
+    ({ id, leftAt }) => tasksOf(ctx.archive, id).filter((task) => leftAt !== undefined || !isOnDisk(task.id)).length,
+  );
+}
+
+/** Matches no list or generation, so that it is kept as changed. */
+const OUTDATED = { fingerprint: '' };
+
 /** Writes a plan for `purge --plan`. It holds names, and no task text. */
 export function savePlan(ctx: Context, plan: Plan, file: string): void {
   const { lists, todoFiles, erasures, erasesCopies, erasedProject } = plan;
@@ -53,6 +76,7 @@ export function savePlan(ctx: Context, plan: Plan, file: string): void {
       action,
       reason: explain(reason),
       fingerprint,
+      tasksOffDisk: erasesCopies ? tasksOffDisk(ctx, name) : undefined,
     })),
     todoFiles: todoFiles.filter(goes).map(({ todo: { file, fingerprint } }) => ({ file, fingerprint })),
     erasures: erasures.filter(goes).map(({ generation, withList, expired }) => ({
@@ -97,10 +121,21 @@ export function loadPlan(ctx: Context, file: string): SavedPlan {
   if (data.claudeDir !== here.claudeDir) throw refuse(`it was made for ${data.claudeDir}`);
   const erases = data.erasesCopies || data.erasures.length > 0;
   if (erases && data.archive !== here.archive) throw refuse(`it was made for the archive ${data.archive}`);
+  const wasAssigned = (name: string) =>
+    recordsOf(ctx.archive, name).some(({ assignedAt = 0 }) => assignedAt > (data.savedAt ?? Infinity));
+  const lists = data.lists.map((list) => {
+    const hasGrown = list.tasksOffDisk !== undefined && tasksOffDisk(ctx, list.name) > list.tasksOffDisk;
+    return hasGrown || wasAssigned(list.name) ? { ...list, ...OUTDATED } : list;
+  });
+  const erasures = data.erasures.flatMap((erasure) =>
+    currentIdOf(ctx, erasure).map(
+      (id) => [id, wasAssigned(erasure.name) ? { ...erasure, ...OUTDATED } : erasure] as const,
+    ),
+  );
   return {
     ...data,
-    lists: new Map(data.lists.map((list) => [list.name, list])),
+    lists: new Map(lists.map((list) => [list.name, list])),
     todoFiles: new Map(data.todoFiles.map((todo) => [todo.file, todo])),
-    erasures: new Map(data.erasures.flatMap((erasure) => currentIdOf(ctx, erasure).map((id) => [id, erasure]))),
+    erasures: new Map(erasures),
   };
 }

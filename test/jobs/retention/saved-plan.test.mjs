@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { planPurge } from '../../../src/jobs/retention/purge.ts';
 import { loadPlan, savePlan } from '../../../src/jobs/retention/saved-plan.ts';
 import { test, uuid } from '../../support/fixtures.mjs';
-import { listOf, Transcript } from '../../support/generate.mjs';
+import { listOf, Transcript, task } from '../../support/generate.mjs';
 
 const [A, B] = [uuid('a'), uuid('b')];
 const TODOS = [{ content: 'todo', status: 'completed' }];
@@ -101,4 +101,24 @@ test.for([
   await apply(world);
   await world.recover();
   expect(world.found('')).toEqual(['later']);
+});
+
+test('a saved plan keeps a list that has gained a task in the archive', async ({ world }) => {
+  world.list(A, { '2.json': task(2, { subject: 'shown' }) }, 1);
+  await world.capture();
+  save(world, { patterns: [A], delete: true });
+  world.save(new Transcript(A, '/home/user/app').create(1, 'not shown'));
+  await world.recover();
+  const { lists } = await apply(world);
+  expect([lists[0].reason.code, world.found('').sort()]).toEqual(['changed', ['not shown', 'shown']]);
+});
+
+test('a saved plan keeps the lists and copies that have been assigned since', async ({ world }) => {
+  for (const name of [A, B]) world.list(name, listOf(name), 1);
+  await world.purge({ patterns: [B] });
+  save(world, { patterns: [A, B], delete: true });
+  world.advance(1000);
+  await world.assign('/home/user/other', { patterns: [A, B] });
+  await apply(world);
+  expect([world.names(), world.found('').sort()]).toEqual([[A], [A, B]]);
 });
