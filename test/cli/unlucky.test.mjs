@@ -1984,3 +1984,17 @@ test('a task stays dismissed when its copy turns out to be forbidden, until that
   box.json('dismiss', 'work', '--undo');
   expect(state()).toBe('open');
 });
+
+test.for([
+  ['archive', true],
+  ['delete', false],
+])(
+  'under the action %s, show says of a half-written task what the archive does with it',
+  ([action, isKept], { box }) => {
+    box.config({ rules: [{ name: 'work', action }] });
+    box.list('work', { '1.json': '{"subject": "half' });
+    box.json('archive');
+    const { err } = box.run(['show', 'work']);
+    expect([err.includes('The archive keeps it'), holdsText(box.data, '"half')]).toEqual([isKept, isKept]);
+  },
+);

@@ -470,3 +470,13 @@ test('a long task that lost its last page under 0.2.0 is mended from a backup', 
   box.json('doctor', '--fix', '--yes');
   expect(box.json('show', 'work').tasks).toMatchObject([{ description }]);
 });
+
+test('a pin that 0.2.0 made outlasts an earlier unpin on another machine', async ({ box }) => {
+  const other = otherMachine(box);
+  box.list('work', listOf('one'), 1);
+  copyLists(box, other);
+  for (const command of ['pin', 'unpin']) other.json(command, 'work');
+  await releases['0.2.0'](box, () => box.json('pin', 'work'));
+  box.json('import', exportTo(box, other), '--yes');
+  expect(box.json('list', '--pinned').lists).toMatchObject([{ name: 'work' }]);
+});

@@ -56,7 +56,10 @@ function upgrade(db: Database.Database, archive: Archive, withBackup: boolean): 
     if (withBackup && archive.wasMigratedOnOpening) backUpBeforeMigration(archive.file, version);
     for (const step of version === 0 ? [NEW_ARCHIVE] : MIGRATIONS.slice(version)) db.exec(step);
     db.exec(headerOfFormat(MIGRATIONS.length));
-    if (archive.wasMigratedOnOpening) upgradeRows(archive, Date.now());
+    if (!archive.wasMigratedOnOpening) return;
+    upgradeRows(archive, Date.now());
+    // Earlier formats gave a pin no time. In the archive itself it holds now, so no unpin from before takes it away.
+    if (withBackup) archive.run("UPDATE marks SET at = ? WHERE kind = 'pin'", Date.now());
   });
 }
 

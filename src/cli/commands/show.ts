@@ -28,9 +28,8 @@ export const define: Define = (command, cli) => {
       () => showJson(cli.screen, list),
       (screen) => asData(screen, showLines(screen, list)),
     );
+    const kept = list.fate?.removal === 'delete' ? '' : ' The archive keeps it as it is.';
     for (const file of list.unparsed)
-      cli.warn([
-        `${file} is not a task in valid JSON, or nests over ${MAX_NESTING} levels deep. The archive keeps it as it is.`,
-      ]);
+      cli.warn([`${file} is not a task in valid JSON, or nests over ${MAX_NESTING} levels deep.${kept}`]);
   });
 };
