@@ -193,7 +193,8 @@ export function outcomeLines(screen: Screen, plan: Plan, outcome: Outcome): Line
     erased.length > 0 && `Erased ${listCount(erased)} from the archive.`,
   ];
   const [project] = outcome.erasedProject ?? [];
-  const transcriptsToo = "Claude Code's transcripts hold the tasks too. To remove those: ";
+  const transcriptsToo =
+    "Claude Code's transcripts hold the tasks too. To remove those of the sessions that ran in this folder: ";
   return [
     [styled('green', done.filter(Boolean).join(' ') || 'Nothing was removed.')],
     ...(stayed.length > 0

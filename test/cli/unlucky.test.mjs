@@ -1998,3 +1998,13 @@ test.for([
     expect([err.includes('The archive keeps it'), holdsText(box.data, '"half')]).toEqual([isKept, isKept]);
   },
 );
+
+test('an import names a carried copy that arrives with the erasure of its source', ({ box }) => {
+  const other = otherMachine(box);
+  other.list('old', listOf('secret words'), 1);
+  other.list('next', listOf('own'), 1);
+  fs.rmSync(box.json('import', exportTo(box, other), '--yes').file);
+  other.json('restore', 'old', '--into', 'next');
+  other.json('purge', 'old', '--delete', '--yes');
+  expect(box.json('import', exportTo(box, other), '--yes').keepingCopies).toEqual(['next']);
+});

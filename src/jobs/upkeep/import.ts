@@ -141,7 +141,8 @@ function importWith(ctx: Context, file: string, commit: (merging: () => Imported
         file,
         machine,
         forgotten,
-        keepingCopies,
+        // A copy may have arrived just as its source was erased.
+        keepingCopies: unique(keepingCopies, listsKeepingCopies(archive, askedTombstones(copy))),
         // The merge may have taken a pin away, or shown a task to be of a list from which it was forgotten.
         erasures: [...erased.filter(goes), ...eraseForgotten(ctx, askedTombstones(archive))],
         // The other archive may have shown a list here to be of a project that a rule forbids copying.
