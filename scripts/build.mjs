@@ -46,7 +46,7 @@ const lazyLibraries = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^[^.]/ }, ({ path: name, namespace, kind }) => {
       if (!LAZY.some((library) => `${name}/`.startsWith(`${library}/`))) return undefined;
-      if (namespace === 'lazy' || kind === 'dynamic-import' || name.endsWith('.json')) return { external: true };
+      if (namespace === 'lazy' || kind === 'dynamic-import') return { external: true };
       // The ES module only wraps the other, and is slower to load.
       return { path: name === 'fs-extra/esm' ? 'fs-extra' : name, namespace: 'lazy' };
     });

@@ -40,6 +40,13 @@ export const assignedTo = (
   assignedAt: Math.max(at, assignedAt + 1),
 });
 
+export const withoutProjects = ({ sessions, title, linkedUpTo }: Origin): Origin => ({
+  projects: [],
+  sessions,
+  title,
+  linkedUpTo,
+});
+
 const unlessEmpty = (paths: string[]) => (paths.length > 0 ? paths : undefined);
 
 function mergedProjects(

@@ -1,5 +1,5 @@
 import { greatest, sum } from '../../model/collections.ts';
-import { hasPlaced, mergeOrigins, type Origin } from '../../model/origin.ts';
+import { hasPlaced, mergeOrigins, type Origin, withoutProjects } from '../../model/origin.ts';
 import type { FileCopy, Snapshot } from '../../model/snapshot.ts';
 import { taskIdOf } from '../../model/task.ts';
 import type { Moment } from '../../model/time.ts';
@@ -203,9 +203,9 @@ function continuedGeneration(
 
 /** What was found out of a directory before it was known to continue a generation, less the projects of known sessions. */
 function newsOf(found: Origin, known: Origin): Origin {
-  const { sessions, title, linkedUpTo, assignedAt } = found;
+  const { sessions, assignedAt } = found;
   const isPlaced = !assignedAt && sessions.length > 0 && sessions.every((session) => hasPlaced(known, session));
-  return isPlaced ? { projects: [], sessions, title, linkedUpTo } : found;
+  return isPlaced ? withoutProjects(found) : found;
 }
 
 /**

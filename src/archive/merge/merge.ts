@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { greatest } from '../../model/collections.ts';
 import { kindOf } from '../../model/list-name.ts';
 import type { Origin } from '../../model/origin.ts';
-import { mergeOrigins, misplaces } from '../../model/origin.ts';
+import { mergeOrigins, misplaces, withoutProjects } from '../../model/origin.ts';
 import { stampOf } from '../../model/stamp.ts';
 import { taskIdOf } from '../../model/task.ts';
 import { isWithinASecond, SECOND } from '../../model/time.ts';
@@ -120,13 +120,6 @@ function mergedOrigin(ours: Origin | undefined, theirs: Origin, { repairing, isO
   const taken = takesProjects ? theirs : { projects: [], sessions };
   return mergeOrigins(ours, { ...taken, title: ours.title || title });
 }
-
-const withoutProjects = ({ sessions, title, linkedUpTo }: Origin): Origin => ({
-  projects: [],
-  sessions,
-  title,
-  linkedUpTo,
-});
 
 /** How a file went that the other archive last saw on a disk, and that is not on this one. */
 function unseenDeparture(archive: Archive, list: ListRow, name: string, now: number) {
